@@ -1,0 +1,56 @@
+//! Programs that must not compile. Each follows a twin that does, and differs from it in one
+//! place, so that it cannot fail for another reason.
+//!
+//! A device buffer does not deref:
+//! ```
+//! fn first(buffer: &oneapi_rs::buffer::HostBuffer<u8>) -> u8 { buffer[0] }
+//! ```
+//! ```compile_fail,E0608
+//! fn first(buffer: &oneapi_rs::buffer::DeviceBuffer<u8>) -> u8 { buffer[0] }
+//! ```
+//!
+//! An element must be `Pod`:
+//! ```
+//! fn make(queue: &oneapi_rs::queue::Queue) { _ = queue.alloc_device::<u8>(1); }
+//! ```
+//! ```compile_fail,E0277
+//! fn make(queue: &oneapi_rs::queue::Queue) { _ = queue.alloc_device::<bool>(1); }
+//! ```
+//!
+//! Mutable views cannot overlap:
+//! ```
+//! fn views(buffer: &mut oneapi_rs::buffer::DeviceBuffer<u8>) {
+//!     drop((buffer.view(..2), buffer.view(1..)));
+//! }
+//! ```
+//! ```compile_fail,E0499
+//! fn views(buffer: &mut oneapi_rs::buffer::DeviceBuffer<u8>) {
+//!     drop((buffer.view_mut(..2), buffer.view_mut(1..)));
+//! }
+//! ```
+//!
+//! A command cannot write under a slice, nor through a shared view:
+//! ```
+//! # use oneapi_rs::prelude::*;
+//! fn write(queue: &Queue, buffer: &mut HostBuffer<u8>) -> u8 {
+//!     let slice = buffer[..].to_vec();
+//!     _ = queue.fill(&mut buffer.view_mut(..), 1);
+//!     slice[0]
+//! }
+//! ```
+//! ```compile_fail,E0502
+//! # use oneapi_rs::prelude::*;
+//! fn write(queue: &Queue, buffer: &mut HostBuffer<u8>) -> u8 {
+//!     let slice = &buffer[..];
+//!     _ = queue.fill(&mut buffer.view_mut(..), 1);
+//!     slice[0]
+//! }
+//! ```
+//! ```compile_fail,E0277
+//! # use oneapi_rs::prelude::*;
+//! fn write(queue: &Queue, buffer: &mut HostBuffer<u8>) -> u8 {
+//!     let slice = buffer[..].to_vec();
+//!     _ = queue.fill(&mut buffer.view(..), 1);
+//!     slice[0]
+//! }
+//! ```

@@ -1,0 +1,156 @@
+//! Typed memory that commands read and write.
+
+#[cfg(doctest)]
+mod compile_fail;
+mod view;
+
+pub use view::{View, ViewMut};
+
+use crate::usm::{
+    Access, Allocation, DeviceMemory, HostAccessible, HostMemory, MemoryKind, SharedMemory,
+};
+use bytemuck::Pod;
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut, RangeBounds};
+use std::sync::Arc;
+
+/// An array of `T` in unified shared memory of kind `K`. A [`Queue`](crate::queue::Queue) makes it.
+///
+/// A buffer knows the commands that use it. A later command waits for those it conflicts with, on
+/// any queue, and so does the host when it derefs a host or shared buffer. Dropping never blocks:
+/// the memory is recycled once its commands end.
+///
+/// ```
+/// use oneapi_rs::prelude::*;
+///
+/// let queue = Queue::try_new()?;
+/// let source = queue.upload(&[1, 2, 3])?;
+/// let mut host = queue.alloc_host::<i32>(5)?.wait()?;
+/// queue.copy(&source, &mut host.view_mut(1..4))?;
+/// drop(source);
+/// assert_eq!(host[..], [0, 1, 2, 3, 0]); // Waits for the copy.
+/// # oneapi_rs::Result::Ok(())
+/// ```
+pub struct Buffer<T: Pod, K: MemoryKind = DeviceMemory> {
+    /// Holds `len` initialised elements. A command writes it only while `self` is borrowed
+    /// mutably, or by the promise of an `unsafe` launch.
+    allocation: Arc<Allocation>,
+    len: usize,
+    // Elements are plain bytes, so a buffer is `Send` and `Sync` whatever `T` is.
+    types: PhantomData<fn() -> (T, K)>,
+}
+
+/// A buffer in one device's memory.
+pub type DeviceBuffer<T> = Buffer<T, DeviceMemory>;
+/// A buffer in pinned host memory. Derefs to `[T]`.
+pub type HostBuffer<T> = Buffer<T, HostMemory>;
+/// A buffer that migrates between the host and one device. Derefs to `[T]`.
+pub type SharedBuffer<T> = Buffer<T, SharedMemory>;
+
+/// A buffer or view that a command can read.
+pub trait Source<T: Pod>: sealed::Memory {}
+
+/// A buffer or mutable view that a command can write.
+pub trait Destination<T: Pod>: Source<T> {}
+
+pub(crate) mod sealed {
+    use super::{Allocation, Arc};
+
+    /// `len` elements, starting `offset` bytes into an allocation and ending inside it.
+    #[derive(Clone, Copy)]
+    #[expect(missing_debug_implementations, reason = "users cannot name it")]
+    pub struct Region<'a> {
+        pub(crate) allocation: &'a Arc<Allocation>,
+        pub(crate) offset: usize,
+        pub(crate) len: usize,
+    }
+
+    impl Region<'_> {
+        pub(crate) fn pointer(&self) -> *mut u8 {
+            self.allocation.pointer().wrapping_add(self.offset)
+        }
+    }
+
+    pub trait Memory {
+        fn region(&self) -> Region<'_>;
+    }
+}
+pub(crate) use sealed::Region;
+
+impl<T: Pod, K: MemoryKind> Buffer<T, K> {
+    /// # Safety
+    /// `allocation` must be of kind `K` and fit `len` elements, which must be written before they
+    /// are read.
+    pub(crate) unsafe fn new(allocation: Allocation, len: usize) -> Self {
+        Self { allocation: Arc::new(allocation), len, types: PhantomData }
+    }
+
+    /// The number of elements. Never blocks.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no elements. Never blocks.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// Some of the elements, for commands to read.
+    ///
+    /// # Panics
+    /// If `range` is out of bounds, as slicing does.
+    #[track_caller]
+    pub fn view(&self, range: impl RangeBounds<usize>) -> View<'_, T> {
+        View::new(sealed::Memory::region(self)).view(range)
+    }
+
+    /// Some of the elements, for commands to write.
+    ///
+    /// # Panics
+    /// If `range` is out of bounds, as slicing does.
+    #[track_caller]
+    pub fn view_mut(&mut self, range: impl RangeBounds<usize>) -> ViewMut<'_, T> {
+        ViewMut::new(self.view(range))
+    }
+}
+
+impl<T: Pod, K: MemoryKind> sealed::Memory for Buffer<T, K> {
+    fn region(&self) -> Region<'_> {
+        Region { allocation: &self.allocation, offset: 0, len: self.len }
+    }
+}
+
+impl<T: Pod, K: MemoryKind> Source<T> for Buffer<T, K> {}
+impl<T: Pod, K: MemoryKind> Destination<T> for Buffer<T, K> {}
+
+/// Blocks until no command is writing the buffer.
+impl<T: Pod, K: HostAccessible> Deref for Buffer<T, K> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        self.allocation.wait_for(Access::Read);
+        // SAFETY: the host can reach the elements and earlier writes have ended. Another write
+        // needs `&mut self`, which this borrow rules out.
+        unsafe { std::slice::from_raw_parts(self.allocation.pointer().cast(), self.len) }
+    }
+}
+
+/// Blocks until no command is using the buffer.
+impl<T: Pod, K: HostAccessible> DerefMut for Buffer<T, K> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        self.allocation.wait_for(Access::Write);
+        // SAFETY: the host can reach the elements and all earlier commands have ended. Another
+        // command needs a borrow of `self`, which this one rules out.
+        unsafe { std::slice::from_raw_parts_mut(self.allocation.pointer().cast(), self.len) }
+    }
+}
+
+/// Shows no elements, so it never blocks.
+impl<T: Pod, K: MemoryKind> fmt::Debug for Buffer<T, K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}Buffer<{}>(len {})", K::KIND, std::any::type_name::<T>(), self.len)
+    }
+}

@@ -1,0 +1,84 @@
+//! Contexts: the devices that share memory and kernels.
+
+use crate::device::Device;
+use crate::error::error;
+use crate::sync::lock;
+use crate::{Result, sys};
+use std::any::Any;
+use std::fmt;
+use std::sync::{Arc, Mutex};
+
+/// A set of devices of one platform. Buffers and kernels work only in the context that made them.
+///
+/// Most programs never make one: queues share their platform's default context.
+#[derive(Clone)]
+pub struct Context(Arc<Inner>);
+
+struct Inner {
+    handle: Arc<sys::Context>,
+    devices: Vec<Device>,
+    attachments: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
+}
+
+impl Context {
+    /// Makes a new context for `devices`.
+    pub fn new(devices: &[Device]) -> Result<Context> {
+        let first = devices
+            .first()
+            .ok_or_else(|| error!(InvalidArgument, "a context needs at least one device"))?;
+        for (index, device) in devices.iter().enumerate() {
+            if device.get_platform() != first.get_platform() {
+                return Err(error!(
+                    InvalidArgument,
+                    "{first} and {device} cannot share a context: their platforms differ"
+                ));
+            }
+            if devices[..index].contains(device) {
+                return Err(error!(
+                    InvalidArgument,
+                    "{device} is listed twice; a context takes each device once"
+                ));
+            }
+        }
+        Ok(Self::wrap(sys::Context::new(devices.iter().map(Device::handle))?, devices.to_vec()))
+    }
+
+    pub(crate) fn wrap(handle: sys::Context, devices: Vec<Device>) -> Self {
+        Self(Arc::new(Inner { handle: Arc::new(handle), devices, attachments: Mutex::default() }))
+    }
+
+    /// The devices in the context; at least one.
+    pub fn get_devices(&self) -> &[Device] {
+        &self.0.devices
+    }
+
+    pub(crate) fn handle(&self) -> &Arc<sys::Context> {
+        &self.0.handle
+    }
+
+    /// The context's one `T`, made on first use. This is how higher modules keep state for each
+    /// context. A `T` must not hold the `Context`, or neither would ever be dropped.
+    pub(crate) fn attachment<T: Any + Send + Sync>(&self, make: impl FnOnce() -> T) -> Arc<T> {
+        let mut attachments = lock(&self.0.attachments);
+        let known = attachments.iter().find_map(|attachment| attachment.clone().downcast().ok());
+        known.unwrap_or_else(|| {
+            let attachment = Arc::new(make());
+            attachments.push(attachment.clone());
+            attachment
+        })
+    }
+}
+
+impl PartialEq for Context {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Context {}
+
+impl fmt::Debug for Context {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Context").field("devices", &self.0.devices).finish_non_exhaustive()
+    }
+}

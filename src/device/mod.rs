@@ -1,0 +1,168 @@
+//! Devices: choosing, querying and splitting them.
+
+mod filter;
+mod partition;
+
+pub use partition::Partition;
+
+use crate::context::Context;
+use crate::info::{self, Aspect, Backend, DeviceType, Query, device as query};
+use crate::platform::Platform;
+use crate::{Result, sys};
+use partition::Family;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Mutex;
+
+/// A CPU, GPU or accelerator that runs kernels.
+///
+/// ```
+/// use oneapi_rs::prelude::*;
+///
+/// // A GPU if there is one, else a CPU.
+/// let device = Device::select("gpu,cpu")?;
+/// println!("{device}: doubles {}", device.has(Aspect::Fp64));
+/// # oneapi_rs::Result::Ok(())
+/// ```
+#[derive(Clone)]
+pub struct Device(&'static Inner);
+
+struct Inner {
+    handle: sys::Device,
+    platform: Platform,
+    name: String,
+    kind: DeviceType,
+    limits: Limits,
+    /// The sub-devices that this one was made with.
+    family: Option<&'static Family>,
+    /// Each split is made once and kept, so that a device is a plain reference.
+    splits: Mutex<Vec<(Partition, &'static Family)>>,
+}
+
+/// The answers that hot paths need.
+pub(crate) struct Limits {
+    pub(crate) compute_units: usize,
+    pub(crate) work_item_sizes: [usize; 3],
+    pub(crate) global_memory: u64,
+}
+
+fn ask<Q: Query<Device>>(handle: &sys::Device) -> Result<Q::Value> {
+    info::answer(Q::NAME, &handle.info(Q::NAME)?)
+}
+
+impl Device {
+    pub(crate) fn wrap(
+        handle: sys::Device,
+        platform: &Platform,
+        family: Option<&'static Family>,
+    ) -> Result<Self> {
+        let inner = Inner {
+            platform: platform.clone(),
+            name: ask::<query::Name>(&handle)?,
+            kind: ask::<query::DeviceType>(&handle)?,
+            limits: Limits {
+                compute_units: ask::<query::MaxComputeUnits>(&handle)? as usize,
+                work_item_sizes: ask::<query::MaxWorkItemSizes>(&handle)?,
+                global_memory: ask::<query::GlobalMemSize>(&handle)?,
+            },
+            family,
+            splits: Mutex::default(),
+            handle,
+        };
+        Ok(Self(Box::leak(Box::new(inner))))
+    }
+
+    /// The devices of all platforms; perhaps none.
+    pub fn get_devices() -> Result<Vec<Device>> {
+        Ok(Platform::get_platforms()?.iter().flat_map(Platform::get_devices).cloned().collect())
+    }
+
+    /// The devices of one type; perhaps none.
+    pub fn get_devices_of_type(kind: DeviceType) -> Result<Vec<Device>> {
+        Ok(Self::get_devices()?.into_iter().filter(|device| device.0.kind == kind).collect())
+    }
+
+    /// The device that a filter of the form `backend:type:index` picks.
+    ///
+    /// Each part is optional, so `"gpu"`, `"cuda:1"`, `"opencl:cpu"` and `""` are all filters. The
+    /// index counts the devices that match the other parts. Without one the best match wins: a GPU
+    /// before a CPU, and a native backend before OpenCL. Commas separate fallbacks: `"gpu,cpu"`.
+    pub fn select(filter: &str) -> Result<Device> {
+        filter::select(filter)
+    }
+
+    /// Answers one of the queries in [`info::device`].
+    pub fn get_info<Q: Query<Self>>(&self) -> Result<Q::Value> {
+        ask::<Q>(&self.0.handle)
+    }
+
+    /// Whether the device has an optional feature.
+    pub fn has(&self, aspect: Aspect) -> bool {
+        self.0.handle.has(aspect.sycl_name()).unwrap_or(false)
+    }
+
+    /// The platform that serves the device.
+    pub fn get_platform(&self) -> Platform {
+        self.0.platform.clone()
+    }
+
+    /// The driver interface behind the device.
+    pub fn get_backend(&self) -> Backend {
+        self.0.platform.get_backend()
+    }
+
+    /// The device that this sub-device was split from.
+    pub fn get_parent(&self) -> Option<Device> {
+        self.0.family.map(Family::parent)
+    }
+
+    /// The context that the device's queues share unless they are given another.
+    pub(crate) fn default_context(&self) -> Result<Context> {
+        match self.0.family {
+            Some(family) => family.context(),
+            None => self.0.platform.get_default_context(),
+        }
+    }
+
+    pub(crate) fn handle(&self) -> &'static sys::Device {
+        &self.0.handle
+    }
+
+    pub(crate) fn limits(&self) -> &Limits {
+        &self.0.limits
+    }
+
+    pub(crate) fn is_cpu(&self) -> bool {
+        self.0.kind == DeviceType::Cpu
+    }
+}
+
+impl PartialEq for Device {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.0, other.0)
+    }
+}
+
+impl Eq for Device {}
+
+impl Hash for Device {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self.0, state);
+    }
+}
+
+/// The name, backend and type, as in `NVIDIA H100 (cuda:gpu)`.
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0.family {
+            Some(family) => write!(f, "part {} of {}", family.position(self), family.parent()),
+            None => write!(f, "{} ({}:{})", self.0.name, self.get_backend(), self.0.kind),
+        }
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Device({self})")
+    }
+}

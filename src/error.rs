@@ -1,0 +1,105 @@
+//! The crate's one error type.
+
+use std::fmt;
+
+/// The result of a call into this crate.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong. The text says what was asked, why it failed and what to do.
+///
+/// `Debug` prints the same text as `Display`, so that an error returned from `main` is readable.
+#[derive(Clone, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the variants document their fields")]
+pub enum Error {
+    /// The SYCL runtime is missing or cannot be loaded.
+    #[error("{message}")]
+    #[non_exhaustive]
+    RuntimeUnavailable { message: String },
+
+    /// No device exists, or none matches the filter.
+    #[error("{message}")]
+    #[non_exhaustive]
+    NoDevice { message: String },
+
+    /// A device filter or `ONEAPI_DEVICE_SELECTOR` is malformed.
+    #[error("{message}")]
+    #[non_exhaustive]
+    InvalidSelector { message: String },
+
+    /// An allocation is too large for the address space, the device or the memory that is left.
+    #[error("{message}")]
+    #[non_exhaustive]
+    OutOfMemory { message: String },
+
+    /// The two sides of a copy differ in their number of elements.
+    #[error(
+        "cannot copy {source_len} elements into {destination_len}: the lengths must be equal; \
+         take a view or a slice of the longer side"
+    )]
+    #[non_exhaustive]
+    LengthMismatch { source_len: usize, destination_len: usize },
+
+    /// A buffer, kernel or device belongs to another context.
+    #[error("{message}")]
+    #[non_exhaustive]
+    WrongContext { message: String },
+
+    /// A buffer was used on the queue of a device that cannot reach it.
+    #[error("{message}")]
+    #[non_exhaustive]
+    WrongDevice { message: String },
+
+    /// A kernel cannot run over the range that was given.
+    #[error("{message}")]
+    #[non_exhaustive]
+    InvalidRange { message: String },
+
+    /// An argument is wrong in a way that no other variant names.
+    #[error("{message}")]
+    #[non_exhaustive]
+    InvalidArgument { message: String },
+
+    /// Kernel source did not compile; `log` is the compiler's output.
+    #[error("the kernel source does not compile:\n{log}")]
+    #[non_exhaustive]
+    Build { log: String },
+
+    /// The bundle has no kernel called `name`; it has those in `available`.
+    #[error("no kernel is named `{name}`; {}", kernels_in_bundle(available))]
+    #[non_exhaustive]
+    UnknownKernel { name: String, available: Vec<String> },
+
+    /// The device or the runtime lacks a feature.
+    #[error("{message}")]
+    #[non_exhaustive]
+    Unsupported { message: String },
+
+    /// The SYCL runtime or the operating system reported a failure.
+    #[error("{message}")]
+    #[non_exhaustive]
+    Runtime { message: String },
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+fn kernels_in_bundle(names: &[String]) -> String {
+    match names {
+        [] => "the bundle has none; declare a SYCL kernel `extern \"C\"` with \
+               SYCL_EXT_ONEAPI_FUNCTION_PROPERTY"
+            .to_owned(),
+        _ => format!("the bundle has `{}`", names.join("`, `")),
+    }
+}
+
+/// Builds a variant that has only a message: `error!(InvalidRange, "… {size} …")`.
+macro_rules! error {
+    ($variant:ident, $($format:tt)*) => {
+        $crate::Error::$variant { message: format!($($format)*) }
+    };
+}
+pub(crate) use error;

@@ -1,0 +1,156 @@
+//! Events: waiting for commands, by blocking or by `.await`.
+
+mod command;
+mod pending;
+mod timeline;
+mod watcher;
+
+pub(crate) use command::{Command, Payload};
+pub use pending::Pending;
+pub(crate) use timeline::Timeline;
+
+use crate::error::error;
+use crate::{Result, sys};
+use atomic_waker::AtomicWaker;
+use std::fmt;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+use std::time::Duration;
+use watcher::Listener;
+
+/// The completion of one command.
+///
+/// Block with [`wait`](Event::wait), or `.await` it on any executor. Dropping or forgetting an
+/// event neither cancels the command nor affects safety: later uses of its buffers wait for it.
+///
+/// ```
+/// use oneapi_rs::prelude::*;
+///
+/// let queue = Queue::try_new()?;
+/// let mut buffer = queue.upload(&[0_u32; 4])?;
+/// let event = queue.fill(&mut buffer, 7)?;
+/// futures::executor::block_on(event.clone())?;
+/// assert_eq!(event.status()?, EventStatus::Complete);
+/// # oneapi_rs::Result::Ok(())
+/// ```
+pub struct Event {
+    command: Arc<Command>,
+    /// Each clone has its own, so that several tasks can await one command.
+    waker: Option<Arc<AtomicWaker>>,
+}
+
+/// How far a command has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum EventStatus {
+    /// It has not started.
+    Submitted,
+    /// It is running.
+    Running,
+    /// It has ended, well or not; [`Event::wait`] tells which.
+    Complete,
+}
+
+/// When a command ran, in nanoseconds on the device's clock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ProfilingInfo {
+    /// When it was submitted.
+    pub submit: u64,
+    /// When it started.
+    pub start: u64,
+    /// When it ended.
+    pub end: u64,
+}
+
+impl ProfilingInfo {
+    /// The time from start to end.
+    pub fn duration(&self) -> Duration {
+        Duration::from_nanos(self.end.saturating_sub(self.start))
+    }
+}
+
+impl Event {
+    pub(crate) fn new(command: Arc<Command>) -> Self {
+        Self { command, waker: None }
+    }
+
+    pub(crate) fn command(&self) -> &Arc<Command> {
+        &self.command
+    }
+
+    /// Blocks until the command ends, and returns its result.
+    pub fn wait(&self) -> Result<()> {
+        self.command.wait().observe()
+    }
+
+    /// How far the command has come. Never blocks.
+    pub fn status(&self) -> Result<EventStatus> {
+        if self.command.outcome().is_some() {
+            return Ok(EventStatus::Complete);
+        }
+        Ok(match self.command.events().last.state()? {
+            sys::State::Submitted => EventStatus::Submitted,
+            sys::State::Running => EventStatus::Running,
+            sys::State::Complete => EventStatus::Complete,
+        })
+    }
+
+    /// Calls `callback` with the command's result once it has ended.
+    ///
+    /// All callbacks share one background thread, so a slow one delays the next, but never an
+    /// `.await`. A callback may use this crate. A panic in it ends only that callback.
+    pub fn on_complete(&self, callback: impl FnOnce(Result<()>) + Send + 'static) {
+        let command = self.command.clone();
+        watcher::listen(
+            &self.command,
+            Listener::Call(Box::new(move || callback(command.wait().observe()))),
+        );
+    }
+
+    /// Waits for the command, and returns when it ran. Needs a
+    /// [`profiling`](crate::queue::QueueBuilder::profiling) queue.
+    pub fn get_profiling_info(&self) -> Result<ProfilingInfo> {
+        if !self.command.timeline().profiling {
+            return Err(error!(
+                InvalidArgument,
+                "this event has no profiling times; make its queue with `Queue::builder().profiling()`"
+            ));
+        }
+        self.wait()?;
+        let events = self.command.events();
+        let last = events.last.times()?;
+        let first = events.earlier.first().map_or(Ok(last), sys::Event::times)?;
+        Ok(ProfilingInfo { submit: first.submit, start: first.start, end: last.end })
+    }
+}
+
+impl Future for Event {
+    type Output = Result<()>;
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Result<()>> {
+        if let Some(waker) = &self.waker {
+            waker.register(context.waker());
+        } else if !self.command.ends_soon() {
+            let waker = Arc::new(AtomicWaker::new());
+            waker.register(context.waker());
+            watcher::listen(&self.command, Listener::Wake(Arc::downgrade(&waker)));
+            self.waker = Some(waker);
+        }
+        // The outcome is set before any wake-up, so looking after registering misses none.
+        self.command.outcome().map_or(Poll::Pending, |outcome| Poll::Ready(outcome.observe()))
+    }
+}
+
+impl Clone for Event {
+    fn clone(&self) -> Self {
+        Self::new(self.command.clone())
+    }
+}
+
+impl fmt::Debug for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Event").field("position", &self.command.position()).finish_non_exhaustive()
+    }
+}

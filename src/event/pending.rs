@@ -1,0 +1,57 @@
+//! A value that a command is still producing.
+
+use super::Event;
+use crate::Result;
+use crate::error::error;
+use std::fmt;
+use std::pin::Pin;
+use std::task::{Context, Poll, ready};
+
+/// A value that a command is still producing: [`wait`](Pending::wait) for it, or `.await` it.
+///
+/// It can be dropped or forgotten at any time. The command runs on, and owns the memory it needs.
+#[must_use = "wait for the value or `.await` it"]
+pub struct Pending<T> {
+    event: Event,
+    /// Runs only after the command has succeeded.
+    finish: Option<Box<dyn FnOnce() -> T + Send + Sync>>,
+}
+
+impl<T> Pending<T> {
+    pub(crate) fn new(event: Event, finish: impl FnOnce() -> T + Send + Sync + 'static) -> Self {
+        Self { event, finish: Some(Box::new(finish)) }
+    }
+
+    /// Blocks until the value is ready.
+    pub fn wait(mut self) -> Result<T> {
+        self.event.wait()?;
+        self.take()
+    }
+
+    /// The event of the command that produces the value.
+    pub fn event(&self) -> &Event {
+        &self.event
+    }
+
+    fn take(&mut self) -> Result<T> {
+        let finish = self.finish.take();
+        finish
+            .map(|finish| finish())
+            .ok_or_else(|| error!(InvalidArgument, "this `Pending` has already given its value"))
+    }
+}
+
+impl<T> Future for Pending<T> {
+    type Output = Result<T>;
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Result<T>> {
+        ready!(Pin::new(&mut self.event).poll(context))?;
+        Poll::Ready(self.take())
+    }
+}
+
+impl<T> fmt::Debug for Pending<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Pending").field("event", &self.event).finish_non_exhaustive()
+    }
+}

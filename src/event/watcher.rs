@@ -1,0 +1,154 @@
+//! The one thread that learns of completions and wakes futures.
+//!
+//! It hears from the backend's callback where there is one, and polls elsewhere. It never waits
+//! for a command, so a slow one delays no other. Wakers are arbitrary code: they run here, not in
+//! the driver's callback, with no lock held.
+
+use super::{Command, Timeline};
+use crate::sync::{Job, Worker, contain_panics, lock};
+use atomic_waker::AtomicWaker;
+use std::sync::mpsc::Receiver;
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
+
+/// Polling never pauses for this long after news.
+const BUSY: Duration = Duration::from_micros(200);
+/// After that it pauses for a tenth of the time that it has been idle, up to this.
+const LONGEST_PAUSE: Duration = Duration::from_millis(1);
+
+static WATCHER: Worker<Message> = Worker::new("oneapi-rs-wake", run);
+/// Users' callbacks may be slow, so they have their own thread.
+static CALLBACKS: Worker<Job> = Worker::for_jobs("oneapi-rs-call");
+
+enum Message {
+    Ended(Arc<Command>),
+    Poll(Arc<Command>),
+}
+
+pub(super) enum Listener {
+    /// Weak, so that cancelling a future frees its task at once.
+    Wake(Weak<AtomicWaker>),
+    Call(Job),
+}
+
+#[derive(Default)]
+pub(super) struct Listeners {
+    all: Vec<Listener>,
+    watched: bool,
+}
+
+/// Tells `listener` when `command` ends, or soon if it has.
+pub(super) fn listen(command: &Arc<Command>, listener: Listener) {
+    let mut listeners = lock(&command.listeners);
+    if listeners.all.len() == listeners.all.capacity() {
+        listeners.all.retain(
+            |listener| !matches!(listener, Listener::Wake(waker) if waker.strong_count() == 0),
+        );
+    }
+    listeners.all.push(listener);
+    drop(listeners);
+    watch(command);
+}
+
+/// Has `command` retired, and its listeners told, when it ends.
+pub(super) fn watch(command: &Arc<Command>) {
+    if std::mem::replace(&mut lock(&command.listeners).watched, true) {
+        return;
+    }
+    if !WATCHER.start() {
+        // The system has no thread to spare, so blocking is all that is left.
+        return announce(command);
+    }
+    let signal = |command| drop(WATCHER.send(Message::Ended(command)));
+    if command.is_finished() || !command.events().last.notify(command.clone(), signal) {
+        drop(WATCHER.send(Message::Poll(command.clone())));
+    }
+}
+
+fn announce(command: &Command) {
+    command.settle();
+    let listeners = std::mem::take(&mut *lock(&command.listeners));
+    for listener in listeners.all {
+        match listener {
+            Listener::Wake(waker) => {
+                contain_panics(|| waker.upgrade().iter().for_each(|waker| waker.wake()))
+            }
+            Listener::Call(job) => CALLBACKS.run(job),
+        }
+    }
+}
+
+fn run(messages: Receiver<Message>) {
+    let mut polled = Vec::new();
+    let mut last_news = Instant::now();
+    loop {
+        let idle = last_news.elapsed();
+        let first = if idle < BUSY && !polled.is_empty() {
+            std::thread::yield_now();
+            None
+        } else if polled.is_empty() {
+            messages.recv().ok()
+        } else {
+            messages.recv_timeout((idle / 10).min(LONGEST_PAUSE)).ok()
+        };
+        // Bounded, so that a flood of messages cannot starve the polling.
+        for message in first.into_iter().chain(messages.try_iter().take(64)) {
+            last_news = Instant::now();
+            match message {
+                Message::Ended(command) => announce(&command),
+                Message::Poll(command) => polled.push(command),
+            }
+        }
+        if poll_round(&mut polled) {
+            last_news = Instant::now();
+        }
+    }
+}
+
+/// Announces the commands that have ended, and tells whether there were any.
+fn poll_round(polled: &mut Vec<Arc<Command>>) -> bool {
+    let before = polled.len();
+    // On an in-order queue, nothing behind a running command needs asking.
+    let mut running: Vec<(*const Timeline, u64)> = Vec::new();
+    polled.retain(|command| {
+        let (timeline, position) = (std::ptr::from_ref(command.timeline()), command.position());
+        if running.iter().any(|ahead| ahead.0 == timeline && ahead.1 < position) {
+            return true;
+        }
+        let ended = command.has_ended();
+        if ended {
+            announce(command);
+        } else if command.timeline().in_order {
+            running.push((timeline, position));
+        }
+        !ended
+    });
+    polled.len() < before
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::prelude::*;
+
+    /// OpenCL has callbacks, so nothing else reaches the polling there.
+    #[test]
+    fn polling_announces_each_command_after_it_has_ended() -> crate::Result<()> {
+        let queue = Queue::try_new()?;
+        let mut buffer = queue.alloc_device::<u8>(16 << 20)?.wait()?;
+        let (sender, receiver) = std::sync::mpsc::channel();
+        for byte in 0..50 {
+            let event = queue.fill(&mut buffer, byte)?;
+            let (command, sender) = (event.command().clone(), sender.clone());
+            let report = move || sender.send((byte, event.command().is_finished())).unwrap();
+            *lock(&command.listeners) =
+                Listeners { all: vec![Listener::Call(Box::new(report))], watched: true };
+            assert!(WATCHER.send(Message::Poll(command)).is_ok());
+        }
+        drop(sender);
+        let mut reports: Vec<_> = receiver.iter().collect();
+        reports.sort();
+        assert_eq!(reports, (0..50).map(|byte| (byte, true)).collect::<Vec<_>>());
+        Ok(())
+    }
+}

@@ -1,0 +1,16 @@
+//! Everything that most programs need: `use oneapi_rs::prelude::*;`.
+
+pub use crate::Error;
+pub use crate::buffer::{
+    Buffer, Destination, DeviceBuffer, HostBuffer, SharedBuffer, Source, View, ViewMut,
+};
+pub use crate::context::Context;
+pub use crate::device::{Device, Partition};
+pub use crate::event::{Event, EventStatus, Pending};
+pub use crate::info::{self, Aspect, Backend, DeviceType};
+pub use crate::kernel::{Kernel, KernelArgumentList, KernelBundle, SourceBundle};
+pub use crate::platform::Platform;
+pub use crate::queue::Queue;
+pub use crate::range::NdRange;
+pub use crate::usm::{DeviceMemory, HostMemory, SharedMemory};
+pub use bytemuck::{Pod, Zeroable};

@@ -1,0 +1,98 @@
+//! Allocating buffers.
+
+use super::Queue;
+use crate::Result;
+use crate::buffer::{Buffer, DeviceBuffer, HostBuffer, SharedBuffer};
+use crate::error::error;
+use crate::event::Pending;
+use crate::sys::Kind;
+use crate::usm::{Access, Allocation, MemoryKind, Reuse};
+use bytemuck::Pod;
+use std::alloc::Layout;
+
+/// The layout of `len` elements, if the address space can hold them.
+pub(super) fn layout_of<T>(len: usize) -> Result<Layout> {
+    Layout::array::<T>(len).map_err(|_| {
+        let name = std::any::type_name::<T>();
+        error!(
+            OutOfMemory,
+            "cannot allocate {len} elements of {name}: their size overflows the address space"
+        )
+    })
+}
+
+impl Queue {
+    /// A zeroed buffer in the device's memory.
+    pub fn alloc_device<T: Pod>(&self, len: usize) -> Result<Pending<DeviceBuffer<T>>> {
+        self.alloc(len)
+    }
+
+    /// A zeroed buffer in pinned host memory.
+    pub fn alloc_host<T: Pod>(&self, len: usize) -> Result<Pending<HostBuffer<T>>> {
+        self.alloc(len)
+    }
+
+    /// A zeroed buffer that migrates between the host and the device.
+    pub fn alloc_shared<T: Pod>(&self, len: usize) -> Result<Pending<SharedBuffer<T>>> {
+        self.alloc(len)
+    }
+
+    /// A zeroed buffer with the element type, kind and length of `other`.
+    pub fn alloc_like<T: Pod, K: MemoryKind>(
+        &self,
+        other: &Buffer<T, K>,
+    ) -> Result<Pending<Buffer<T, K>>> {
+        self.alloc(other.len())
+    }
+
+    /// A buffer that is not zeroed. Submits no command.
+    ///
+    /// # Safety
+    /// Each element must be written before a command or the host reads it. A deref reads all.
+    pub unsafe fn alloc_uninit<T: Pod, K: MemoryKind>(&self, len: usize) -> Result<Buffer<T, K>> {
+        let reuse = Reuse::Behind(&self.inner.timeline);
+        let allocation = Allocation::new(
+            &self.inner.pool,
+            &self.inner.device,
+            K::KIND,
+            layout_of::<T>(len)?,
+            reuse,
+        )?;
+        // SAFETY: the allocation has this kind and length, and the caller writes before reading.
+        Ok(unsafe { Buffer::new(allocation, len) })
+    }
+
+    fn alloc<T: Pod, K: MemoryKind>(&self, len: usize) -> Result<Pending<Buffer<T, K>>> {
+        // SAFETY: `Pending` gives the buffer out only after it has been zeroed.
+        let mut buffer = unsafe { self.alloc_uninit::<T, K>(len) }?;
+        let event = self.fill(&mut buffer.view_mut(..).cast::<u8>()?, 0)?;
+        Ok(Pending::new(event, || buffer))
+    }
+
+    /// Uninitialised pinned memory that the host may write at once.
+    pub(super) fn staging(&self, layout: Layout) -> Result<Allocation> {
+        let staging =
+            Allocation::new(&self.inner.pool, &self.inner.device, Kind::Host, layout, Reuse::Idle)?;
+        staging.wait_for(Access::Write);
+        Ok(staging)
+    }
+
+    /// Pinned memory that holds `count` copies of `bytes`.
+    pub(super) fn stage(&self, bytes: &[u8], count: usize) -> Result<Allocation> {
+        let total = bytes.len() * count;
+        let staging = self.staging(layout_of::<u8>(total)?)?;
+        let start = staging.pointer();
+        // SAFETY: `staging` has `total` bytes, which nothing else uses. Each later copy repeats
+        // what is already filled into the space behind it.
+        unsafe {
+            let mut filled = bytes.len().min(total);
+            start.copy_from_nonoverlapping(bytes.as_ptr(), filled);
+            while filled < total {
+                let size = filled.min(total - filled);
+                start.add(filled).copy_from_nonoverlapping(start, size);
+                filled += size;
+            }
+        }
+        Ok(staging)
+    }
+}

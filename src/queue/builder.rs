@@ -1,0 +1,68 @@
+//! Making queues.
+
+use super::{Inner, Queue};
+use crate::Result;
+use crate::context::Context;
+use crate::device::Device;
+use crate::error::error;
+use crate::event::Timeline;
+use crate::usm::Pool;
+use std::sync::Arc;
+
+/// Describes a [`Queue`].
+///
+/// ```
+/// use oneapi_rs::prelude::*;
+///
+/// let device = Device::select("")?;
+/// let queue = Queue::builder().device(&device).out_of_order().profiling().build()?;
+/// assert!(!queue.is_in_order());
+/// # oneapi_rs::Result::Ok(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use = "call `build` to make the queue"]
+pub struct QueueBuilder {
+    device: Option<Device>,
+    context: Option<Context>,
+    out_of_order: bool,
+    profiling: bool,
+}
+
+impl QueueBuilder {
+    /// The device. By default the first of the given context, or else the default device.
+    pub fn device(self, device: &Device) -> Self {
+        Self { device: Some(device.clone()), ..self }
+    }
+
+    /// The context. By default the one that all queues of the device's platform share.
+    pub fn context(self, context: &Context) -> Self {
+        Self { context: Some(context.clone()), ..self }
+    }
+
+    /// Lets commands overlap unless they conflict over a buffer.
+    pub fn out_of_order(self) -> Self {
+        Self { out_of_order: true, ..self }
+    }
+
+    /// Records times for [`Event::get_profiling_info`](crate::event::Event::get_profiling_info).
+    pub fn profiling(self) -> Self {
+        Self { profiling: true, ..self }
+    }
+
+    /// Makes the queue. That takes about a millisecond, so keep queues rather than remake them.
+    pub fn build(self) -> Result<Queue> {
+        let device = self.device.or_else(|| self.context.as_ref()?.get_devices().first().cloned());
+        let device = device.map_or_else(|| Device::select(""), Ok)?;
+        let context = self.context.map_or_else(|| device.default_context(), Ok)?;
+        if !context.get_devices().contains(&device) {
+            return Err(error!(
+                WrongContext,
+                "cannot make a queue: {device} is not in the given context; pass it to `Context::new`"
+            ));
+        }
+        let timeline =
+            Timeline::new(context.handle(), device.handle(), !self.out_of_order, self.profiling)?;
+        let inner = Inner { timeline, pool: Pool::of(&context), context, device };
+        Ok(Queue { inner: Arc::new(inner), after: None })
+    }
+}

@@ -1,0 +1,131 @@
+//! Queues: allocating, copying and launching on one device.
+
+mod allocate;
+mod builder;
+mod fill;
+mod launch;
+mod submit;
+mod transfer;
+
+pub use builder::QueueBuilder;
+
+use crate::Result;
+use crate::context::Context;
+use crate::device::Device;
+use crate::event::{Command, Event, Timeline};
+use crate::usm::Pool;
+use std::fmt;
+use std::sync::Arc;
+use submit::Submission;
+
+/// Runs commands on one device. Clones are the same queue, and any thread may use it.
+///
+/// Commands return at once, and run after those they conflict with, on this queue or another.
+/// Only when about a thousand are unfinished does the next wait for room.
+///
+/// ```
+/// use oneapi_rs::prelude::*;
+///
+/// let queue = Queue::try_new()?;
+/// let mut buffer = queue.upload(&[1.0_f32, 2.0, 3.0])?;
+/// queue.fill(&mut buffer.view_mut(1..), 0.5)?;
+/// assert_eq!(queue.download(&buffer)?.wait()?, [1.0, 0.5, 0.5]);
+/// # oneapi_rs::Result::Ok(())
+/// ```
+#[derive(Clone)]
+pub struct Queue {
+    inner: Arc<Inner>,
+    /// What this handle's commands follow, from [`Queue::after`].
+    after: Option<Arc<[Arc<Command>]>>,
+}
+
+struct Inner {
+    timeline: Arc<Timeline>,
+    context: Context,
+    device: Device,
+    pool: Arc<Pool>,
+}
+
+impl Drop for Inner {
+    fn drop(&mut self) {
+        self.timeline.abandon();
+    }
+}
+
+impl Queue {
+    /// An in-order queue on the default device.
+    ///
+    /// # Panics
+    /// Where [`Queue::try_new`] gives an error.
+    #[track_caller]
+    #[expect(clippy::new_without_default, reason = "`Default` should not start a runtime or panic")]
+    pub fn new() -> Queue {
+        match Self::try_new() {
+            Ok(queue) => queue,
+            Err(error) => panic!("{error}"),
+        }
+    }
+
+    /// An in-order queue on the default device, which is what [`Device::select`] picks for `""`.
+    pub fn try_new() -> Result<Queue> {
+        Self::builder().build()
+    }
+
+    /// Starts describing a queue.
+    pub fn builder() -> QueueBuilder {
+        QueueBuilder::default()
+    }
+
+    /// The device that runs the commands.
+    pub fn get_device(&self) -> Device {
+        self.inner.device.clone()
+    }
+
+    /// The context that the queue's buffers and kernels belong to.
+    pub fn get_context(&self) -> Context {
+        self.inner.context.clone()
+    }
+
+    /// Whether commands run in the order in which they were submitted.
+    pub fn is_in_order(&self) -> bool {
+        self.inner.timeline.in_order
+    }
+
+    /// The same queue, through a handle whose commands also follow `events`.
+    ///
+    /// Commands that share a buffer need no such ordering. An event of another context is waited
+    /// for on the host, when a command is submitted.
+    #[must_use = "only commands submitted through the returned handle follow the events"]
+    pub fn after(&self, events: &[&Event]) -> Queue {
+        let commands =
+            self.prerequisites().iter().chain(events.iter().map(|event| event.command()));
+        let after = commands.filter(|command| !command.is_finished()).cloned().collect();
+        Queue { inner: self.inner.clone(), after: Some(after) }
+    }
+
+    /// A command that follows all earlier ones of this queue, and that all later ones follow.
+    pub fn barrier(&self) -> Result<Event> {
+        self.submit(Submission::default(), |stream| stream.barrier())
+    }
+
+    /// Blocks until the commands submitted so far have ended.
+    ///
+    /// Returns the first of their errors that no event has reported, and forgets the rest.
+    pub fn wait(&self) -> Result<()> {
+        self.inner.timeline.wait()
+    }
+
+    fn prerequisites(&self) -> &[Arc<Command>] {
+        self.after.as_deref().unwrap_or_default()
+    }
+}
+
+impl fmt::Debug for Queue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Queue")
+            .field("device", &self.inner.device)
+            .field("in_order", &self.is_in_order())
+            .field("profiling", &self.inner.timeline.profiling)
+            .finish_non_exhaustive()
+    }
+}

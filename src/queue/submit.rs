@@ -1,0 +1,121 @@
+//! The one path by which commands reach a device.
+
+use super::Queue;
+use crate::error::error;
+use crate::event::{Event, Payload};
+use crate::info::Backend;
+use crate::usm::{Access, Allocation};
+use crate::{Result, sys};
+use smallvec::SmallVec;
+use std::sync::Arc;
+
+/// All that a command touches.
+#[derive(Default)]
+pub(crate) struct Submission<'a> {
+    uses: SmallVec<[(&'a Allocation, Access); 8]>,
+    payload: Option<Arc<dyn Payload>>,
+    staged: usize,
+    between_devices: bool,
+}
+
+impl<'a> Submission<'a> {
+    pub(crate) fn add(&mut self, allocation: &'a Allocation, access: Access) {
+        self.uses.push((allocation, access));
+    }
+
+    pub(crate) fn reads(mut self, allocation: &'a Allocation) -> Self {
+        self.add(allocation, Access::Read);
+        self
+    }
+
+    pub(crate) fn writes(mut self, allocation: &'a Allocation) -> Self {
+        self.add(allocation, Access::Write);
+        self
+    }
+
+    /// Keeps `payload` alive until the command ends.
+    pub(crate) fn keeps(self, payload: Arc<dyn Payload>) -> Self {
+        Self { payload: Some(payload), ..self }
+    }
+
+    /// Counts `bytes` of hidden host memory against the queue's bound on work in flight.
+    pub(crate) fn stages(self, bytes: usize) -> Self {
+        Self { staged: bytes, ..self }
+    }
+
+    /// Allows memory of the context's other devices, where a plain copy can reach it.
+    pub(crate) fn between_devices(self) -> Self {
+        Self { between_devices: true, ..self }
+    }
+}
+
+impl Queue {
+    /// Submits the steps that `encode` enqueues, as one command.
+    ///
+    /// The command runs after all that conflict with `submission`, and enters the records of its
+    /// allocations. So the steps may touch those allocations, in the ways that it names, and the
+    /// payload. With no steps the command is a barrier, which keeps its place in the order.
+    pub(crate) fn submit(
+        &self,
+        submission: Submission<'_>,
+        encode: impl FnOnce(&mut sys::Stream<'_>) -> Result<()>,
+    ) -> Result<Event> {
+        let Submission { mut uses, payload, staged, between_devices } = submission;
+        uses.iter()
+            .try_for_each(|(allocation, _)| self.check_reach(allocation, between_devices))?;
+        // One lock for each allocation, taken by address, for its strongest access.
+        uses.sort_unstable_by_key(|(allocation, access)| {
+            (std::ptr::from_ref(*allocation), std::cmp::Reverse(*access))
+        });
+        uses.dedup_by_key(|(allocation, _)| std::ptr::from_ref(*allocation));
+
+        let timeline = &self.inner.timeline;
+        // The runtime would bridge contexts with a host task, and all of those share one thread.
+        let foreign = self
+            .prerequisites()
+            .iter()
+            .filter(|command| !command.timeline().shares_context_with(timeline));
+        foreign.for_each(|command| _ = command.wait());
+
+        // From here to the end is one critical section: the queue first, then the allocations.
+        let mut turn = timeline.take_turn();
+        let mut records: SmallVec<[_; 8]> =
+            uses.iter().map(|(allocation, access)| (allocation.lock(), *access)).collect();
+        let conflicts = records.iter().flat_map(|(record, access)| record.conflicts(*access));
+        let after =
+            conflicts.chain(self.prerequisites()).filter(|command| !command.precedes(timeline));
+        let mut stream = sys::Stream::new(
+            timeline.queue(),
+            timeline.in_order,
+            after.map(|command| &command.events().last),
+        );
+        let encoded = encode(&mut stream);
+        let events = stream.finish(encoded.clone())?;
+
+        // Steps enqueued before one that failed are running, so they are recorded all the same.
+        let command = turn.admit(events, payload, staged);
+        records.iter_mut().for_each(|(record, access)| record.add(&command, *access));
+        encoded.map(|()| Event::new(command))
+    }
+
+    /// The runtime accepts any pointer, and then crashes or reads rubbish.
+    fn check_reach(&self, allocation: &Allocation, between_devices: bool) -> Result<()> {
+        if !allocation.is_from(&self.inner.pool) {
+            return Err(error!(
+                WrongContext,
+                "the buffer belongs to another context than this queue; download and upload it, \
+                 or give both queues one context"
+            ));
+        }
+        // The OpenCL adapter stages such a copy, and deadlocks freeing its stage in a callback.
+        let bridged = between_devices && self.inner.device.get_backend() != Backend::OpenCl;
+        match allocation.owner() {
+            Some(owner) if *owner != self.inner.device && !bridged => Err(error!(
+                WrongDevice,
+                "the buffer lives on {owner}, but this queue runs on {}; copy it through a host buffer",
+                self.inner.device
+            )),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! Copies between buffers, slices and vectors.
+
+use super::allocate::layout_of;
+use super::{Queue, Submission};
+use crate::buffer::{Destination, DeviceBuffer, Source};
+use crate::error::error;
+use crate::event::{Event, Payload, Pending};
+use crate::sync::lock;
+use crate::{Error, Result};
+use bytemuck::Pod;
+use std::mem::ManuallyDrop;
+use std::sync::{Arc, Mutex};
+
+/// A write up to this size is staged and returns at once. A larger one is not worth copying twice.
+const STAGED_WRITE: usize = 4 << 20;
+/// A download from a GPU up to this size lands in pinned memory, because a copy into ordinary
+/// memory blocks whoever submits it. Pinning more would take longer than the copy.
+const STAGED_DOWNLOAD: usize = 256 << 20;
+
+fn check_lengths(source_len: usize, destination_len: usize) -> Result<()> {
+    if source_len == destination_len {
+        Ok(())
+    } else {
+        Err(Error::LengthMismatch { source_len, destination_len })
+    }
+}
+
+impl Queue {
+    /// Copies `source` into `destination`, which must be as long.
+    ///
+    /// Either may belong to another device of this queue's context, except on OpenCL, where data
+    /// must pass between devices through a host buffer.
+    pub fn copy<T: Pod>(
+        &self,
+        source: &impl Source<T>,
+        destination: &mut impl Destination<T>,
+    ) -> Result<Event> {
+        let (from, to) = (source.region(), destination.region());
+        check_lengths(from.len, to.len)?;
+        let submission =
+            Submission::default().reads(from.allocation).writes(to.allocation).between_devices();
+        // SAFETY: the submission names both allocations, and `&mut` keeps the regions disjoint.
+        self.submit(submission, |stream| unsafe {
+            stream.copy(to.pointer(), from.pointer(), from.len * size_of::<T>())
+        })
+    }
+
+    /// A new device buffer that holds a copy of `data`. Blocks only as [`Queue::write`] does.
+    pub fn upload<T: Pod>(&self, data: &[T]) -> Result<DeviceBuffer<T>> {
+        // SAFETY: the write covers the buffer, and all later uses follow it.
+        let mut buffer = unsafe { self.alloc_uninit(data.len()) }?;
+        self.write(data, &mut buffer)?;
+        Ok(buffer)
+    }
+
+    /// Copies `data` into `destination`, which must be as long. `data` is free again on return.
+    ///
+    /// Up to 4 MiB are set aside and the call returns at once. With more, it blocks until the
+    /// copy has ended.
+    pub fn write<T: Pod>(
+        &self,
+        data: &[T],
+        destination: &mut impl Destination<T>,
+    ) -> Result<Event> {
+        let to = destination.region();
+        check_lengths(data.len(), to.len)?;
+        let submission = Submission::default().writes(to.allocation);
+        let size = size_of_val(data);
+        if size > STAGED_WRITE {
+            // SAFETY: the submission writes the region's allocation, and `data` stays borrowed
+            // until the wait below has returned.
+            let event = self.submit(submission, |stream| unsafe {
+                stream.copy(to.pointer(), data.as_ptr().cast(), size)
+            })?;
+            return event.wait().map(|()| event);
+        }
+        let staging = self.stage(if size == 0 { &[] } else { bytemuck::cast_slice(data) }, 1)?;
+        // SAFETY: the submission names both allocations.
+        self.submit(submission.reads(&staging).stages(size), |stream| unsafe {
+            stream.copy(to.pointer(), staging.pointer(), size)
+        })
+    }
+
+    /// Copies `source` into `data`, which must be as long, and blocks until that has ended.
+    pub fn read<T: Pod>(&self, source: &impl Source<T>, data: &mut [T]) -> Result<()> {
+        let from = source.region();
+        check_lengths(from.len, data.len())?;
+        let (size, to) = (size_of_val(data), data.as_mut_ptr().cast());
+        // SAFETY: the submission reads the region's allocation, and `data` stays borrowed until
+        // the wait has returned.
+        self.submit(Submission::default().reads(from.allocation), |stream| unsafe {
+            stream.copy(to, from.pointer(), size)
+        })?
+        .wait()
+    }
+
+    /// Copies `source` into a new vector.
+    pub fn download<T: Pod>(&self, source: &impl Source<T>) -> Result<Pending<Vec<T>>> {
+        let from = source.region();
+        let (len, layout) = (from.len, layout_of::<T>(from.len)?);
+        let size = layout.size();
+        let landing = Arc::new(Landing::<T>::new(len)?);
+        let submission = Submission::default().reads(from.allocation);
+
+        if self.inner.device.is_cpu() || size > STAGED_DOWNLOAD {
+            // SAFETY: the submission reads the region's allocation and keeps the vector alive.
+            let event = self.submit(submission.keeps(landing.clone()), |stream| unsafe {
+                stream.copy(landing.pointer(), from.pointer(), size)
+            })?;
+            // SAFETY: this runs only once the copy has filled the vector.
+            return Ok(Pending::new(event, move || unsafe { landing.take(len) }));
+        }
+        let staging = self.staging(layout)?;
+        // SAFETY: the submission names both allocations.
+        let event = self.submit(submission.writes(&staging).stages(size), |stream| unsafe {
+            stream.copy(staging.pointer(), from.pointer(), size)
+        })?;
+        // SAFETY: this runs only once the copy has filled `staging`, which is as large as the vector.
+        Ok(Pending::new(event, move || unsafe {
+            landing.pointer().copy_from_nonoverlapping(staging.pointer(), size);
+            landing.take(len)
+        }))
+    }
+}
+
+/// The spare capacity of an empty `Vec<T>`, shared by a download's command and its `Pending`.
+struct Landing<T: Pod> {
+    /// The pointer and the capacity, until the vector is taken.
+    parts: Mutex<Option<(*mut T, usize)>>,
+}
+
+// SAFETY: it owns a heap block of plain bytes, and gives it out once, under the lock.
+unsafe impl<T: Pod> Send for Landing<T> {}
+// SAFETY: as above.
+unsafe impl<T: Pod> Sync for Landing<T> {}
+
+impl<T: Pod> Payload for Landing<T> {}
+
+impl<T: Pod> Landing<T> {
+    fn new(len: usize) -> Result<Self> {
+        let mut vector = ManuallyDrop::new(Vec::<T>::new());
+        vector
+            .try_reserve_exact(len)
+            .map_err(|cause| error!(OutOfMemory, "cannot download {len} elements: {cause}"))?;
+        Ok(Self { parts: Mutex::new(Some((vector.as_mut_ptr(), vector.capacity()))) })
+    }
+
+    fn pointer(&self) -> *mut u8 {
+        lock(&self.parts).map_or(std::ptr::null_mut(), |(pointer, _)| pointer.cast())
+    }
+
+    /// # Safety
+    /// The first `len` elements must have been written, and nothing may be writing any more.
+    unsafe fn take(&self, len: usize) -> Vec<T> {
+        // SAFETY: the parts are a vector's, and the caller vouches for its elements.
+        lock(&self.parts).take().map_or_else(Vec::new, |(pointer, capacity)| unsafe {
+            Vec::from_raw_parts(pointer, len, capacity)
+        })
+    }
+}
+
+impl<T: Pod> Drop for Landing<T> {
+    fn drop(&mut self) {
+        // SAFETY: no element is claimed, and a command that writes holds the `Landing` until it ends.
+        drop(unsafe { self.take(0) });
+    }
+}

@@ -1,0 +1,589 @@
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sycl_shim_platform {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sycl_shim_device {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sycl_shim_context {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sycl_shim_queue {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sycl_shim_event {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sycl_shim_bundle {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sycl_shim_kernel {
+    _unused: [u8; 0],
+}
+pub const SYCL_SHIM_ERROR_OTHER: sycl_shim_error_kind = 0;
+pub const SYCL_SHIM_ERROR_BUILD: sycl_shim_error_kind = 1;
+pub const SYCL_SHIM_ERROR_UNSUPPORTED: sycl_shim_error_kind = 2;
+pub type sycl_shim_error_kind = ::std::os::raw::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sycl_shim_error {
+    pub kind: sycl_shim_error_kind,
+    pub message: *const ::std::os::raw::c_char,
+}
+pub type sycl_shim_result = *const sycl_shim_error;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sycl_shim_sink {
+    pub state: *mut ::std::os::raw::c_void,
+    pub push: ::std::option::Option<
+        unsafe extern "C" fn(
+            state: *mut ::std::os::raw::c_void,
+            item: *const ::std::os::raw::c_void,
+            size: usize,
+        ),
+    >,
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sycl_shim_strings {
+    pub items: *const *const ::std::os::raw::c_char,
+    pub count: usize,
+}
+pub const SYCL_SHIM_USM_DEVICE: sycl_shim_usm_kind = 0;
+pub const SYCL_SHIM_USM_HOST: sycl_shim_usm_kind = 1;
+pub const SYCL_SHIM_USM_SHARED: sycl_shim_usm_kind = 2;
+pub type sycl_shim_usm_kind = ::std::os::raw::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sycl_shim_order {
+    pub queue: *mut sycl_shim_queue,
+    pub after: *const *const sycl_shim_event,
+    pub after_count: usize,
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sycl_shim_range {
+    pub dimensions: u32,
+    pub global: [usize; 3usize],
+    pub local: [usize; 3usize],
+    pub offset: [usize; 3usize],
+}
+pub const SYCL_SHIM_ARGUMENT_VALUE: sycl_shim_argument_kind = 0;
+pub const SYCL_SHIM_ARGUMENT_POINTER: sycl_shim_argument_kind = 1;
+pub const SYCL_SHIM_ARGUMENT_LOCAL: sycl_shim_argument_kind = 2;
+pub type sycl_shim_argument_kind = ::std::os::raw::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sycl_shim_argument {
+    pub kind: sycl_shim_argument_kind,
+    pub data: *const ::std::os::raw::c_void,
+    pub size: usize,
+}
+pub const SYCL_SHIM_EVENT_SUBMITTED: sycl_shim_event_state = 0;
+pub const SYCL_SHIM_EVENT_RUNNING: sycl_shim_event_state = 1;
+pub const SYCL_SHIM_EVENT_COMPLETE: sycl_shim_event_state = 2;
+pub type sycl_shim_event_state = ::std::os::raw::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sycl_shim_times {
+    pub submit: u64,
+    pub start: u64,
+    pub end: u64,
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sycl_shim_source {
+    pub text: *const ::std::os::raw::c_char,
+    pub header_names: sycl_shim_strings,
+    pub header_texts: sycl_shim_strings,
+    pub options: sycl_shim_strings,
+    pub registered_names: sycl_shim_strings,
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sycl_shim_kernel_limits {
+    pub work_group_size: usize,
+    pub required_work_group_size: [usize; 3usize],
+}
+pub struct Api {
+    __library: ::libloading::Library,
+    pub sycl_shim_error_release: unsafe extern "C" fn(error: *const sycl_shim_error),
+    pub sycl_shim_release: unsafe extern "C" fn(handle: *mut ::std::os::raw::c_void),
+    pub sycl_shim_platforms: unsafe extern "C" fn(out: sycl_shim_sink) -> sycl_shim_result,
+    pub sycl_shim_platform_backend: unsafe extern "C" fn(
+        platform: *const sycl_shim_platform,
+        out: sycl_shim_sink,
+    ) -> sycl_shim_result,
+    pub sycl_shim_platform_devices: unsafe extern "C" fn(
+        platform: *const sycl_shim_platform,
+        out: sycl_shim_sink,
+    ) -> sycl_shim_result,
+    pub sycl_shim_platform_info: unsafe extern "C" fn(
+        platform: *const sycl_shim_platform,
+        query: *const ::std::os::raw::c_char,
+        out: sycl_shim_sink,
+    ) -> sycl_shim_result,
+    pub sycl_shim_platform_default_context: unsafe extern "C" fn(
+        platform: *const sycl_shim_platform,
+        out: *mut *mut sycl_shim_context,
+    ) -> sycl_shim_result,
+    pub sycl_shim_device_info: unsafe extern "C" fn(
+        device: *const sycl_shim_device,
+        query: *const ::std::os::raw::c_char,
+        out: sycl_shim_sink,
+    ) -> sycl_shim_result,
+    pub sycl_shim_device_has: unsafe extern "C" fn(
+        device: *const sycl_shim_device,
+        aspect: *const ::std::os::raw::c_char,
+        out: *mut bool,
+    ) -> sycl_shim_result,
+    pub sycl_shim_device_partition_equally: unsafe extern "C" fn(
+        device: *const sycl_shim_device,
+        units: usize,
+        out: sycl_shim_sink,
+    ) -> sycl_shim_result,
+    pub sycl_shim_device_partition_by_counts: unsafe extern "C" fn(
+        device: *const sycl_shim_device,
+        units: *const usize,
+        count: usize,
+        out: sycl_shim_sink,
+    ) -> sycl_shim_result,
+    pub sycl_shim_device_partition_by_domain: unsafe extern "C" fn(
+        device: *const sycl_shim_device,
+        domain: *const ::std::os::raw::c_char,
+        out: sycl_shim_sink,
+    ) -> sycl_shim_result,
+    pub sycl_shim_context_create: unsafe extern "C" fn(
+        devices: *const *const sycl_shim_device,
+        count: usize,
+        out: *mut *mut sycl_shim_context,
+    ) -> sycl_shim_result,
+    pub sycl_shim_usm_allocate: unsafe extern "C" fn(
+        context: *const sycl_shim_context,
+        device: *const sycl_shim_device,
+        kind: sycl_shim_usm_kind,
+        alignment: usize,
+        size: usize,
+        out: *mut *mut ::std::os::raw::c_void,
+    ) -> sycl_shim_result,
+    pub sycl_shim_usm_free: unsafe extern "C" fn(
+        context: *const sycl_shim_context,
+        pointer: *mut ::std::os::raw::c_void,
+    ) -> sycl_shim_result,
+    pub sycl_shim_queue_create: unsafe extern "C" fn(
+        context: *const sycl_shim_context,
+        device: *const sycl_shim_device,
+        in_order: bool,
+        profiling: bool,
+        out: *mut *mut sycl_shim_queue,
+    ) -> sycl_shim_result,
+    pub sycl_shim_queue_wait: unsafe extern "C" fn(queue: *mut sycl_shim_queue) -> sycl_shim_result,
+    pub sycl_shim_queue_barrier: unsafe extern "C" fn(
+        order: sycl_shim_order,
+        out: *mut *mut sycl_shim_event,
+    ) -> sycl_shim_result,
+    pub sycl_shim_queue_memcpy: unsafe extern "C" fn(
+        order: sycl_shim_order,
+        destination: *mut ::std::os::raw::c_void,
+        source: *const ::std::os::raw::c_void,
+        size: usize,
+        out: *mut *mut sycl_shim_event,
+    ) -> sycl_shim_result,
+    pub sycl_shim_queue_memset: unsafe extern "C" fn(
+        order: sycl_shim_order,
+        destination: *mut ::std::os::raw::c_void,
+        byte: u8,
+        size: usize,
+        out: *mut *mut sycl_shim_event,
+    ) -> sycl_shim_result,
+    pub sycl_shim_queue_launch: unsafe extern "C" fn(
+        order: sycl_shim_order,
+        kernel: *const sycl_shim_kernel,
+        range: *const sycl_shim_range,
+        arguments: *const sycl_shim_argument,
+        count: usize,
+        out: *mut *mut sycl_shim_event,
+    ) -> sycl_shim_result,
+    pub sycl_shim_event_wait: unsafe extern "C" fn(event: *mut sycl_shim_event) -> sycl_shim_result,
+    pub sycl_shim_event_status: unsafe extern "C" fn(
+        event: *const sycl_shim_event,
+        out: *mut sycl_shim_event_state,
+    ) -> sycl_shim_result,
+    pub sycl_shim_event_times: unsafe extern "C" fn(
+        event: *const sycl_shim_event,
+        out: *mut sycl_shim_times,
+    ) -> sycl_shim_result,
+    pub sycl_shim_event_notify: unsafe extern "C" fn(
+        event: *const sycl_shim_event,
+        callback: ::std::option::Option<unsafe extern "C" fn(arg1: *mut ::std::os::raw::c_void)>,
+        state: *mut ::std::os::raw::c_void,
+        out: *mut bool,
+    ) -> sycl_shim_result,
+    pub sycl_shim_bundle_build: unsafe extern "C" fn(
+        context: *const sycl_shim_context,
+        source: *const sycl_shim_source,
+        log: sycl_shim_sink,
+        out: *mut *mut sycl_shim_bundle,
+    ) -> sycl_shim_result,
+    pub sycl_shim_bundle_images: unsafe extern "C" fn(
+        bundle: *const sycl_shim_bundle,
+        out: sycl_shim_sink,
+    ) -> sycl_shim_result,
+    pub sycl_shim_bundle_symbol: unsafe extern "C" fn(
+        bundle: *mut sycl_shim_bundle,
+        name: *const ::std::os::raw::c_char,
+        out: sycl_shim_sink,
+    ) -> sycl_shim_result,
+    pub sycl_shim_bundle_kernel: unsafe extern "C" fn(
+        bundle: *mut sycl_shim_bundle,
+        name: *const ::std::os::raw::c_char,
+        out: *mut *mut sycl_shim_kernel,
+    ) -> sycl_shim_result,
+    pub sycl_shim_kernel_query: unsafe extern "C" fn(
+        kernel: *const sycl_shim_kernel,
+        device: *const sycl_shim_device,
+        out: *mut sycl_shim_kernel_limits,
+    ) -> sycl_shim_result,
+}
+impl Api {
+    pub unsafe fn new<P>(path: P) -> Result<Self, ::libloading::Error>
+    where
+        P: AsRef<::std::ffi::OsStr>,
+    {
+        let library = unsafe { ::libloading::Library::new(path) }?;
+        unsafe { Self::from_library(library) }
+    }
+    pub unsafe fn from_library<L>(library: L) -> Result<Self, ::libloading::Error>
+    where
+        L: Into<::libloading::Library>,
+    {
+        let __library = library.into();
+        let sycl_shim_error_release =
+            unsafe { __library.get(b"sycl_shim_error_release\0") }.map(|sym| *sym)?;
+        let sycl_shim_release = unsafe { __library.get(b"sycl_shim_release\0") }.map(|sym| *sym)?;
+        let sycl_shim_platforms =
+            unsafe { __library.get(b"sycl_shim_platforms\0") }.map(|sym| *sym)?;
+        let sycl_shim_platform_backend =
+            unsafe { __library.get(b"sycl_shim_platform_backend\0") }.map(|sym| *sym)?;
+        let sycl_shim_platform_devices =
+            unsafe { __library.get(b"sycl_shim_platform_devices\0") }.map(|sym| *sym)?;
+        let sycl_shim_platform_info =
+            unsafe { __library.get(b"sycl_shim_platform_info\0") }.map(|sym| *sym)?;
+        let sycl_shim_platform_default_context =
+            unsafe { __library.get(b"sycl_shim_platform_default_context\0") }.map(|sym| *sym)?;
+        let sycl_shim_device_info =
+            unsafe { __library.get(b"sycl_shim_device_info\0") }.map(|sym| *sym)?;
+        let sycl_shim_device_has =
+            unsafe { __library.get(b"sycl_shim_device_has\0") }.map(|sym| *sym)?;
+        let sycl_shim_device_partition_equally =
+            unsafe { __library.get(b"sycl_shim_device_partition_equally\0") }.map(|sym| *sym)?;
+        let sycl_shim_device_partition_by_counts =
+            unsafe { __library.get(b"sycl_shim_device_partition_by_counts\0") }.map(|sym| *sym)?;
+        let sycl_shim_device_partition_by_domain =
+            unsafe { __library.get(b"sycl_shim_device_partition_by_domain\0") }.map(|sym| *sym)?;
+        let sycl_shim_context_create =
+            unsafe { __library.get(b"sycl_shim_context_create\0") }.map(|sym| *sym)?;
+        let sycl_shim_usm_allocate =
+            unsafe { __library.get(b"sycl_shim_usm_allocate\0") }.map(|sym| *sym)?;
+        let sycl_shim_usm_free =
+            unsafe { __library.get(b"sycl_shim_usm_free\0") }.map(|sym| *sym)?;
+        let sycl_shim_queue_create =
+            unsafe { __library.get(b"sycl_shim_queue_create\0") }.map(|sym| *sym)?;
+        let sycl_shim_queue_wait =
+            unsafe { __library.get(b"sycl_shim_queue_wait\0") }.map(|sym| *sym)?;
+        let sycl_shim_queue_barrier =
+            unsafe { __library.get(b"sycl_shim_queue_barrier\0") }.map(|sym| *sym)?;
+        let sycl_shim_queue_memcpy =
+            unsafe { __library.get(b"sycl_shim_queue_memcpy\0") }.map(|sym| *sym)?;
+        let sycl_shim_queue_memset =
+            unsafe { __library.get(b"sycl_shim_queue_memset\0") }.map(|sym| *sym)?;
+        let sycl_shim_queue_launch =
+            unsafe { __library.get(b"sycl_shim_queue_launch\0") }.map(|sym| *sym)?;
+        let sycl_shim_event_wait =
+            unsafe { __library.get(b"sycl_shim_event_wait\0") }.map(|sym| *sym)?;
+        let sycl_shim_event_status =
+            unsafe { __library.get(b"sycl_shim_event_status\0") }.map(|sym| *sym)?;
+        let sycl_shim_event_times =
+            unsafe { __library.get(b"sycl_shim_event_times\0") }.map(|sym| *sym)?;
+        let sycl_shim_event_notify =
+            unsafe { __library.get(b"sycl_shim_event_notify\0") }.map(|sym| *sym)?;
+        let sycl_shim_bundle_build =
+            unsafe { __library.get(b"sycl_shim_bundle_build\0") }.map(|sym| *sym)?;
+        let sycl_shim_bundle_images =
+            unsafe { __library.get(b"sycl_shim_bundle_images\0") }.map(|sym| *sym)?;
+        let sycl_shim_bundle_symbol =
+            unsafe { __library.get(b"sycl_shim_bundle_symbol\0") }.map(|sym| *sym)?;
+        let sycl_shim_bundle_kernel =
+            unsafe { __library.get(b"sycl_shim_bundle_kernel\0") }.map(|sym| *sym)?;
+        let sycl_shim_kernel_query =
+            unsafe { __library.get(b"sycl_shim_kernel_query\0") }.map(|sym| *sym)?;
+        Ok(Api {
+            __library,
+            sycl_shim_error_release,
+            sycl_shim_release,
+            sycl_shim_platforms,
+            sycl_shim_platform_backend,
+            sycl_shim_platform_devices,
+            sycl_shim_platform_info,
+            sycl_shim_platform_default_context,
+            sycl_shim_device_info,
+            sycl_shim_device_has,
+            sycl_shim_device_partition_equally,
+            sycl_shim_device_partition_by_counts,
+            sycl_shim_device_partition_by_domain,
+            sycl_shim_context_create,
+            sycl_shim_usm_allocate,
+            sycl_shim_usm_free,
+            sycl_shim_queue_create,
+            sycl_shim_queue_wait,
+            sycl_shim_queue_barrier,
+            sycl_shim_queue_memcpy,
+            sycl_shim_queue_memset,
+            sycl_shim_queue_launch,
+            sycl_shim_event_wait,
+            sycl_shim_event_status,
+            sycl_shim_event_times,
+            sycl_shim_event_notify,
+            sycl_shim_bundle_build,
+            sycl_shim_bundle_images,
+            sycl_shim_bundle_symbol,
+            sycl_shim_bundle_kernel,
+            sycl_shim_kernel_query,
+        })
+    }
+    pub unsafe fn sycl_shim_error_release(&self, error: *const sycl_shim_error) {
+        unsafe { (self.sycl_shim_error_release)(error) }
+    }
+    pub unsafe fn sycl_shim_release(&self, handle: *mut ::std::os::raw::c_void) {
+        unsafe { (self.sycl_shim_release)(handle) }
+    }
+    pub unsafe fn sycl_shim_platforms(&self, out: sycl_shim_sink) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_platforms)(out) }
+    }
+    pub unsafe fn sycl_shim_platform_backend(
+        &self,
+        platform: *const sycl_shim_platform,
+        out: sycl_shim_sink,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_platform_backend)(platform, out) }
+    }
+    pub unsafe fn sycl_shim_platform_devices(
+        &self,
+        platform: *const sycl_shim_platform,
+        out: sycl_shim_sink,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_platform_devices)(platform, out) }
+    }
+    pub unsafe fn sycl_shim_platform_info(
+        &self,
+        platform: *const sycl_shim_platform,
+        query: *const ::std::os::raw::c_char,
+        out: sycl_shim_sink,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_platform_info)(platform, query, out) }
+    }
+    pub unsafe fn sycl_shim_platform_default_context(
+        &self,
+        platform: *const sycl_shim_platform,
+        out: *mut *mut sycl_shim_context,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_platform_default_context)(platform, out) }
+    }
+    pub unsafe fn sycl_shim_device_info(
+        &self,
+        device: *const sycl_shim_device,
+        query: *const ::std::os::raw::c_char,
+        out: sycl_shim_sink,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_device_info)(device, query, out) }
+    }
+    pub unsafe fn sycl_shim_device_has(
+        &self,
+        device: *const sycl_shim_device,
+        aspect: *const ::std::os::raw::c_char,
+        out: *mut bool,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_device_has)(device, aspect, out) }
+    }
+    pub unsafe fn sycl_shim_device_partition_equally(
+        &self,
+        device: *const sycl_shim_device,
+        units: usize,
+        out: sycl_shim_sink,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_device_partition_equally)(device, units, out) }
+    }
+    pub unsafe fn sycl_shim_device_partition_by_counts(
+        &self,
+        device: *const sycl_shim_device,
+        units: *const usize,
+        count: usize,
+        out: sycl_shim_sink,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_device_partition_by_counts)(device, units, count, out) }
+    }
+    pub unsafe fn sycl_shim_device_partition_by_domain(
+        &self,
+        device: *const sycl_shim_device,
+        domain: *const ::std::os::raw::c_char,
+        out: sycl_shim_sink,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_device_partition_by_domain)(device, domain, out) }
+    }
+    pub unsafe fn sycl_shim_context_create(
+        &self,
+        devices: *const *const sycl_shim_device,
+        count: usize,
+        out: *mut *mut sycl_shim_context,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_context_create)(devices, count, out) }
+    }
+    pub unsafe fn sycl_shim_usm_allocate(
+        &self,
+        context: *const sycl_shim_context,
+        device: *const sycl_shim_device,
+        kind: sycl_shim_usm_kind,
+        alignment: usize,
+        size: usize,
+        out: *mut *mut ::std::os::raw::c_void,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_usm_allocate)(context, device, kind, alignment, size, out) }
+    }
+    pub unsafe fn sycl_shim_usm_free(
+        &self,
+        context: *const sycl_shim_context,
+        pointer: *mut ::std::os::raw::c_void,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_usm_free)(context, pointer) }
+    }
+    pub unsafe fn sycl_shim_queue_create(
+        &self,
+        context: *const sycl_shim_context,
+        device: *const sycl_shim_device,
+        in_order: bool,
+        profiling: bool,
+        out: *mut *mut sycl_shim_queue,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_queue_create)(context, device, in_order, profiling, out) }
+    }
+    pub unsafe fn sycl_shim_queue_wait(&self, queue: *mut sycl_shim_queue) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_queue_wait)(queue) }
+    }
+    pub unsafe fn sycl_shim_queue_barrier(
+        &self,
+        order: sycl_shim_order,
+        out: *mut *mut sycl_shim_event,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_queue_barrier)(order, out) }
+    }
+    pub unsafe fn sycl_shim_queue_memcpy(
+        &self,
+        order: sycl_shim_order,
+        destination: *mut ::std::os::raw::c_void,
+        source: *const ::std::os::raw::c_void,
+        size: usize,
+        out: *mut *mut sycl_shim_event,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_queue_memcpy)(order, destination, source, size, out) }
+    }
+    pub unsafe fn sycl_shim_queue_memset(
+        &self,
+        order: sycl_shim_order,
+        destination: *mut ::std::os::raw::c_void,
+        byte: u8,
+        size: usize,
+        out: *mut *mut sycl_shim_event,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_queue_memset)(order, destination, byte, size, out) }
+    }
+    pub unsafe fn sycl_shim_queue_launch(
+        &self,
+        order: sycl_shim_order,
+        kernel: *const sycl_shim_kernel,
+        range: *const sycl_shim_range,
+        arguments: *const sycl_shim_argument,
+        count: usize,
+        out: *mut *mut sycl_shim_event,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_queue_launch)(order, kernel, range, arguments, count, out) }
+    }
+    pub unsafe fn sycl_shim_event_wait(&self, event: *mut sycl_shim_event) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_event_wait)(event) }
+    }
+    pub unsafe fn sycl_shim_event_status(
+        &self,
+        event: *const sycl_shim_event,
+        out: *mut sycl_shim_event_state,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_event_status)(event, out) }
+    }
+    pub unsafe fn sycl_shim_event_times(
+        &self,
+        event: *const sycl_shim_event,
+        out: *mut sycl_shim_times,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_event_times)(event, out) }
+    }
+    pub unsafe fn sycl_shim_event_notify(
+        &self,
+        event: *const sycl_shim_event,
+        callback: ::std::option::Option<unsafe extern "C" fn(arg1: *mut ::std::os::raw::c_void)>,
+        state: *mut ::std::os::raw::c_void,
+        out: *mut bool,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_event_notify)(event, callback, state, out) }
+    }
+    pub unsafe fn sycl_shim_bundle_build(
+        &self,
+        context: *const sycl_shim_context,
+        source: *const sycl_shim_source,
+        log: sycl_shim_sink,
+        out: *mut *mut sycl_shim_bundle,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_bundle_build)(context, source, log, out) }
+    }
+    pub unsafe fn sycl_shim_bundle_images(
+        &self,
+        bundle: *const sycl_shim_bundle,
+        out: sycl_shim_sink,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_bundle_images)(bundle, out) }
+    }
+    pub unsafe fn sycl_shim_bundle_symbol(
+        &self,
+        bundle: *mut sycl_shim_bundle,
+        name: *const ::std::os::raw::c_char,
+        out: sycl_shim_sink,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_bundle_symbol)(bundle, name, out) }
+    }
+    pub unsafe fn sycl_shim_bundle_kernel(
+        &self,
+        bundle: *mut sycl_shim_bundle,
+        name: *const ::std::os::raw::c_char,
+        out: *mut *mut sycl_shim_kernel,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_bundle_kernel)(bundle, name, out) }
+    }
+    pub unsafe fn sycl_shim_kernel_query(
+        &self,
+        kernel: *const sycl_shim_kernel,
+        device: *const sycl_shim_device,
+        out: *mut sycl_shim_kernel_limits,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_kernel_query)(kernel, device, out) }
+    }
+}

@@ -1,0 +1,82 @@
+//! Events.
+
+use super::{Handle, call, ffi, get};
+use crate::Result;
+use std::ffi::c_void;
+use std::sync::Arc;
+
+/// The event of a command that was really enqueued; only [`Stream`](super::Stream) makes them.
+/// The runtime crashes when asked for the native handle of any other.
+pub(crate) type Event = Handle<ffi::sycl_shim_event>;
+
+/// The events of one or more steps that run one after another.
+pub(crate) struct Events {
+    pub(crate) earlier: Vec<Event>,
+    pub(crate) last: Event,
+}
+
+/// How far a command has come. One that failed is `Complete`.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum State {
+    Submitted,
+    Running,
+    Complete,
+}
+
+impl Event {
+    pub(crate) fn wait(&self) -> Result<()> {
+        // SAFETY: the handle is live.
+        call("complete a command", |api| unsafe { api.sycl_shim_event_wait(self.raw()) })
+    }
+
+    pub(crate) fn state(&self) -> Result<State> {
+        // SAFETY: the handle is live.
+        let state = get("query an event", 0, |api, out| unsafe {
+            api.sycl_shim_event_status(self.raw(), out)
+        })?;
+        Ok(match state {
+            ffi::SYCL_SHIM_EVENT_COMPLETE => State::Complete,
+            ffi::SYCL_SHIM_EVENT_RUNNING => State::Running,
+            _ => State::Submitted,
+        })
+    }
+
+    pub(crate) fn times(&self) -> Result<ffi::sycl_shim_times> {
+        let times = ffi::sycl_shim_times { submit: 0, start: 0, end: 0 };
+        // SAFETY: the handle is live.
+        get("read profiling times", times, |api, out| unsafe {
+            api.sycl_shim_event_times(self.raw(), out)
+        })
+    }
+
+    /// Asks the backend to call `signal(state)` on completion, and tells whether it will.
+    ///
+    /// `signal` runs inside the driver, perhaps before this returns. It must not call the runtime.
+    pub(crate) fn notify<T: Send + Sync>(&self, state: Arc<T>, signal: fn(Arc<T>)) -> bool {
+        type Notice<T> = (Arc<T>, fn(Arc<T>));
+        unsafe extern "C" fn deliver<T>(notice: *mut c_void) {
+            // SAFETY: this is the box from below, and the backend calls us once.
+            let (state, signal) = *unsafe { Box::from_raw(notice.cast::<Notice<T>>()) };
+            crate::sync::contain_panics(|| signal(state));
+        }
+        let notice: *mut Notice<T> = Box::into_raw(Box::new((state, signal)));
+        // SAFETY: the handle is live, and `deliver` takes the type that `notice` points to.
+        let taken = get("watch an event", false, |api, out| unsafe {
+            api.sycl_shim_event_notify(self.raw(), Some(deliver::<T>), notice.cast(), out)
+        })
+        .unwrap_or(false);
+        if !taken {
+            // SAFETY: the backend does not have the box, so it is still ours.
+            drop(unsafe { Box::from_raw(notice) });
+        }
+        taken
+    }
+}
+
+impl Events {
+    /// Waits for every step, and returns the first failure.
+    pub(crate) fn wait(&self) -> Result<()> {
+        let last = self.last.wait();
+        self.earlier.iter().try_for_each(Event::wait).and(last)
+    }
+}

@@ -1,0 +1,79 @@
+//! The exit gate. The runtime tears itself down in `exit()` and crashes if other threads are
+//! still inside it, so a handler of ours first stops new calls, lets running ones finish and
+//! waits for every queue.
+
+use super::queue::wait_for_all_queues;
+use std::cell::Cell;
+use std::marker::PhantomData;
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
+use std::time::Duration;
+
+const CLOSED: usize = 1 << (usize::BITS - 1);
+
+/// The number of threads inside the runtime, and the `CLOSED` bit.
+static INSIDE: AtomicUsize = AtomicUsize::new(0);
+/// The process that owns the runtime's threads; a forked child has none to wait for.
+static OWNER: AtomicU32 = AtomicU32::new(0);
+
+// Neither has a destructor, so both work while other thread-locals are being destroyed.
+thread_local! {
+    static DEPTH: Cell<usize> = const { Cell::new(0) };
+    static EXITING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Holds exit back while this thread is inside the runtime.
+pub(super) struct Pass(PhantomData<*const ()>);
+
+/// A pass, unless exit has begun.
+pub(super) fn enter() -> Option<Pass> {
+    if DEPTH.get() == 0 && INSIDE.fetch_add(1, Ordering::Acquire) & CLOSED != 0 {
+        INSIDE.fetch_sub(1, Ordering::Release);
+        return None;
+    }
+    DEPTH.set(DEPTH.get() + 1);
+    Some(Pass(PhantomData))
+}
+
+/// A pass. Once exit has begun, other threads sleep here until the process ends, and the exiting
+/// thread gets `None`; by then every command has finished.
+pub(super) fn enter_or_park() -> Option<Pass> {
+    let pass = enter();
+    while pass.is_none() && !EXITING.get() {
+        std::thread::sleep(Duration::from_secs(3600));
+    }
+    pass
+}
+
+impl Drop for Pass {
+    fn drop(&mut self) {
+        DEPTH.set(DEPTH.get() - 1);
+        if DEPTH.get() == 0 {
+            INSIDE.fetch_sub(1, Ordering::Release);
+        }
+    }
+}
+
+/// Puts the gate ahead of every exit handler registered so far.
+///
+/// The runtime registers handlers lazily, and the last registered runs first, so this is called
+/// again after each step that starts a new part of it.
+pub(super) fn arm() {
+    OWNER.store(std::process::id(), Ordering::Relaxed);
+    // SAFETY: `close` can run at any time and does not unwind.
+    unsafe { libc::atexit(close) };
+}
+
+extern "C" fn close() {
+    if OWNER.load(Ordering::Relaxed) != std::process::id() || EXITING.replace(true) {
+        return;
+    }
+    INSIDE.fetch_or(CLOSED, Ordering::AcqRel);
+    // The runtime itself may call `exit`, from inside one of our calls.
+    let ours = usize::from(DEPTH.get() > 0);
+    while INSIDE.load(Ordering::Acquire) & !CLOSED > ours {
+        std::thread::sleep(Duration::from_micros(100));
+    }
+    if ours == 0 {
+        wait_for_all_queues();
+    }
+}

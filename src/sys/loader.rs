@@ -1,0 +1,152 @@
+//! Finds the SYCL runtime and loads the embedded shim, once. Nothing is ever unloaded, because
+//! `dlclose` with work in flight crashes the runtime.
+
+use super::{exit, ffi, signals};
+use crate::Result;
+use crate::error::error;
+use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
+use oneapi_rs_build::toolchain::Search;
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::fd::{FromRawFd, IntoRawFd};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+const SHIM: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libsycl_shim.so"));
+const SONAME: &str = env!("ONEAPI_RS_SONAME");
+const BUILD_PREFIX: &str = env!("ONEAPI_RS_BUILD_PREFIX");
+
+/// The wheels' CPU driver has empty entries in its `RUNPATH`, so it would look for these in the
+/// working directory. Loading the system's copies first settles their names.
+const SYSTEM_LIBRARIES: [&str; 5] =
+    ["libz.so.1", "librt.so.1", "libdl.so.2", "libpthread.so.0", "libgcc_s.so.1"];
+
+/// What Intel's installer keeps beside the compiler, and only `setvars.sh` would make findable.
+const TOOLKIT_LIBRARIES: [&str; 3] =
+    ["tcm/latest/lib/libhwloc.so.15", "umf/latest/lib/libumf.so.1", "tbb/latest/lib/libtbb.so.12"];
+
+struct Runtime {
+    api: ffi::Api,
+    prefix: PathBuf,
+}
+
+fn runtime() -> Result<&'static Runtime> {
+    static RUNTIME: OnceLock<Result<Runtime>> = OnceLock::new();
+    RUNTIME.get_or_init(|| signals::preserved(load)).as_ref().map_err(Clone::clone)
+}
+
+pub(super) fn api() -> Result<&'static ffi::Api> {
+    runtime().map(|runtime| &runtime.api)
+}
+
+fn load() -> Result<Runtime> {
+    let mut search = Search::from_environment();
+    search.add(Some(BUILD_PREFIX.into()), "where it was at build time");
+    let prefix = search.runtime(SONAME).ok_or_else(|| {
+        error!(
+            RuntimeUnavailable,
+            "the SYCL runtime ({SONAME}) was not found. Looked in:\n{search}\
+             Install it, or set ONEAPI_RS_ROOT to the folder that holds lib/{SONAME}."
+        )
+    })?;
+    let api = load_from(&prefix).map_err(|problem| {
+        error!(
+            RuntimeUnavailable,
+            "the SYCL runtime in {} cannot be loaded: {problem}",
+            prefix.display()
+        )
+    })?;
+    exit::arm();
+    Ok(Runtime { api, prefix })
+}
+
+fn load_from(prefix: &Path) -> Result<ffi::Api, Box<dyn std::error::Error>> {
+    // These only help; the libraries that need them report their absence.
+    // Intel's libimf crashes while it is relocated unless libm was there before it.
+    drop(pin("libm.so.6"));
+    if unregistered_driver(prefix).is_some() {
+        SYSTEM_LIBRARIES.iter().for_each(|name| drop(pin(name)));
+    }
+    if prefix.parent().is_some_and(|parent| parent.ends_with("compiler")) {
+        TOOLKIT_LIBRARIES.iter().for_each(|name| drop(pin(prefix.join("../..").join(name))));
+    }
+    // By its full path, so that the shim needs no rpath and the runtime can be moved.
+    pin(prefix.join("lib").join(SONAME))?;
+    let shim =
+        open(shim_file().map_err(|error| format!("no in-memory file for the shim: {error}"))?)?;
+    // SAFETY: the library was compiled from the header that the bindings were generated from.
+    Ok(unsafe { ffi::Api::from_library(shim) }?)
+}
+
+fn open(name: impl AsRef<OsStr>) -> Result<Library, libloading::Error> {
+    // SAFETY: only the SYCL runtime, what it needs and our shim are opened. Whoever installed
+    // them is trusted as they would be if the program were linked against them.
+    unsafe { Library::open(Some(name), RTLD_NOW | RTLD_LOCAL) }
+}
+
+fn pin(name: impl AsRef<OsStr>) -> Result<(), libloading::Error> {
+    open(name).map(std::mem::forget)
+}
+
+/// Puts the shim in an anonymous file and returns its path.
+fn shim_file() -> io::Result<String> {
+    // SAFETY: the name is a C string.
+    let descriptor = unsafe { libc::memfd_create(c"oneapi-rs-shim".as_ptr(), libc::MFD_CLOEXEC) };
+    if descriptor < 0 {
+        return Err(io::Error::last_os_error());
+    }
+    // SAFETY: the descriptor is new and ours alone.
+    let mut file = unsafe { File::from_raw_fd(descriptor) };
+    file.write_all(SHIM)?;
+    // It stays open: `dlopen` knows a library by its path, which must not come to name another.
+    Ok(format!("/proc/self/fd/{}", file.into_raw_fd()))
+}
+
+/// The CPU driver, in the layouts (Intel's wheels and installer) where the OpenCL loader may not
+/// know of it. The wheels' `.icd` file holds a placeholder.
+fn unregistered_driver(prefix: &Path) -> Option<PathBuf> {
+    Some(prefix.join("lib/libintelocl.so")).filter(|driver| driver.is_file())
+}
+
+/// Runs the first enumeration of platforms with the CPU driver announced to the OpenCL loader.
+pub(super) fn with_driver_registered<T>(enumerate: impl FnOnce() -> Result<T>) -> Result<T> {
+    const VARIABLE: &str = "OCL_ICD_FILENAMES";
+    let Some(driver) = unregistered_driver(&runtime()?.prefix) else { return enumerate() };
+    let before = std::env::var_os(VARIABLE);
+    let mut drivers = before.clone().unwrap_or_default();
+    if drivers.to_string_lossy().contains("libintelocl") {
+        return enumerate();
+    }
+    drivers.push(if drivers.is_empty() { "" } else { ":" });
+    drivers.push(driver);
+    let set = |value: Option<&OsStr>| {
+        // SAFETY: Rust's own readers take the lock that these calls hold. C code that calls
+        // `getenv` on another thread at this moment would race, as it would with the runtime's
+        // own `setenv` during this same enumeration. The loader has no other way in, and
+        // docs/safety.md states the limit.
+        unsafe {
+            match value {
+                Some(value) => std::env::set_var(VARIABLE, value),
+                None => std::env::remove_var(VARIABLE),
+            }
+        }
+    };
+    set(Some(&drivers));
+    let result = enumerate();
+    set(before.as_deref());
+    result
+}
+
+/// Why the CPU driver cannot be loaded, if that is so. The runtime only says "no device".
+pub(crate) fn driver_problem() -> Option<String> {
+    let prefix = &runtime().ok()?.prefix;
+    let conda =
+        Some(prefix.join("lib/intel-ocl-cpu/libintelocl.so")).filter(|driver| driver.is_file());
+    match unregistered_driver(prefix).or(conda) {
+        Some(driver) => {
+            pin(driver).err().map(|error| format!("Intel's CPU driver cannot be loaded: {error}"))
+        }
+        None => Some(format!("the runtime in {} has no CPU driver", prefix.display())),
+    }
+}

@@ -1,0 +1,79 @@
+//! USM allocations.
+
+use super::{Context, Device, exit, ffi, get, loader};
+use crate::Result;
+use std::ptr::NonNull;
+use std::sync::Arc;
+
+/// Where an allocation lives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Device,
+    Host,
+    Shared,
+}
+
+/// Owns one USM allocation. Dropping it frees the memory at once and may block, so its owner must
+/// know that no command uses it any more.
+#[derive(Debug)]
+pub(crate) struct Block {
+    pointer: NonNull<u8>,
+    context: Arc<Context>,
+}
+
+// SAFETY: a block gives out only its address, and any thread may free it.
+unsafe impl Send for Block {}
+// SAFETY: as above.
+unsafe impl Sync for Block {}
+
+impl Block {
+    /// The alignment of every block: that of SYCL's widest type, which all backends honour.
+    pub(crate) const ALIGNMENT: usize = 128;
+
+    /// Allocates `size` bytes, or gives `None` if there is no room.
+    pub(crate) fn new(
+        context: &Arc<Context>,
+        device: &Device,
+        kind: Kind,
+        size: usize,
+    ) -> Result<Option<Self>> {
+        let kind = match kind {
+            Kind::Device => ffi::SYCL_SHIM_USM_DEVICE,
+            Kind::Host => ffi::SYCL_SHIM_USM_HOST,
+            Kind::Shared => ffi::SYCL_SHIM_USM_SHARED,
+        };
+        // SAFETY: the handles are live.
+        let pointer = get("allocate memory", std::ptr::null_mut(), |api, out| unsafe {
+            api.sycl_shim_usm_allocate(
+                context.raw(),
+                device.raw(),
+                kind,
+                Self::ALIGNMENT,
+                size,
+                out,
+            )
+        })?;
+        let block =
+            NonNull::new(pointer.cast()).map(|pointer| Self { pointer, context: context.clone() });
+        Ok(block.filter(|block| block.pointer.addr().get() % Self::ALIGNMENT == 0))
+    }
+
+    pub(crate) fn pointer(&self) -> *mut u8 {
+        self.pointer.as_ptr()
+    }
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        if let (Ok(api), Some(_pass)) = (loader::api(), exit::enter()) {
+            // SAFETY: the pointer came from this context, and this is its last use. A failure
+            // leaves nothing to do but to leak the block.
+            unsafe {
+                let failure = api.sycl_shim_usm_free(self.context.raw(), self.pointer().cast());
+                if !failure.is_null() {
+                    api.sycl_shim_error_release(failure);
+                }
+            }
+        }
+    }
+}

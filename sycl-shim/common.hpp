@@ -1,0 +1,122 @@
+// What every file of the shim shares: the handles, the exception guard and the sinks.
+#pragma once
+
+#include "sycl_shim.h"
+#include "table.hpp" // Written by build.rs from src/info/table.rs.
+
+#include <sycl/sycl.hpp>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace syclx = sycl::ext::oneapi::experimental;
+
+namespace shim {
+
+// The first base of every handle, so that one function releases them all.
+struct object {
+  virtual ~object() = default;
+};
+
+template <class T> struct handle : object {
+  explicit handle(T value) : value(std::move(value)) {}
+  T value;
+};
+
+using executable = sycl::kernel_bundle<sycl::bundle_state::executable>;
+
+} // namespace shim
+
+#define SYCL_SHIM_HANDLE(name, type)                                                               \
+  struct sycl_shim_##name final : shim::handle<type> {                                             \
+    using handle::handle;                                                                          \
+  }
+SYCL_SHIM_HANDLE(platform, sycl::platform);
+SYCL_SHIM_HANDLE(device, sycl::device);
+SYCL_SHIM_HANDLE(context, sycl::context);
+SYCL_SHIM_HANDLE(queue, sycl::queue);
+SYCL_SHIM_HANDLE(event, sycl::event);
+SYCL_SHIM_HANDLE(bundle, shim::executable);
+SYCL_SHIM_HANDLE(kernel, sycl::kernel);
+
+namespace shim {
+
+// Describes the exception being handled.
+sycl_shim_result current_error() noexcept;
+
+template <class Body> sycl_shim_result guard(Body &&body) noexcept {
+  try {
+    body();
+    return nullptr;
+  } catch (...) {
+    return current_error();
+  }
+}
+
+// The asynchronous handler of every queue and context; without one the runtime aborts. It has no
+// state of its own to outlive: it hands the first error to the `wait_and_throw` that called it.
+void on_async_errors(sycl::exception_list errors);
+void wait_and_throw(sycl::event &event);
+
+// The table's name for an enumerator, or nothing if the table lacks it.
+template <class Enum> std::string_view name_of(Enum value) {
+#define X(type, name)                                                                              \
+  if constexpr (std::is_same_v<Enum, sycl::type>)                                                  \
+    if (value == sycl::type::name)                                                                 \
+      return #name;
+  SYCL_SHIM_ENUM_VALUES(X)
+#undef X
+  return {};
+}
+
+template <class Enum> Enum value_of(std::string_view wanted) {
+#define X(type, name)                                                                              \
+  if constexpr (std::is_same_v<Enum, sycl::type>)                                                  \
+    if (wanted == #name)                                                                           \
+      return sycl::type::name;
+  SYCL_SHIM_ENUM_VALUES(X)
+#undef X
+  throw std::invalid_argument("unknown enumerator");
+}
+
+template <class T> void push(sycl_shim_sink sink, const T &value) {
+  if constexpr (std::is_convertible_v<T, std::string_view>) {
+    std::string_view text = value;
+    sink.push(sink.state, text.data(), text.size());
+  } else if constexpr (std::is_integral_v<T>) {
+    push(sink, std::to_string(value));
+  } else if constexpr (std::is_enum_v<T>) {
+    if (auto name = name_of(value); !name.empty())
+      push(sink, name);
+  } else if constexpr (std::is_same_v<T, sycl::kernel_id>) {
+    push(sink, value.get_name());
+  } else if constexpr (std::is_same_v<T, sycl::range<3>> || std::is_same_v<T, sycl::id<3>>) {
+    for (int i = 0; i < 3; ++i)
+      push(sink, value[i]);
+  } else {
+    for (const auto &item : value)
+      push(sink, item);
+  }
+}
+
+template <class Handle, class T> void push_handles(sycl_shim_sink sink, const std::vector<T> &all) {
+  for (const T &value : all) {
+    Handle *handle = new Handle(value);
+    sink.push(sink.state, &handle, sizeof handle);
+  }
+}
+
+template <class Handle> auto values_of(const Handle *const *handles, size_t count) {
+  std::vector<decltype(Handle::value)> values;
+  values.reserve(count);
+  for (size_t i = 0; i < count; ++i)
+    values.push_back(handles[i]->value);
+  return values;
+}
+
+inline std::vector<std::string> values_of(sycl_shim_strings strings) {
+  return {strings.items, strings.items + strings.count};
+}
+
+} // namespace shim

@@ -1,0 +1,69 @@
+#include "common.hpp"
+
+namespace {
+
+struct owned_error : sycl_shim_error {
+  std::string text;
+};
+
+constexpr sycl_shim_error no_memory{SYCL_SHIM_ERROR_OTHER, "the host is out of memory"};
+
+// A plain pointer, because a thread-local with a destructor could be gone when it is needed.
+thread_local std::exception_ptr *async_error = nullptr;
+
+sycl_shim_result make_error(sycl_shim_error_kind kind, const char *message) noexcept {
+  try {
+    auto *error = new owned_error{{kind, nullptr}, message};
+    error->message = error->text.c_str();
+    return error;
+  } catch (...) {
+    return &no_memory;
+  }
+}
+
+sycl_shim_error_kind kind_of(const std::error_code &code) noexcept {
+  if (code == sycl::errc::build)
+    return SYCL_SHIM_ERROR_BUILD;
+  if (code == sycl::errc::feature_not_supported || code == sycl::errc::kernel_not_supported)
+    return SYCL_SHIM_ERROR_UNSUPPORTED;
+  return SYCL_SHIM_ERROR_OTHER;
+}
+
+} // namespace
+
+sycl_shim_result shim::current_error() noexcept {
+  try {
+    throw;
+  } catch (const sycl::exception &error) {
+    return make_error(kind_of(error.code()), error.what());
+  } catch (const std::bad_alloc &) {
+    return &no_memory;
+  } catch (const std::exception &error) {
+    return make_error(SYCL_SHIM_ERROR_OTHER, error.what());
+  } catch (...) {
+    return make_error(SYCL_SHIM_ERROR_OTHER, "an exception of unknown type");
+  }
+}
+
+void shim::on_async_errors(sycl::exception_list errors) {
+  if (async_error && !*async_error && errors.size() > 0)
+    *async_error = *errors.begin();
+}
+
+void shim::wait_and_throw(sycl::event &event) {
+  struct slot {
+    std::exception_ptr error;
+    slot() { async_error = &error; }
+    ~slot() { async_error = nullptr; }
+  } slot;
+  event.wait_and_throw();
+  if (slot.error)
+    std::rethrow_exception(slot.error);
+}
+
+void sycl_shim_error_release(const sycl_shim_error *error) noexcept {
+  if (error != &no_memory)
+    delete static_cast<const owned_error *>(error);
+}
+
+void sycl_shim_release(void *handle) noexcept { delete static_cast<shim::object *>(handle); }

@@ -1,0 +1,213 @@
+/* The C ABI over SYCL. It translates and holds no policy.
+ *
+ * Every function that can fail returns NULL on success, or an error that the caller passes to
+ * sycl_shim_error_release. Nothing throws. Arguments are borrowed for the call. A handle written
+ * through `out` or pushed to a sink belongs to the caller, who passes it to sycl_shim_release.
+ * Handles may be used from several threads at once. SYCL's enums cross by name, because their
+ * numbers differ between releases. */
+#ifndef SYCL_SHIM_H
+#define SYCL_SHIM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+#define SYCL_SHIM_NOEXCEPT noexcept
+extern "C" {
+#else
+#define SYCL_SHIM_NOEXCEPT
+#endif
+#pragma GCC visibility push(default)
+
+typedef struct sycl_shim_platform sycl_shim_platform;
+typedef struct sycl_shim_device sycl_shim_device;
+typedef struct sycl_shim_context sycl_shim_context;
+typedef struct sycl_shim_queue sycl_shim_queue;
+typedef struct sycl_shim_event sycl_shim_event;
+typedef struct sycl_shim_bundle sycl_shim_bundle;
+typedef struct sycl_shim_kernel sycl_shim_kernel;
+
+/* Errors and handles */
+
+typedef enum {
+  SYCL_SHIM_ERROR_OTHER,
+  SYCL_SHIM_ERROR_BUILD,
+  SYCL_SHIM_ERROR_UNSUPPORTED,
+} sycl_shim_error_kind;
+
+typedef struct {
+  sycl_shim_error_kind kind;
+  const char *message;
+} sycl_shim_error;
+
+typedef const sycl_shim_error *sycl_shim_result;
+
+void sycl_shim_error_release(const sycl_shim_error *error) SYCL_SHIM_NOEXCEPT;
+void sycl_shim_release(void *handle) SYCL_SHIM_NOEXCEPT;
+
+/* Receives a result of unknown size, one item a call. An item is text with no terminator (numbers
+ * in decimal), raw bytes, or the bytes of a handle; it is valid only during the call. */
+typedef struct {
+  void *state;
+  void (*push)(void *state, const void *item, size_t size);
+} sycl_shim_sink;
+
+typedef struct {
+  const char *const *items;
+  size_t count;
+} sycl_shim_strings;
+
+/* Platforms */
+
+sycl_shim_result sycl_shim_platforms(sycl_shim_sink out) SYCL_SHIM_NOEXCEPT;
+sycl_shim_result sycl_shim_platform_backend(const sycl_shim_platform *platform,
+                                            sycl_shim_sink out) SYCL_SHIM_NOEXCEPT;
+sycl_shim_result sycl_shim_platform_devices(const sycl_shim_platform *platform,
+                                            sycl_shim_sink out) SYCL_SHIM_NOEXCEPT;
+sycl_shim_result sycl_shim_platform_info(const sycl_shim_platform *platform, const char *query,
+                                         sycl_shim_sink out) SYCL_SHIM_NOEXCEPT;
+sycl_shim_result sycl_shim_platform_default_context(const sycl_shim_platform *platform,
+                                                    sycl_shim_context **out) SYCL_SHIM_NOEXCEPT;
+
+/* Devices */
+
+sycl_shim_result sycl_shim_device_info(const sycl_shim_device *device, const char *query,
+                                       sycl_shim_sink out) SYCL_SHIM_NOEXCEPT;
+sycl_shim_result sycl_shim_device_has(const sycl_shim_device *device, const char *aspect,
+                                      bool *out) SYCL_SHIM_NOEXCEPT;
+sycl_shim_result sycl_shim_device_partition_equally(const sycl_shim_device *device, size_t units,
+                                                    sycl_shim_sink out) SYCL_SHIM_NOEXCEPT;
+sycl_shim_result sycl_shim_device_partition_by_counts(const sycl_shim_device *device,
+                                                      const size_t *units, size_t count,
+                                                      sycl_shim_sink out) SYCL_SHIM_NOEXCEPT;
+sycl_shim_result sycl_shim_device_partition_by_domain(const sycl_shim_device *device,
+                                                      const char *domain,
+                                                      sycl_shim_sink out) SYCL_SHIM_NOEXCEPT;
+
+/* Contexts */
+
+sycl_shim_result sycl_shim_context_create(const sycl_shim_device *const *devices, size_t count,
+                                          sycl_shim_context **out) SYCL_SHIM_NOEXCEPT;
+
+/* USM */
+
+typedef enum {
+  SYCL_SHIM_USM_DEVICE,
+  SYCL_SHIM_USM_HOST,
+  SYCL_SHIM_USM_SHARED,
+} sycl_shim_usm_kind;
+
+/* Writes NULL if there is no room. */
+sycl_shim_result sycl_shim_usm_allocate(const sycl_shim_context *context,
+                                        const sycl_shim_device *device, sycl_shim_usm_kind kind,
+                                        size_t alignment, size_t size,
+                                        void **out) SYCL_SHIM_NOEXCEPT;
+sycl_shim_result sycl_shim_usm_free(const sycl_shim_context *context,
+                                    void *pointer) SYCL_SHIM_NOEXCEPT;
+
+/* Queues. A command whose call fails was not enqueued. */
+
+/* Where a command goes: its queue, and the events that it follows. */
+typedef struct {
+  sycl_shim_queue *queue;
+  const sycl_shim_event *const *after;
+  size_t after_count;
+} sycl_shim_order;
+
+typedef struct {
+  uint32_t dimensions;
+  size_t global[3];
+  size_t local[3];
+  size_t offset[3];
+} sycl_shim_range;
+
+typedef enum {
+  SYCL_SHIM_ARGUMENT_VALUE,   /* `size` bytes at `data` */
+  SYCL_SHIM_ARGUMENT_POINTER, /* `data` itself */
+  SYCL_SHIM_ARGUMENT_LOCAL,   /* `size` bytes of work-group memory */
+} sycl_shim_argument_kind;
+
+typedef struct {
+  sycl_shim_argument_kind kind;
+  const void *data;
+  size_t size;
+} sycl_shim_argument;
+
+sycl_shim_result sycl_shim_queue_create(const sycl_shim_context *context,
+                                        const sycl_shim_device *device, bool in_order,
+                                        bool profiling, sycl_shim_queue **out) SYCL_SHIM_NOEXCEPT;
+sycl_shim_result sycl_shim_queue_wait(sycl_shim_queue *queue) SYCL_SHIM_NOEXCEPT;
+sycl_shim_result sycl_shim_queue_barrier(sycl_shim_order order,
+                                         sycl_shim_event **out) SYCL_SHIM_NOEXCEPT;
+sycl_shim_result sycl_shim_queue_memcpy(sycl_shim_order order, void *destination,
+                                        const void *source, size_t size,
+                                        sycl_shim_event **out) SYCL_SHIM_NOEXCEPT;
+sycl_shim_result sycl_shim_queue_memset(sycl_shim_order order, void *destination, uint8_t byte,
+                                        size_t size, sycl_shim_event **out) SYCL_SHIM_NOEXCEPT;
+sycl_shim_result sycl_shim_queue_launch(sycl_shim_order order, const sycl_shim_kernel *kernel,
+                                        const sycl_shim_range *range,
+                                        const sycl_shim_argument *arguments, size_t count,
+                                        sycl_shim_event **out) SYCL_SHIM_NOEXCEPT;
+
+/* Events */
+
+typedef enum {
+  SYCL_SHIM_EVENT_SUBMITTED,
+  SYCL_SHIM_EVENT_RUNNING,
+  SYCL_SHIM_EVENT_COMPLETE,
+} sycl_shim_event_state;
+
+typedef struct {
+  uint64_t submit;
+  uint64_t start;
+  uint64_t end;
+} sycl_shim_times;
+
+sycl_shim_result sycl_shim_event_wait(sycl_shim_event *event) SYCL_SHIM_NOEXCEPT;
+sycl_shim_result sycl_shim_event_status(const sycl_shim_event *event,
+                                        sycl_shim_event_state *out) SYCL_SHIM_NOEXCEPT;
+sycl_shim_result sycl_shim_event_times(const sycl_shim_event *event,
+                                       sycl_shim_times *out) SYCL_SHIM_NOEXCEPT;
+/* Writes whether the backend took the callback. If it did, the callback runs once, on any thread,
+ * perhaps before this call returns. */
+sycl_shim_result sycl_shim_event_notify(const sycl_shim_event *event, void (*callback)(void *),
+                                        void *state, bool *out) SYCL_SHIM_NOEXCEPT;
+
+/* Kernel bundles and kernels */
+
+typedef struct {
+  const char *text;
+  sycl_shim_strings header_names;
+  sycl_shim_strings header_texts;
+  sycl_shim_strings options;
+  sycl_shim_strings registered_names;
+} sycl_shim_source;
+
+/* A failed compilation is SYCL_SHIM_ERROR_BUILD with the log as its message. */
+sycl_shim_result sycl_shim_bundle_build(const sycl_shim_context *context,
+                                        const sycl_shim_source *source, sycl_shim_sink log,
+                                        sycl_shim_bundle **out) SYCL_SHIM_NOEXCEPT;
+/* Pushes the bytes of each device image: SPIR-V or PTX. */
+sycl_shim_result sycl_shim_bundle_images(const sycl_shim_bundle *bundle,
+                                         sycl_shim_sink out) SYCL_SHIM_NOEXCEPT;
+/* Pushes the kernel's symbol, or nothing if the bundle has no such kernel. */
+sycl_shim_result sycl_shim_bundle_symbol(sycl_shim_bundle *bundle, const char *name,
+                                         sycl_shim_sink out) SYCL_SHIM_NOEXCEPT;
+sycl_shim_result sycl_shim_bundle_kernel(sycl_shim_bundle *bundle, const char *name,
+                                         sycl_shim_kernel **out) SYCL_SHIM_NOEXCEPT;
+
+typedef struct {
+  size_t work_group_size;
+  size_t required_work_group_size[3]; /* zeros if the kernel requires none */
+} sycl_shim_kernel_limits;
+
+sycl_shim_result sycl_shim_kernel_query(const sycl_shim_kernel *kernel,
+                                        const sycl_shim_device *device,
+                                        sycl_shim_kernel_limits *out) SYCL_SHIM_NOEXCEPT;
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,44 @@
+#include "common.hpp"
+
+sycl_shim_result sycl_shim_bundle_build(const sycl_shim_context *context,
+                                        const sycl_shim_source *source, sycl_shim_sink log,
+                                        sycl_shim_bundle **out) noexcept {
+  return shim::guard([&] {
+    syclx::include_files headers;
+    for (size_t i = 0; i < source->header_names.count; ++i)
+      headers.add(source->header_names.items[i], source->header_texts.items[i]);
+    auto bundle = syclx::create_kernel_bundle_from_source(
+        context->value, syclx::source_language::sycl, source->text, syclx::properties{headers});
+    std::string text;
+    auto built = syclx::build(
+        bundle, syclx::properties{syclx::build_options(shim::values_of(source->options)),
+                                  syclx::registered_names(shim::values_of(source->registered_names)),
+                                  syclx::save_log(&text)});
+    shim::push(log, text);
+    *out = new sycl_shim_bundle(std::move(built));
+  });
+}
+
+sycl_shim_result sycl_shim_bundle_images(const sycl_shim_bundle *bundle,
+                                         sycl_shim_sink out) noexcept {
+  return shim::guard([&] {
+    for (const auto &image : bundle->value) {
+      auto bytes = image.ext_oneapi_get_backend_content();
+      out.push(out.state, bytes.data(), bytes.size());
+    }
+  });
+}
+
+sycl_shim_result sycl_shim_bundle_symbol(sycl_shim_bundle *bundle, const char *name,
+                                         sycl_shim_sink out) noexcept {
+  return shim::guard([&] {
+    if (bundle->value.ext_oneapi_has_kernel(std::string(name)))
+      shim::push(out, bundle->value.ext_oneapi_get_raw_kernel_name(std::string(name)));
+  });
+}
+
+sycl_shim_result sycl_shim_bundle_kernel(sycl_shim_bundle *bundle, const char *name,
+                                         sycl_shim_kernel **out) noexcept {
+  return shim::guard(
+      [&] { *out = new sycl_shim_kernel(bundle->value.ext_oneapi_get_kernel(std::string(name))); });
+}

@@ -1,0 +1,107 @@
+#include "common.hpp"
+
+namespace {
+
+std::vector<sycl::event> events_before(const sycl_shim_order &order) {
+  return shim::values_of(order.after, order.after_count);
+}
+
+// `new` allocates before it evaluates `command()`, so an enqueued command never loses its event.
+template <class Command> sycl_shim_result enqueue(sycl_shim_event **out, Command &&command) {
+  return shim::guard([&] { *out = new sycl_shim_event(command()); });
+}
+
+template <class Group>
+sycl_shim_result submit(const sycl_shim_order &order, sycl_shim_event **out, Group &&group) {
+  return enqueue(out, [&] {
+    return order.queue->value.submit([&](sycl::handler &handler) {
+      for (size_t i = 0; i < order.after_count; ++i)
+        handler.depends_on(order.after[i]->value);
+      group(handler);
+    });
+  });
+}
+
+void set_argument(sycl::handler &handler, int index, const sycl_shim_argument &argument) {
+  switch (argument.kind) {
+  case SYCL_SHIM_ARGUMENT_VALUE:
+    return handler.set_arg(index, syclx::raw_kernel_arg(argument.data, argument.size));
+  case SYCL_SHIM_ARGUMENT_POINTER:
+    // OpenCL rejects a pointer given as raw bytes.
+    return handler.set_arg(index, const_cast<void *>(argument.data));
+  case SYCL_SHIM_ARGUMENT_LOCAL:
+    syclx::work_group_memory<char[]> memory(argument.size, handler);
+    return handler.set_arg(index, memory);
+  }
+}
+
+template <int Dimensions> sycl::nd_range<Dimensions> nd_range_of(const sycl_shim_range &range) {
+  sycl::range<Dimensions> global, local;
+  sycl::id<Dimensions> offset;
+  for (int i = 0; i < Dimensions; ++i) {
+    global[i] = range.global[i];
+    local[i] = range.local[i];
+    offset[i] = range.offset[i];
+  }
+  // SYCL 2020 deprecates offsets, but OpenCL C kernels have them.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+  return {global, local, offset};
+#pragma GCC diagnostic pop
+}
+
+} // namespace
+
+sycl_shim_result sycl_shim_queue_create(const sycl_shim_context *context,
+                                        const sycl_shim_device *device, bool in_order,
+                                        bool profiling, sycl_shim_queue **out) noexcept {
+  return shim::guard([&] {
+    sycl::property::queue::in_order ordered;
+    sycl::property::queue::enable_profiling profiled;
+    sycl::property_list properties = in_order && profiling ? sycl::property_list{ordered, profiled}
+                                     : in_order            ? sycl::property_list{ordered}
+                                     : profiling           ? sycl::property_list{profiled}
+                                                           : sycl::property_list{};
+    *out = new sycl_shim_queue(
+        sycl::queue(context->value, device->value, shim::on_async_errors, properties));
+  });
+}
+
+sycl_shim_result sycl_shim_queue_wait(sycl_shim_queue *queue) noexcept {
+  return shim::guard([&] { queue->value.wait(); });
+}
+
+sycl_shim_result sycl_shim_queue_barrier(sycl_shim_order order, sycl_shim_event **out) noexcept {
+  // Not the form with a wait list: given an empty one, 2026.2 completes it at once.
+  return submit(order, out, [](sycl::handler &handler) { handler.ext_oneapi_barrier(); });
+}
+
+sycl_shim_result sycl_shim_queue_memcpy(sycl_shim_order order, void *destination,
+                                        const void *source, size_t size,
+                                        sycl_shim_event **out) noexcept {
+  return enqueue(out, [&] {
+    return order.queue->value.memcpy(destination, source, size, events_before(order));
+  });
+}
+
+sycl_shim_result sycl_shim_queue_memset(sycl_shim_order order, void *destination, uint8_t byte,
+                                        size_t size, sycl_shim_event **out) noexcept {
+  return enqueue(
+      out, [&] { return order.queue->value.memset(destination, byte, size, events_before(order)); });
+}
+
+sycl_shim_result sycl_shim_queue_launch(sycl_shim_order order, const sycl_shim_kernel *kernel,
+                                        const sycl_shim_range *range,
+                                        const sycl_shim_argument *arguments, size_t count,
+                                        sycl_shim_event **out) noexcept {
+  return submit(order, out, [&](sycl::handler &handler) {
+    for (size_t i = 0; i < count; ++i)
+      set_argument(handler, static_cast<int>(i), arguments[i]);
+    if (range->dimensions == 1)
+      handler.parallel_for(nd_range_of<1>(*range), kernel->value);
+    else if (range->dimensions == 2)
+      handler.parallel_for(nd_range_of<2>(*range), kernel->value);
+    else
+      handler.parallel_for(nd_range_of<3>(*range), kernel->value);
+  });
+}

@@ -1,0 +1,98 @@
+//! What the tests share.
+
+use oneapi_rs::prelude::*;
+use std::process::{Command, Output};
+
+/// Elements in a buffer whose copy takes milliseconds on a CPU.
+pub const LARGE: usize = 8 << 20;
+
+/// Asserts that a call gives this variant of `Error`, with each of these texts in its message.
+macro_rules! assert_error {
+    ($result:expr, $variant:ident $(, $text:expr)* $(,)?) => {
+        match $result {
+            Err(error @ oneapi_rs::Error::$variant { .. }) => {
+                let _message = error.to_string();
+                $(assert!(_message.contains(&*$text), "`{}` is not in: {_message}", $text);)*
+            }
+            other => panic!("expected {}, got {other:?}", stringify!($variant)),
+        }
+    };
+}
+pub(crate) use assert_error;
+
+/// An in-order and an out-of-order queue.
+pub fn both_orders() -> [Queue; 2] {
+    [Queue::new(), Queue::builder().out_of_order().build().unwrap()]
+}
+
+/// A queue in a context, and so with a pool, that no other test uses.
+pub fn private_queue() -> Queue {
+    let context = Context::new(&[Device::select("").unwrap()]).unwrap();
+    Queue::builder().context(&context).build().unwrap()
+}
+
+pub fn contents<T: Pod>(queue: &Queue, source: &impl Source<T>) -> Vec<T> {
+    queue.download(source).unwrap().wait().unwrap()
+}
+
+pub fn counting(len: usize) -> Vec<u32> {
+    (1..=len as u32).collect()
+}
+
+/// Gives `queue` about a second of work, and returns the last event.
+pub fn keep_busy(queue: &Queue) -> Event {
+    let cpu = queue.get_device().has(Aspect::Cpu);
+    let (bytes, copies) = if cpu { (64 << 20, 100) } else { (2 << 30, 400) };
+    let mut buffer = queue.alloc_device::<u8>(bytes).unwrap().wait().unwrap();
+    (0..copies).map(|copy| queue.fill(&mut buffer, copy as u8).unwrap()).last().unwrap()
+}
+
+const CHILD: &str = "ONEAPI_RS_TEST_CHILD";
+
+/// Whether this process was started by [`rerun`].
+pub fn is_child() -> bool {
+    std::env::var_os(CHILD).is_some()
+}
+
+/// A command that runs the current test again, alone in a new process.
+pub fn rerun() -> Command {
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command
+        .args(["--exact", std::thread::current().name().unwrap(), "--nocapture"])
+        .env(CHILD, "1");
+    command
+}
+
+/// Runs `body` in a process of its own, whose command `configure` may change.
+pub fn isolated(configure: impl FnOnce(&mut Command) -> &mut Command, body: impl FnOnce()) {
+    if is_child() {
+        return body();
+    }
+    let output = configure(&mut rerun()).env(CHILD, "1").output().unwrap();
+    assert_clean(&output);
+    assert!(String::from_utf8_lossy(&output.stdout).contains("1 passed"), "the child ran no test");
+}
+
+pub fn assert_clean(output: &Output) {
+    let [out, err] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    assert!(output.status.success(), "the child ended with {}:\n{out}\n{err}", output.status);
+}
+
+/// A number from `/proc/self/status`, such as `Threads` or `VmRSS` (in KiB).
+pub fn process_status(field: &str) -> usize {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap();
+    let line = status.lines().find_map(|line| line.strip_prefix(field)?.strip_prefix(':')).unwrap();
+    line.split_whitespace().next().unwrap().parse().unwrap()
+}
+
+/// Narrow headers build several times faster than `<sycl/sycl.hpp>`.
+pub const PRELUDE: &str = r#"
+#include <sycl/ext/oneapi/free_function_queries.hpp>
+#include <sycl/ext/oneapi/kernel_properties/properties.hpp>
+#define KERNEL(D) extern "C" SYCL_EXT_ONEAPI_FUNCTION_PROPERTY((sycl::ext::oneapi::experimental::nd_range_kernel<D>))
+#define ITEM(D) sycl::ext::oneapi::this_work_item::get_nd_item<D>()
+"#;
+
+pub fn build(queue: &Queue, kernels: &str) -> oneapi_rs::Result<KernelBundle> {
+    queue.get_context().create_kernel_bundle_from_source(&format!("{PRELUDE}{kernels}"))?.build()
+}
