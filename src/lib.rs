@@ -1,4 +1,18 @@
-#![doc = include_str!("../README.md")]
+//! Safe Rust bindings for SYCL and oneAPI.
+//!
+//! Start with a [`Queue`](queue::Queue). It allocates [`Buffer`](buffer::Buffer)s, copies between
+//! them and launches [`Kernel`](kernel::Kernel)s. Each command gives an [`Event`](event::Event) to
+//! wait for or `.await`, though correctness never needs it: a command runs after those that it
+//! conflicts with, and so does the host.
+//!
+//! ```
+//! use oneapi_rs::prelude::*;
+//!
+//! let queue = Queue::try_new()?;
+//! let numbers = queue.upload(&[1, 2, 3])?;
+//! assert_eq!(queue.download(&numbers.view(1..))?.wait()?, [2, 3]);
+//! # Ok::<(), Error>(())
+//! ```
 
 pub mod buffer;
 pub mod context;
@@ -16,3 +30,12 @@ mod sys;
 pub mod usm;
 
 pub use error::{Error, Result};
+
+/// Makes the Rust examples of the manual run as tests.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../README.md")]
+    mod readme {}
+    #[doc = include_str!("../docs/async.md")]
+    mod asynchronous {}
+}

@@ -158,7 +158,7 @@ fn best_divisor(size: usize, limit: usize) -> usize {
     if power * 4 > limit {
         return power;
     }
-    (power..=limit).rev().find(|divisor| size % divisor == 0).unwrap_or(1)
+    (power..=limit).rev().find(|divisor| size.is_multiple_of(*divisor)).unwrap_or(1)
 }
 
 #[cfg(test)]

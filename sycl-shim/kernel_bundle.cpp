@@ -11,9 +11,10 @@ sycl_shim_result sycl_shim_bundle_build(const sycl_shim_context *context,
         context->value, syclx::source_language::sycl, source->text, syclx::properties{headers});
     std::string text;
     auto built = syclx::build(
-        bundle, syclx::properties{syclx::build_options(shim::values_of(source->options)),
-                                  syclx::registered_names(shim::values_of(source->registered_names)),
-                                  syclx::save_log(&text)});
+        bundle,
+        syclx::properties{syclx::build_options(shim::values_of(source->options)),
+                          syclx::registered_names(shim::values_of(source->registered_names)),
+                          syclx::save_log(&text)});
     shim::push(log, text);
     *out = new sycl_shim_bundle(std::move(built));
   });

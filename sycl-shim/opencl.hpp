@@ -37,6 +37,7 @@ inline void check_opencl(cl_int status, const char *call) {
 namespace shim {
 
 // Owns one reference to an OpenCL object.
-template <class Handle> using opencl_ptr = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>;
+template <class Handle>
+using opencl_ptr = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>;
 
 } // namespace shim

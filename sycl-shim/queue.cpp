@@ -86,8 +86,9 @@ sycl_shim_result sycl_shim_queue_memcpy(sycl_shim_order order, void *destination
 
 sycl_shim_result sycl_shim_queue_memset(sycl_shim_order order, void *destination, uint8_t byte,
                                         size_t size, sycl_shim_event **out) noexcept {
-  return enqueue(
-      out, [&] { return order.queue->value.memset(destination, byte, size, events_before(order)); });
+  return enqueue(out, [&] {
+    return order.queue->value.memset(destination, byte, size, events_before(order));
+  });
 }
 
 sycl_shim_result sycl_shim_queue_launch(sycl_shim_order order, const sycl_shim_kernel *kernel,

@@ -30,7 +30,7 @@ use std::sync::Arc;
 /// queue.copy(&source, &mut host.view_mut(1..4))?;
 /// drop(source);
 /// assert_eq!(host[..], [0, 1, 2, 3, 0]); // Waits for the copy.
-/// # oneapi_rs::Result::Ok(())
+/// # Ok::<(), Error>(())
 /// ```
 pub struct Buffer<T: Pod, K: MemoryKind = DeviceMemory> {
     /// Holds `len` initialised elements. A command writes it only while `self` is borrowed

@@ -22,7 +22,7 @@ use std::sync::Mutex;
 /// // A GPU if there is one, else a CPU.
 /// let device = Device::select("gpu,cpu")?;
 /// println!("{device}: doubles {}", device.has(Aspect::Fp64));
-/// # oneapi_rs::Result::Ok(())
+/// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone)]
 pub struct Device(&'static Inner);

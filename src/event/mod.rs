@@ -32,7 +32,7 @@ use watcher::Listener;
 /// let event = queue.fill(&mut buffer, 7)?;
 /// futures::executor::block_on(event.clone())?;
 /// assert_eq!(event.status()?, EventStatus::Complete);
-/// # oneapi_rs::Result::Ok(())
+/// # Ok::<(), Error>(())
 /// ```
 pub struct Event {
     command: Arc<Command>,

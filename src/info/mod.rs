@@ -6,7 +6,7 @@
 //! let device = Device::select("")?;
 //! let bytes: u64 = device.get_info::<info::device::GlobalMemSize>()?;
 //! println!("{} has {bytes} bytes", device.get_info::<info::device::Name>()?);
-//! # oneapi_rs::Result::Ok(())
+//! # Ok::<(), Error>(())
 //! ```
 
 use crate::{Error, Result};

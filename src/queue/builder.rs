@@ -17,7 +17,7 @@ use std::sync::Arc;
 /// let device = Device::select("")?;
 /// let queue = Queue::builder().device(&device).out_of_order().profiling().build()?;
 /// assert!(!queue.is_in_order());
-/// # oneapi_rs::Result::Ok(())
+/// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]
 #[must_use = "call `build` to make the queue"]

@@ -30,7 +30,7 @@ use submit::Submission;
 /// let mut buffer = queue.upload(&[1.0_f32, 2.0, 3.0])?;
 /// queue.fill(&mut buffer.view_mut(1..), 0.5)?;
 /// assert_eq!(queue.download(&buffer)?.wait()?, [1.0, 0.5, 0.5]);
-/// # oneapi_rs::Result::Ok(())
+/// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone)]
 pub struct Queue {

@@ -117,11 +117,8 @@ fn another_contexts_kernel_or_buffer_is_refused() -> Result<()> {
     assert_error!(run(&other, "count", 1, 1), WrongContext, "kernel `count`");
     let mut foreign = other.upload(&[0_u32])?;
     // SAFETY: one work-item and one element.
-    assert_error!(
-        unsafe { Queue::new().launch(1, &KERNELS.get_kernel("count")?, (&mut foreign,)) },
-        WrongContext,
-        "buffer"
-    );
+    let refused = unsafe { Queue::new().launch(1, &KERNELS.get_kernel("count")?, (&mut foreign,)) };
+    assert_error!(refused, WrongContext, "buffer");
     Ok(())
 }
 

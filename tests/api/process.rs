@@ -124,9 +124,8 @@ fn exit_is_clean_while_other_threads_launch_free_and_build() {
             });
         }
         scope.spawn(|| {
-            (0..).for_each(|round: u64| {
-                drop(build(&queue, &format!("{SOURCE} // {round}")).unwrap())
-            })
+            (0..1000)
+                .for_each(|round| drop(build(&queue, &format!("{SOURCE} // {round}")).unwrap()))
         });
         std::thread::sleep(std::time::Duration::from_millis(300));
         std::process::exit(0);
