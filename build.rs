@@ -53,7 +53,7 @@ fn build() -> Result {
         (PathBuf::new(), "libsycl.so".to_owned())
     } else {
         let search = Search::from_build_script();
-        let toolchain = search.toolchain().ok_or_else(|| {
+        let toolchain = search.toolchains().next().ok_or_else(|| {
             format!(
                 "no SYCL toolchain was found. Looked in:\n{search}\
                  Run `scripts/with-sycl true` from the oneapi-rs repository to install one,\n\

@@ -89,8 +89,8 @@ impl fmt::Debug for Error {
 
 fn kernels_in_bundle(names: &[String]) -> String {
     match names {
-        [] => "the bundle has none; declare a SYCL kernel `extern \"C\"` with \
-               SYCL_EXT_ONEAPI_FUNCTION_PROPERTY"
+        [] => "the bundle has none; mark a SYCL kernel with SYCL_EXT_ONEAPI_FUNCTION_PROPERTY, \
+               and `instantiate` a template"
             .to_owned(),
         _ => format!("the bundle has `{}`", names.join("`, `")),
     }

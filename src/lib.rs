@@ -15,6 +15,7 @@
 //! ```
 
 pub mod buffer;
+mod cache;
 pub mod context;
 pub mod device;
 mod error;
@@ -30,6 +31,12 @@ mod sys;
 pub mod usm;
 
 pub use error::{Error, Result};
+
+/// What the macros expand to. Not a stable interface.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::kernel::arguments::{Argument, Arguments};
+}
 
 /// Makes the Rust examples of the manual run as tests.
 #[cfg(doctest)]

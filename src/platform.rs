@@ -1,5 +1,6 @@
 //! Platforms: the drivers that the runtime found.
 
+use crate::cache::KernelCache;
 use crate::context::Context;
 use crate::device::Device;
 use crate::error::error;
@@ -71,6 +72,9 @@ fn enumerate() -> Result<Vec<Platform>> {
         if !platform.0.devices.get_or_init(|| devices).is_empty() {
             platforms.push(platform);
         }
+    }
+    if platforms.iter().any(|platform| platform.0.backend != Backend::OpenCl) {
+        KernelCache::default().share_with_runtime();
     }
     Ok(platforms)
 }

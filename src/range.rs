@@ -10,13 +10,31 @@ pub(crate) use sealed::Shape;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct NdRange<const D: usize> {
     global: [usize; D],
-    local: [usize; D],
+    local: Option<[usize; D]>,
+    offset: [usize; D],
 }
 
 impl<const D: usize> NdRange<D> {
     /// `global` work-items in groups of `local`. The launch checks that `local` divides `global`.
     pub const fn new(global: [usize; D], local: [usize; D]) -> Self {
-        Self { global, local }
+        Self { global, local: Some(local), offset: [0; D] }
+    }
+
+    /// `groups` work-groups of `local` work-items each.
+    pub fn from_groups(groups: [usize; D], local: [usize; D]) -> Self {
+        // A size that overflows is refused at the launch.
+        Self::new(std::array::from_fn(|i| groups[i].saturating_mul(local[i])), local)
+    }
+
+    /// `global` work-items, in groups of a size that the launch chooses.
+    pub const fn from_global(global: [usize; D]) -> Self {
+        Self { global, local: None, offset: [0; D] }
+    }
+
+    /// Starts the global ids at `offset`. Only OpenCL C has offsets.
+    #[must_use]
+    pub const fn with_offset(self, offset: [usize; D]) -> Self {
+        Self { offset, ..self }
     }
 }
 
@@ -25,12 +43,13 @@ impl<const D: usize> NdRange<D> {
 pub trait LaunchRange: sealed::Sealed {}
 
 mod sealed {
-    /// A range of any dimension. Sizes are 1 beyond `dimensions`.
+    /// A range of any dimension. Beyond `dimensions`, sizes are 1 and offsets 0.
     #[derive(Clone, Copy, Debug)]
     pub struct Shape {
         pub(crate) dimensions: usize,
         pub(crate) global: [usize; 3],
         pub(crate) local: Option<[usize; 3]>,
+        pub(crate) offset: [usize; 3],
     }
 
     pub trait Sealed {
@@ -38,9 +57,9 @@ mod sealed {
     }
 }
 
-fn padded<const D: usize>(sizes: [usize; D]) -> [usize; 3] {
+fn padded<const D: usize>(sizes: [usize; D], rest: usize) -> [usize; 3] {
     const { assert!(1 <= D && D <= 3, "a range has 1, 2 or 3 dimensions") };
-    std::array::from_fn(|i| sizes.get(i).copied().unwrap_or(1))
+    std::array::from_fn(|i| sizes.get(i).copied().unwrap_or(rest))
 }
 
 impl LaunchRange for usize {}
@@ -53,14 +72,33 @@ impl sealed::Sealed for usize {
 impl<const D: usize> LaunchRange for [usize; D] {}
 impl<const D: usize> sealed::Sealed for [usize; D] {
     fn shape(&self) -> Shape {
-        Shape { dimensions: D, global: padded(*self), local: None }
+        NdRange::from_global(*self).shape()
     }
 }
 
 impl<const D: usize> LaunchRange for NdRange<D> {}
 impl<const D: usize> sealed::Sealed for NdRange<D> {
     fn shape(&self) -> Shape {
-        Shape { local: Some(padded(self.local)), ..self.global.shape() }
+        Shape { dimensions: D, global: padded(self.global, 1), local: self.local.map(|local| padded(local, 1)), offset: padded(self.offset, 0) }
+    }
+}
+
+/// Which dimension of a kernel's language runs over neighbouring work-items.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Order {
+    /// SYCL's, and so the runtime's.
+    LastFastest,
+    /// OpenCL C's, and the backends'.
+    FirstFastest,
+}
+
+impl Order {
+    /// From this order to the runtime's, or back.
+    fn convert(self, mut sizes: [usize; 3], dimensions: usize) -> [usize; 3] {
+        if self == Order::FirstFastest {
+            sizes[..dimensions].reverse();
+        }
+        sizes
     }
 }
 
@@ -68,12 +106,12 @@ impl Shape {
     /// The range for the runtime, or what is wrong with it. The runtime itself would run a partial
     /// group, let the product of the sizes wrap, and pick groups of 1.
     pub(crate) fn resolve(
-        &self,
-        device: &Device,
-        kernel: &sys::KernelLimits,
+        &self, order: Order, device: &Device, kernel: &sys::KernelLimits,
     ) -> Result<sys::Range, String> {
-        let (dimensions, global) = (self.dimensions, self.global);
-        let shown = |sizes: [usize; 3]| format!("{:?}", &sizes[..dimensions]);
+        let dimensions = self.dimensions;
+        let convert = |sizes| order.convert(sizes, dimensions);
+        let (global, offset) = (convert(self.global), convert(self.offset));
+        let shown = |sizes| format!("{:?}", &convert(sizes)[..dimensions]);
         let product = |sizes: [usize; 3]| {
             sizes.iter().try_fold(1_usize, |product, size| product.checked_mul(*size))
         };
@@ -84,17 +122,19 @@ impl Shape {
                 shown(global)
             ));
         }
+        if (0..3).any(|i| global[i].checked_add(offset[i]).is_none()) {
+            return Err(format!("the offset {} puts ids beyond what can be counted", shown(offset)));
+        }
         // The last dimension is the fastest, and takes the last of the device's three limits.
         let most: [usize; 3] = std::array::from_fn(|i| {
             device.limits().work_item_sizes.get(i + 3 - dimensions).copied().unwrap_or(1)
         });
-        // The backend lists the fastest dimension first.
-        let required = (kernel.required_work_group_size[0] != 0).then(|| {
-            let mut required = kernel.required_work_group_size;
-            required[..dimensions].reverse();
-            required
-        });
-        let local = self.local.or(required).unwrap_or_else(|| {
+        let required = Some(kernel.required_work_group_size).filter(|required| required[0] != 0);
+        if let Some(required) = required.filter(|required| required[dimensions..].iter().any(|size| *size > 1)) {
+            return Err(format!("it requires work-groups of {required:?}, which a {dimensions}-D range cannot have"));
+        }
+        let required = required.map(|required| Order::FirstFastest.convert(required, dimensions));
+        let local = self.local.map(convert).or(required).unwrap_or_else(|| {
             if empty { [1; 3] } else { choose_local(global, most, device, kernel) }
         });
 
@@ -122,7 +162,7 @@ impl Shape {
                 shown(most)
             ));
         }
-        Ok(sys::Range { dimensions: dimensions as u32, global, local, offset: [0; 3] })
+        Ok(sys::Range { dimensions: dimensions as u32, global, local, offset })
     }
 }
 

@@ -52,9 +52,7 @@ sycl_shim_result sycl_shim_event_notify(const sycl_shim_event *event, void (*cal
       return;
     shim::opencl_ptr<cl_event> native(natives.front(), release);
     // A driver may hold commands back until a flush, and nobody may be about to wait.
-    cl_command_queue queue = nullptr;
-    OPENCL_CHECKED(clGetEventInfo, native.get(), CL_EVENT_COMMAND_QUEUE, sizeof queue, &queue,
-                   nullptr);
+    auto queue = shim::opencl_value<cl_command_queue>(OPENCL(clGetEventInfo), native.get(), CL_EVENT_COMMAND_QUEUE);
     if (queue)
       OPENCL_CHECKED(clFlush, queue);
     auto pending = std::make_unique<notification>(notification{callback, state});

@@ -1,5 +1,16 @@
 #include "common.hpp"
 
+namespace {
+
+sycl_shim_bundle *build(sycl::kernel_bundle<sycl::bundle_state::ext_oneapi_source> &source, sycl_shim_strings options, sycl_shim_strings names, sycl_shim_sink log) {
+  std::string text;
+  auto built = syclx::build(source, syclx::properties{syclx::build_options(shim::values_of(options)), syclx::registered_names(shim::values_of(names)), syclx::save_log(&text)});
+  shim::push(log, text);
+  return new sycl_shim_bundle(std::move(built));
+}
+
+} // namespace
+
 sycl_shim_result sycl_shim_bundle_build(const sycl_shim_context *context,
                                         const sycl_shim_source *source, sycl_shim_sink log,
                                         sycl_shim_bundle **out) noexcept {
@@ -9,14 +20,15 @@ sycl_shim_result sycl_shim_bundle_build(const sycl_shim_context *context,
       headers.add(source->header_names.items[i], source->header_texts.items[i]);
     auto bundle = syclx::create_kernel_bundle_from_source(
         context->value, syclx::source_language::sycl, source->text, syclx::properties{headers});
-    std::string text;
-    auto built = syclx::build(
-        bundle,
-        syclx::properties{syclx::build_options(shim::values_of(source->options)),
-                          syclx::registered_names(shim::values_of(source->registered_names)),
-                          syclx::save_log(&text)});
-    shim::push(log, text);
-    *out = new sycl_shim_bundle(std::move(built));
+    *out = build(bundle, source->options, source->registered_names, log);
+  });
+}
+
+sycl_shim_result sycl_shim_bundle_build_spirv(const sycl_shim_context *context, sycl_shim_bytes spirv, sycl_shim_strings options, sycl_shim_sink log, sycl_shim_bundle **out) noexcept {
+  return shim::guard([&] {
+    auto *start = reinterpret_cast<const std::byte *>(spirv.data);
+    auto bundle = syclx::create_kernel_bundle_from_source(context->value, syclx::source_language::spirv, std::vector(start, start + spirv.size));
+    *out = build(bundle, options, {}, log);
   });
 }
 

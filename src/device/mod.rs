@@ -44,6 +44,7 @@ pub(crate) struct Limits {
     pub(crate) compute_units: usize,
     pub(crate) work_item_sizes: [usize; 3],
     pub(crate) global_memory: u64,
+    pub(crate) local_memory: usize,
 }
 
 fn ask<Q: Query<Device>>(handle: &sys::Device) -> Result<Q::Value> {
@@ -63,7 +64,8 @@ impl Device {
             limits: Limits {
                 compute_units: ask::<query::MaxComputeUnits>(&handle)? as usize,
                 work_item_sizes: ask::<query::MaxWorkItemSizes>(&handle)?,
-                global_memory: ask::<query::GlobalMemSize>(&handle)?,
+                local_memory: ask::<query::LocalMemSize>(&handle)? as usize,
+ global_memory: ask::<query::GlobalMemSize>(&handle)?,
             },
             family,
             splits: Mutex::default(),

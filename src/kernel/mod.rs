@@ -1,68 +1,102 @@
-//! Kernels: building them from source, and their arguments.
+//! Kernels: building them from SYCL C++, OpenCL C or SPIR-V, and their arguments.
 
-mod arguments;
+pub(crate) mod arguments;
+mod build;
+mod bundle;
+mod signature;
 mod source;
 
-pub(crate) use arguments::{Argument, Arguments};
-pub use arguments::{KernelArgument, KernelArgumentList};
-pub use source::SourceBundle;
+pub use crate::cache::KernelCache;
+pub use arguments::{KernelArgument, KernelArgumentList, Local, Named, Null};
+pub use bundle::KernelBundle;
+pub use oneapi_rs_macros::KernelArgumentList;
+pub(crate) use signature::Indexing;
+pub use signature::{Parameter, ParameterKind, Signature};
+pub use source::{Precompiled, SourceBundle};
 
+use crate::context::Context;
 use crate::device::Device;
 use crate::error::error;
 use crate::event::Payload;
-use crate::{Error, Result, sys};
+use crate::{Result, sys};
 use std::fmt;
 use std::sync::Arc;
 
-/// The kernels built from one source.
-#[derive(Clone, Debug)]
-pub struct KernelBundle {
-    kernels: Arc<[Kernel]>,
-}
-
-impl KernelBundle {
-    /// The kernel called `name`.
-    pub fn get_kernel(&self, name: &str) -> Result<Kernel> {
-        self.kernels.iter().find(|kernel| kernel.name() == name).cloned().ok_or_else(|| {
-            Error::UnknownKernel {
-                name: name.to_owned(),
-                available: self.kernels.iter().map(|kernel| kernel.name().to_owned()).collect(),
-            }
-        })
-    }
-}
-
 /// A built kernel, for [`Queue::launch`](crate::queue::Queue::launch) on any queue of its context.
+///
+/// Any number of threads may launch one kernel at once, each with its own arguments.
 #[derive(Clone)]
-pub struct Kernel(pub(crate) Arc<Inner>);
+pub struct Kernel(Arc<Inner>);
 
-pub(crate) struct Inner {
+struct Inner {
     name: String,
+    signature: Signature,
     /// The only handle to this kernel: the runtime locks for each handle, not for each kernel.
-    pub(crate) handle: sys::Kernel,
+    handle: sys::Kernel,
+    /// Not the `Context`, which may itself keep kernels.
     context: Arc<sys::Context>,
     limits: Vec<(Device, sys::KernelLimits)>,
 }
 
 impl Payload for Inner {}
 
+/// What a kernel needs and allows on one device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct KernelInfo {
+    /// The most work-items in a work-group.
+    pub work_group_size: usize,
+    /// Work-groups run best when their size is a multiple of this.
+    pub preferred_work_group_size_multiple: usize,
+    /// The sub-group size that the kernel asks for, or else the largest that it may get.
+    pub sub_group_size: usize,
+    /// The bytes of local memory that it declares itself. Only OpenCL tells.
+    pub local_memory: Option<usize>,
+    /// The bytes of private memory that each work-item needs.
+    pub private_memory: usize,
+}
+
 impl Kernel {
+    fn new(context: &Context, name: String, signature: Signature, handle: sys::Kernel) -> Result<Self> {
+        let limits = context.get_devices().iter().map(|device| Ok((device.clone(), handle.limits(device.handle())?)));
+        let limits = limits.collect::<Result<_>>()?;
+        Ok(Self(Arc::new(Inner { name, signature, handle, context: context.handle().clone(), limits })))
+    }
+
     /// The name that the kernel has in its source.
     pub fn name(&self) -> &str {
         &self.0.name
     }
 
+    /// The parameters and dimensions that launches are checked against.
+    pub fn signature(&self) -> &Signature {
+        &self.0.signature
+    }
+
+    /// What the kernel needs and allows on `device`.
+    pub fn get_info(&self, device: &Device) -> Result<KernelInfo> {
+        let limits = self.limits_in(&self.0.context, device)?;
+        Ok(KernelInfo {
+            work_group_size: limits.work_group_size,
+            preferred_work_group_size_multiple: limits.preferred_work_group_size_multiple,
+            sub_group_size: limits.sub_group_size,
+            local_memory: limits.declared_local_memory(),
+            private_memory: limits.private_memory,
+        })
+    }
+
+    pub(crate) fn handle(&self) -> &sys::Kernel {
+        &self.0.handle
+    }
+
+    /// What a command must keep while it runs the kernel.
+    pub(crate) fn payload(&self) -> Arc<dyn Payload> {
+        self.0.clone()
+    }
+
     /// The kernel's limits on a queue with this context and device, if it can run there.
-    pub(crate) fn limits_in(
-        &self,
-        context: &Arc<sys::Context>,
-        device: &Device,
-    ) -> Result<&sys::KernelLimits> {
-        let found = self
-            .0
-            .limits
-            .iter()
-            .find(|(known, _)| known == device && Arc::ptr_eq(&self.0.context, context));
+    pub(crate) fn limits_in(&self, context: &Arc<sys::Context>, device: &Device) -> Result<&sys::KernelLimits> {
+        let found = self.0.limits.iter().find(|(known, _)| known == device && Arc::ptr_eq(&self.0.context, context));
         found.map(|(_, limits)| limits).ok_or_else(|| {
             error!(WrongContext, "kernel `{}` was built for another context; build it from this queue's `get_context()`", self.name())
         })
@@ -71,6 +105,6 @@ impl Kernel {
 
 impl fmt::Debug for Kernel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Kernel").field(&self.name()).finish()
+        write!(f, "Kernel({}{})", self.name(), self.signature())
     }
 }

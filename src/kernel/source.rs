@@ -1,79 +1,224 @@
-//! Building kernels from SYCL source.
+//! Describing what to build.
 
-use super::{Inner, Kernel, KernelBundle};
+use super::build::{self, spirv};
+use super::{KernelBundle, KernelCache};
+use crate::Result;
 use crate::context::Context;
 use crate::error::error;
-use crate::{Result, sys};
-use std::collections::BTreeSet;
+use crate::info::Backend;
+use std::fmt;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-/// The compiler recurses on expressions, and overflows an ordinary thread's stack.
-const COMPILER_STACK: usize = 256 << 20;
-
-/// Kernel source that is ready to build.
-#[derive(Clone, Debug)]
+/// Kernel source with its options, ready to [`build`](SourceBundle::build).
+///
+/// ```
+/// use oneapi_rs::prelude::*;
+///
+/// let source = r#"
+///     #include <sycl/ext/oneapi/kernel_properties/properties.hpp>
+///     #include "answer.hpp"
+///     template <class T>
+///     SYCL_EXT_ONEAPI_FUNCTION_PROPERTY((sycl::ext::oneapi::experimental::single_task_kernel))
+///     void answer(T *out) { *out = FACTOR * seven; }"#;
+/// let bundle = Queue::try_new()?
+///     .get_context()
+///     .create_kernel_bundle_from_source(source)?
+///     .define("FACTOR", 6)
+///     .include("answer.hpp", "constexpr int seven = 7;")
+///     .instantiate("answer<float>")
+///     .build()?;
+/// assert_eq!(bundle.get_kernel("answer<float>")?.signature().to_string(), "(float* out)");
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone)]
 #[must_use = "call `build` to compile the source"]
 pub struct SourceBundle {
-    context: Context,
-    text: String,
+    pub(super) context: Context,
+    pub(super) code: Code,
+    /// What the log calls the source.
+    pub(super) file: String,
+    pub(super) options: Vec<String>,
+    pub(super) defines: Vec<(String, String)>,
+    pub(super) headers: Vec<(String, String)>,
+    pub(super) include_dirs: Vec<PathBuf>,
+    pub(super) instantiations: Vec<String>,
+    pub(super) cache: KernelCache,
 }
 
+#[derive(Clone)]
+pub(super) enum Code {
+    Sycl(Arc<str>),
+    OpenCl(Arc<str>),
+    /// A valid module, by the promise of whoever supplied it.
+    Spirv(Arc<[u8]>),
+}
+
+/// Kernels that a build script compiled with `oneapi-rs-build`; see
+/// [`include_kernels!`](crate::include_kernels).
+#[derive(Clone, Copy)]
+pub struct Precompiled(&'static [u8]);
+
+impl Precompiled {
+    /// # Safety
+    /// `bytes` must be what `oneapi-rs-build` wrote.
+    #[doc(hidden)]
+    pub const unsafe fn __new(bytes: &'static [u8]) -> Self {
+        Self(bytes)
+    }
+}
+
+/// Embeds the kernels that this crate's build script compiled under `name`, as a
+/// [`Precompiled`](crate::kernel::Precompiled).
+///
+/// The program then needs no compiler and no C++ headers when it runs. `examples/precompiled` in
+/// the repository is a whole crate that does this.
+#[macro_export]
+macro_rules! include_kernels {
+    ($name:literal) => {{
+        let bytes = ::core::include_bytes!(::core::concat!(::core::env!("OUT_DIR"), "/", $name, ".oneapi-rs.spv"));
+        // SAFETY: only `oneapi-rs-build` gives files this ending.
+        unsafe { $crate::kernel::Precompiled::__new(bytes) }
+    }};
+}
+
+/// Taking kernel source.
 impl Context {
-    /// Takes SYCL C++ source with `extern "C"` free-function kernels.
+    /// Takes SYCL C++ with free-function kernels.
     pub fn create_kernel_bundle_from_source(&self, source: &str) -> Result<SourceBundle> {
-        Ok(SourceBundle { context: self.clone(), text: source.to_owned() })
+        Ok(self.bundle_of(Code::Sycl(checked_text("the kernel source", source)?.into()), "kernel.cpp"))
+    }
+
+    /// Takes OpenCL C, which only OpenCL devices run.
+    pub fn create_kernel_bundle_from_opencl(&self, source: &str) -> Result<SourceBundle> {
+        self.require(&[Backend::OpenCl], "OpenCL C")?;
+        Ok(self.bundle_of(Code::OpenCl(checked_text("the kernel source", source)?.into()), "kernel.cl"))
+    }
+
+    /// Reads OpenCL C from a file that ends in `.cl`, and SYCL C++ from any other. Headers are
+    /// looked for beside it.
+    pub fn create_kernel_bundle_from_file(&self, path: impl AsRef<Path>) -> Result<SourceBundle> {
+        let path = path.as_ref();
+        let file = path.display().to_string();
+        let bytes = std::fs::read(path).map_err(|cause| error!(InvalidArgument, "cannot read the kernel source {file}: {cause}"))?;
+        let text = String::from_utf8_lossy(&bytes);
+        let text = checked_text(&file, &text)?;
+        let bundle = match path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cl")) {
+            true => self.create_kernel_bundle_from_opencl(text)?,
+            false => self.create_kernel_bundle_from_source(text)?,
+        };
+        Ok(SourceBundle { file, ..bundle }.include_dir(Path::new(".").join(path.parent().unwrap_or(path))))
+    }
+
+    /// Takes a SPIR-V module of compute kernels, which OpenCL and Level Zero devices run.
+    ///
+    /// # Safety
+    /// The module must be valid. Its structure is checked, which catches a truncated file, but a
+    /// driver may crash on invalid instructions.
+    pub unsafe fn create_kernel_bundle_from_spirv(&self, bytes: &[u8]) -> Result<SourceBundle> {
+        spirv::Module::parse(bytes)?;
+        self.require(&[Backend::OpenCl, Backend::LevelZero], "SPIR-V")?;
+        Ok(self.bundle_of(Code::Spirv(bytes.into()), "kernel.spv"))
+    }
+
+    /// Takes kernels from [`include_kernels!`](crate::include_kernels).
+    pub fn create_kernel_bundle_from_precompiled(&self, kernels: Precompiled) -> Result<SourceBundle> {
+        // SAFETY: `icpx` wrote the module.
+        unsafe { self.create_kernel_bundle_from_spirv(kernels.0) }
+    }
+
+    fn require(&self, backends: &[Backend], language: &str) -> Result<()> {
+        match self.get_devices().iter().find(|device| !backends.contains(&device.get_backend())) {
+            Some(device) => Err(error!(Unsupported, "{device} cannot run {language}; use SYCL source, or an OpenCL device")),
+            None => Ok(()),
+        }
+    }
+
+    fn bundle_of(&self, code: Code, file: &str) -> SourceBundle {
+        SourceBundle {
+            context: self.clone(),
+            code,
+            file: file.to_owned(),
+            options: Vec::new(),
+            defines: Vec::new(),
+            headers: Vec::new(),
+            include_dirs: Vec::new(),
+            instantiations: Vec::new(),
+            cache: KernelCache::default(),
+        }
+    }
+}
+
+/// `text` without a byte-order mark. A NUL would silently end it for the compiler.
+fn checked_text<'a>(what: &str, text: &'a str) -> Result<&'a str> {
+    match text.split_once('\0') {
+        Some((before, _)) => {
+            let line = 1 + before.matches('\n').count();
+            Err(error!(InvalidArgument, "{what} holds a NUL character in line {line}; remove it, or save the text as UTF-8"))
+        }
+        None => Ok(text.strip_prefix('\u{feff}').unwrap_or(text)),
     }
 }
 
 impl SourceBundle {
-    /// Compiles the source for every device of the context.
-    pub fn build(&self) -> Result<KernelBundle> {
-        std::thread::scope(|scope| {
-            let thread = std::thread::Builder::new()
-                .stack_size(COMPILER_STACK)
-                .spawn_scoped(scope, || self.compile());
-            let thread = thread.map_err(|cause| {
-                error!(Runtime, "cannot start a thread for the compiler: {cause}")
-            })?;
-            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })
+    /// Passes one option to the compiler, such as `-O3`.
+    pub fn option(mut self, option: &str) -> Self {
+        self.options.push(option.to_owned());
+        self
     }
 
-    fn compile(&self) -> Result<KernelBundle> {
-        let options = ["-fno-sycl-dead-args-optimization".to_owned()];
-        let source = sys::Source {
-            text: &self.text,
-            headers: &[],
-            options: &options,
-            registered_names: &[],
-        };
-        let (bundle, _log) = sys::Bundle::build(self.context.handle(), &source)?;
-        // The runtime cannot list a run-time-compiled bundle, but its images hold the symbols.
-        let images = bundle.images()?;
-        let words = images
-            .iter()
-            .flat_map(|image| image.split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_'));
-        let names: BTreeSet<_> = words
-            .filter_map(|word| std::str::from_utf8(word).ok()?.strip_prefix("__sycl_kernel_"))
-            .collect();
-        let mut kernels = Vec::new();
-        for name in names {
-            if bundle.symbol(name)?.is_some() {
-                let handle = bundle.kernel(name)?;
-                let limits = self
-                    .context
-                    .get_devices()
-                    .iter()
-                    .map(|device| Ok((device.clone(), handle.limits(device.handle())?)));
-                let limits = limits.collect::<Result<_>>()?;
-                kernels.push(Kernel(Arc::new(Inner {
-                    name: name.to_owned(),
-                    handle,
-                    context: self.context.handle().clone(),
-                    limits,
-                })));
-            }
+    /// Defines a macro. A later definition of the same name replaces it.
+    pub fn define(mut self, name: &str, value: impl fmt::Display) -> Self {
+        insert(&mut self.defines, name, value.to_string());
+        self
+    }
+
+    /// Makes `#include "name"` find `text`. A later header of the same name replaces it.
+    pub fn include(mut self, name: &str, text: &str) -> Self {
+        insert(&mut self.headers, name, text.trim_start_matches('\u{feff}').to_owned());
+        self
+    }
+
+    /// Adds a folder to search for headers.
+    pub fn include_dir(mut self, folder: impl AsRef<Path>) -> Self {
+        let folder = folder.as_ref();
+        self.include_dirs.push(std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned()));
+        self
+    }
+
+    /// Instantiates a SYCL template kernel, as in `"scale<float>"`, which is then its name.
+    pub fn instantiate(mut self, kernel: &str) -> Self {
+        if !self.instantiations.iter().any(|known| known == kernel) {
+            self.instantiations.push(kernel.to_owned());
         }
-        Ok(KernelBundle { kernels: kernels.into() })
+        self
+    }
+
+    /// Uses `cache` in place of the default one. This applies to OpenCL devices; other backends
+    /// have one cache for the process.
+    pub fn cache(self, cache: KernelCache) -> Self {
+        Self { cache, ..self }
+    }
+
+    /// Compiles the source for every device of the context, or loads it from the cache.
+    pub fn build(&self) -> Result<KernelBundle> {
+        build::build(self)
+    }
+}
+
+fn insert(pairs: &mut Vec<(String, String)>, name: &str, value: String) {
+    pairs.retain(|(known, _)| known != name);
+    pairs.push((name.to_owned(), value));
+}
+
+impl fmt::Debug for SourceBundle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SourceBundle").field("file", &self.file).field("options", &self.options).field("defines", &self.defines).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Precompiled {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Precompiled({} bytes)", self.0.len())
     }
 }

@@ -45,6 +45,14 @@ impl Queue {
         self.alloc(other.len())
     }
 
+    /// A device buffer of `len` copies of `value`.
+    pub fn alloc_filled<T: Pod>(&self, len: usize, value: T) -> Result<DeviceBuffer<T>> {
+        // SAFETY: the fill covers the buffer, and all later uses follow it.
+        let mut buffer = unsafe { self.alloc_uninit(len) }?;
+        self.fill(&mut buffer, value)?;
+        Ok(buffer)
+    }
+
     /// A buffer that is not zeroed. Submits no command.
     ///
     /// # Safety

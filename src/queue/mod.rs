@@ -1,12 +1,15 @@
 //! Queues: allocating, copying and launching on one device.
 
 mod allocate;
+mod bound;
 mod builder;
 mod fill;
 mod launch;
+mod shorthand;
 mod submit;
 mod transfer;
 
+pub use bound::BoundLaunch;
 pub use builder::QueueBuilder;
 
 use crate::Result;

@@ -99,7 +99,7 @@ impl Queue {
     }
 
     /// The runtime accepts any pointer, and then crashes or reads rubbish.
-    fn check_reach(&self, allocation: &Allocation, between_devices: bool) -> Result<()> {
+    pub(super) fn check_reach(&self, allocation: &Allocation, between_devices: bool) -> Result<()> {
         if !allocation.is_from(&self.inner.pool) {
             return Err(error!(
                 WrongContext,

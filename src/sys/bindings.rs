@@ -33,6 +33,11 @@ pub struct sycl_shim_bundle {
 pub struct sycl_shim_kernel {
     _unused: [u8; 0],
 }
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sycl_shim_program {
+    _unused: [u8; 0],
+}
 pub const SYCL_SHIM_ERROR_OTHER: sycl_shim_error_kind = 0;
 pub const SYCL_SHIM_ERROR_BUILD: sycl_shim_error_kind = 1;
 pub const SYCL_SHIM_ERROR_UNSUPPORTED: sycl_shim_error_kind = 2;
@@ -61,6 +66,12 @@ pub struct sycl_shim_sink {
 pub struct sycl_shim_strings {
     pub items: *const *const ::std::os::raw::c_char,
     pub count: usize,
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sycl_shim_bytes {
+    pub data: *const u8,
+    pub size: usize,
 }
 pub const SYCL_SHIM_USM_DEVICE: sycl_shim_usm_kind = 0;
 pub const SYCL_SHIM_USM_HOST: sycl_shim_usm_kind = 1;
@@ -116,7 +127,11 @@ pub struct sycl_shim_source {
 #[derive(Debug, Copy, Clone)]
 pub struct sycl_shim_kernel_limits {
     pub work_group_size: usize,
+    pub preferred_work_group_size_multiple: usize,
     pub required_work_group_size: [usize; 3usize],
+    pub sub_group_size: usize,
+    pub local_memory: usize,
+    pub private_memory: usize,
 }
 pub struct Api {
     __library: ::libloading::Library,
@@ -238,6 +253,13 @@ pub struct Api {
         log: sycl_shim_sink,
         out: *mut *mut sycl_shim_bundle,
     ) -> sycl_shim_result,
+    pub sycl_shim_bundle_build_spirv: unsafe extern "C" fn(
+        context: *const sycl_shim_context,
+        spirv: sycl_shim_bytes,
+        options: sycl_shim_strings,
+        log: sycl_shim_sink,
+        out: *mut *mut sycl_shim_bundle,
+    ) -> sycl_shim_result,
     pub sycl_shim_bundle_images: unsafe extern "C" fn(
         bundle: *const sycl_shim_bundle,
         out: sycl_shim_sink,
@@ -256,6 +278,39 @@ pub struct Api {
         kernel: *const sycl_shim_kernel,
         device: *const sycl_shim_device,
         out: *mut sycl_shim_kernel_limits,
+    ) -> sycl_shim_result,
+    pub sycl_shim_program_build: unsafe extern "C" fn(
+        context: *const sycl_shim_context,
+        source: *const sycl_shim_source,
+        log: sycl_shim_sink,
+        out: *mut *mut sycl_shim_program,
+    ) -> sycl_shim_result,
+    pub sycl_shim_program_binaries: unsafe extern "C" fn(
+        program: *const sycl_shim_program,
+        out: sycl_shim_sink,
+    ) -> sycl_shim_result,
+    pub sycl_shim_program_load: unsafe extern "C" fn(
+        context: *const sycl_shim_context,
+        binaries: *const sycl_shim_bytes,
+        count: usize,
+        out: *mut *mut sycl_shim_program,
+    ) -> sycl_shim_result,
+    pub sycl_shim_program_of_kernel: unsafe extern "C" fn(
+        kernel: *const sycl_shim_kernel,
+        out: *mut *mut sycl_shim_program,
+    ) -> sycl_shim_result,
+    pub sycl_shim_program_symbols: unsafe extern "C" fn(
+        program: *const sycl_shim_program,
+        out: sycl_shim_sink,
+    ) -> sycl_shim_result,
+    pub sycl_shim_program_kernel: unsafe extern "C" fn(
+        program: *const sycl_shim_program,
+        symbol: *const ::std::os::raw::c_char,
+        out: *mut *mut sycl_shim_kernel,
+    ) -> sycl_shim_result,
+    pub sycl_shim_kernel_parameters: unsafe extern "C" fn(
+        kernel: *const sycl_shim_kernel,
+        out: sycl_shim_sink,
     ) -> sycl_shim_result,
 }
 impl Api {
@@ -322,6 +377,8 @@ impl Api {
             unsafe { __library.get(b"sycl_shim_event_notify\0") }.map(|sym| *sym)?;
         let sycl_shim_bundle_build =
             unsafe { __library.get(b"sycl_shim_bundle_build\0") }.map(|sym| *sym)?;
+        let sycl_shim_bundle_build_spirv =
+            unsafe { __library.get(b"sycl_shim_bundle_build_spirv\0") }.map(|sym| *sym)?;
         let sycl_shim_bundle_images =
             unsafe { __library.get(b"sycl_shim_bundle_images\0") }.map(|sym| *sym)?;
         let sycl_shim_bundle_symbol =
@@ -330,6 +387,20 @@ impl Api {
             unsafe { __library.get(b"sycl_shim_bundle_kernel\0") }.map(|sym| *sym)?;
         let sycl_shim_kernel_query =
             unsafe { __library.get(b"sycl_shim_kernel_query\0") }.map(|sym| *sym)?;
+        let sycl_shim_program_build =
+            unsafe { __library.get(b"sycl_shim_program_build\0") }.map(|sym| *sym)?;
+        let sycl_shim_program_binaries =
+            unsafe { __library.get(b"sycl_shim_program_binaries\0") }.map(|sym| *sym)?;
+        let sycl_shim_program_load =
+            unsafe { __library.get(b"sycl_shim_program_load\0") }.map(|sym| *sym)?;
+        let sycl_shim_program_of_kernel =
+            unsafe { __library.get(b"sycl_shim_program_of_kernel\0") }.map(|sym| *sym)?;
+        let sycl_shim_program_symbols =
+            unsafe { __library.get(b"sycl_shim_program_symbols\0") }.map(|sym| *sym)?;
+        let sycl_shim_program_kernel =
+            unsafe { __library.get(b"sycl_shim_program_kernel\0") }.map(|sym| *sym)?;
+        let sycl_shim_kernel_parameters =
+            unsafe { __library.get(b"sycl_shim_kernel_parameters\0") }.map(|sym| *sym)?;
         Ok(Api {
             __library,
             sycl_shim_error_release,
@@ -358,10 +429,18 @@ impl Api {
             sycl_shim_event_times,
             sycl_shim_event_notify,
             sycl_shim_bundle_build,
+            sycl_shim_bundle_build_spirv,
             sycl_shim_bundle_images,
             sycl_shim_bundle_symbol,
             sycl_shim_bundle_kernel,
             sycl_shim_kernel_query,
+            sycl_shim_program_build,
+            sycl_shim_program_binaries,
+            sycl_shim_program_load,
+            sycl_shim_program_of_kernel,
+            sycl_shim_program_symbols,
+            sycl_shim_program_kernel,
+            sycl_shim_kernel_parameters,
         })
     }
     pub unsafe fn sycl_shim_error_release(&self, error: *const sycl_shim_error) {
@@ -555,6 +634,16 @@ impl Api {
     ) -> sycl_shim_result {
         unsafe { (self.sycl_shim_bundle_build)(context, source, log, out) }
     }
+    pub unsafe fn sycl_shim_bundle_build_spirv(
+        &self,
+        context: *const sycl_shim_context,
+        spirv: sycl_shim_bytes,
+        options: sycl_shim_strings,
+        log: sycl_shim_sink,
+        out: *mut *mut sycl_shim_bundle,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_bundle_build_spirv)(context, spirv, options, log, out) }
+    }
     pub unsafe fn sycl_shim_bundle_images(
         &self,
         bundle: *const sycl_shim_bundle,
@@ -585,5 +674,59 @@ impl Api {
         out: *mut sycl_shim_kernel_limits,
     ) -> sycl_shim_result {
         unsafe { (self.sycl_shim_kernel_query)(kernel, device, out) }
+    }
+    pub unsafe fn sycl_shim_program_build(
+        &self,
+        context: *const sycl_shim_context,
+        source: *const sycl_shim_source,
+        log: sycl_shim_sink,
+        out: *mut *mut sycl_shim_program,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_program_build)(context, source, log, out) }
+    }
+    pub unsafe fn sycl_shim_program_binaries(
+        &self,
+        program: *const sycl_shim_program,
+        out: sycl_shim_sink,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_program_binaries)(program, out) }
+    }
+    pub unsafe fn sycl_shim_program_load(
+        &self,
+        context: *const sycl_shim_context,
+        binaries: *const sycl_shim_bytes,
+        count: usize,
+        out: *mut *mut sycl_shim_program,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_program_load)(context, binaries, count, out) }
+    }
+    pub unsafe fn sycl_shim_program_of_kernel(
+        &self,
+        kernel: *const sycl_shim_kernel,
+        out: *mut *mut sycl_shim_program,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_program_of_kernel)(kernel, out) }
+    }
+    pub unsafe fn sycl_shim_program_symbols(
+        &self,
+        program: *const sycl_shim_program,
+        out: sycl_shim_sink,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_program_symbols)(program, out) }
+    }
+    pub unsafe fn sycl_shim_program_kernel(
+        &self,
+        program: *const sycl_shim_program,
+        symbol: *const ::std::os::raw::c_char,
+        out: *mut *mut sycl_shim_kernel,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_program_kernel)(program, symbol, out) }
+    }
+    pub unsafe fn sycl_shim_kernel_parameters(
+        &self,
+        kernel: *const sycl_shim_kernel,
+        out: sycl_shim_sink,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_kernel_parameters)(kernel, out) }
     }
 }

@@ -14,7 +14,8 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 const SHIM: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libsycl_shim.so"));
-const SONAME: &str = env!("ONEAPI_RS_SONAME");
+/// The runtime's file name, which tells its major version.
+pub(crate) const SONAME: &str = env!("ONEAPI_RS_SONAME");
 const BUILD_PREFIX: &str = env!("ONEAPI_RS_BUILD_PREFIX");
 
 /// The wheels' CPU driver has empty entries in its `RUNPATH`, so it would look for these in the
@@ -38,6 +39,10 @@ fn runtime() -> Result<&'static Runtime> {
 
 pub(super) fn api() -> Result<&'static ffi::Api> {
     runtime().map(|runtime| &runtime.api)
+}
+
+pub(crate) fn runtime_prefix() -> Result<&'static Path> {
+    runtime().map(|runtime| runtime.prefix.as_path())
 }
 
 fn load() -> Result<Runtime> {
@@ -120,22 +125,24 @@ pub(super) fn with_driver_registered<T>(enumerate: impl FnOnce() -> Result<T>) -
     }
     drivers.push(if drivers.is_empty() { "" } else { ":" });
     drivers.push(driver);
-    let set = |value: Option<&OsStr>| {
-        // SAFETY: Rust's own readers take the lock that these calls hold. C code that calls
-        // `getenv` on another thread at this moment would race, as it would with the runtime's
-        // own `setenv` during this same enumeration. The loader has no other way in, and
-        // docs/safety.md states the limit.
-        unsafe {
-            match value {
-                Some(value) => std::env::set_var(VARIABLE, value),
-                None => std::env::remove_var(VARIABLE),
-            }
-        }
-    };
-    set(Some(&drivers));
+    set_start_up_variable(VARIABLE, Some(&drivers));
     let result = enumerate();
-    set(before.as_deref());
+    set_start_up_variable(VARIABLE, before.as_deref());
     result
+}
+
+/// Sets or removes a variable. Only for the one enumeration of platforms, and only for what the
+/// runtime takes in no other way.
+pub(crate) fn set_start_up_variable(name: &str, value: Option<&OsStr>) {
+    // SAFETY: Rust's own readers take the lock that these calls hold. C code that calls `getenv`
+    // on another thread at this moment would race, as it would with the runtime's own `setenv`
+    // during the same enumeration. docs/safety.md states the limit.
+    unsafe {
+        match value {
+            Some(value) => std::env::set_var(name, value),
+            None => std::env::remove_var(name),
+        }
+    }
 }
 
 /// Why the CPU driver cannot be loaded, if that is so. The runtime only says "no device".

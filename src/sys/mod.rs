@@ -19,8 +19,8 @@ mod ffi {
 
 pub(crate) use device::{Context, Device, Platform};
 pub(crate) use event::{Event, Events, State};
-pub(crate) use kernel::{Bundle, Kernel, KernelLimits, Source};
-pub(crate) use loader::driver_problem;
+pub(crate) use kernel::{Bundle, Kernel, KernelLimits, Program, Source};
+pub(crate) use loader::{SONAME, driver_problem, runtime_prefix, set_start_up_variable};
 pub(crate) use queue::{Argument, Queue, Range, Stream};
 pub(crate) use usm::{Block, Kind};
 
@@ -144,10 +144,7 @@ impl<T> Drop for Handle<T> {
 
 /// `text` for C, where a NUL would silently cut it short. `what` names it in the error.
 fn c_string(what: &str, text: &str) -> Result<CString> {
-    CString::new(text).map_err(|nul| {
-        let line = 1 + text[..nul.nul_position()].matches('\n').count();
-        error!(InvalidArgument, "{what} holds a NUL character in line {line}; remove it")
-    })
+    CString::new(text).map_err(|_| error!(InvalidArgument, "{what} holds a NUL character; remove it"))
 }
 
 /// A list of strings in the shim's form.

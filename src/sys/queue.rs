@@ -57,6 +57,10 @@ impl<'a> Argument<'a> {
     pub(crate) fn pointer(pointer: *const u8) -> Self {
         Self::new(ffi::SYCL_SHIM_ARGUMENT_POINTER, pointer, 0)
     }
+
+    pub(crate) fn local(size: usize) -> Self {
+        Self::new(ffi::SYCL_SHIM_ARGUMENT_LOCAL, std::ptr::null(), size)
+    }
 }
 
 /// Enqueues the steps of one command: the first follows the given events, and each later one

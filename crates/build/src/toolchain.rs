@@ -86,9 +86,9 @@ impl Search {
         self.prefixes().find(|prefix| prefix.join("lib").join(soname).is_file())
     }
 
-    /// The first installation that has both the runtime and its headers.
-    pub fn toolchain(&self) -> Option<Toolchain> {
-        self.prefixes().find_map(Toolchain::at)
+    /// The installations that have both the runtime and its headers.
+    pub fn toolchains(&self) -> impl Iterator<Item = Toolchain> {
+        self.prefixes().filter_map(Toolchain::at)
     }
 
     fn prefixes(&self) -> impl Iterator<Item = PathBuf> {
@@ -126,7 +126,7 @@ pub struct Toolchain {
 }
 
 impl Toolchain {
-    fn at(prefix: PathBuf) -> Option<Self> {
+    pub(crate) fn at(prefix: PathBuf) -> Option<Self> {
         let header = std::fs::read_to_string(prefix.join("include/sycl/version.hpp")).ok()?;
         let major =
             header.lines().find_map(|line| line.strip_prefix("#define __LIBSYCL_MAJOR_VERSION"))?;
@@ -168,7 +168,7 @@ mod tests {
         install(&oneapi.join("compiler/latest"), 8);
         install(&conda, 9);
         let search = search(&[("CONDA_PREFIX", &conda), ("ONEAPI_ROOT", &oneapi)]);
-        assert_eq!(search.toolchain().unwrap().prefix, oneapi.join("compiler/latest"));
+        assert_eq!(search.toolchains().next().unwrap().prefix, oneapi.join("compiler/latest"));
         assert_eq!(search.runtime("libsycl.so.9"), Some(conda));
     }
 
@@ -178,7 +178,7 @@ mod tests {
         let prefix = root.path().canonicalize().unwrap();
         install(&prefix, 8);
         put(prefix.join("bin/icpx"), "");
-        let found = search(&[("PATH", &prefix.join("bin"))]).toolchain().unwrap();
+        let found = search(&[("PATH", &prefix.join("bin"))]).toolchains().next().unwrap();
         assert_eq!(found.icpx, Some(prefix.join("bin/icpx")));
         assert_eq!(found.soname, "libsycl.so.8");
     }
@@ -190,7 +190,7 @@ mod tests {
         let mut search =
             search(&[(ROOT_VARIABLE, &root.path().join("typo")), ("CONDA_PREFIX", root.path())]);
         search.add(Some(root.path().into()), "build time");
-        assert_eq!(search.toolchain(), None);
+        assert_eq!(search.toolchains().next(), None);
         assert!(search.to_string().contains("typo (ONEAPI_RS_ROOT)"));
     }
 
@@ -201,6 +201,6 @@ mod tests {
         install(&conda, 8);
         install(&wheels, 9);
         put(wheels.join(MANAGED_MARKER), "");
-        assert_eq!(search(&[("XDG_DATA_HOME", data.path())]).toolchain().unwrap().prefix, wheels);
+        assert_eq!(search(&[("XDG_DATA_HOME", data.path())]).toolchains().next().unwrap().prefix, wheels);
     }
 }

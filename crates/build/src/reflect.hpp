@@ -1,0 +1,116 @@
+// Put ahead of a user's SYCL source, so that the compiler itself describes each kernel.
+//
+// No runtime reports a kernel's parameter types. So a description is spelled out at compile time
+// and becomes the template arguments of an empty kernel, whose symbol is then read from the device
+// image. This file includes nothing, so that it costs no time and changes no configuration.
+namespace oneapi_rs {
+
+using size = decltype(sizeof 0);
+
+constexpr bool equal(const char *a, const char *b) { return *a == *b && (!*a || equal(a + 1, b + 1)); }
+
+// C++ cannot read a function's attributes, except for its alignment. So each kernel gets an
+// alignment that encodes its kind: 256 for a single task, and 256 << D for D dimensions.
+template <class... T> constexpr size mark(T...) { return 1; }
+constexpr size mark(const char *property, int value) {
+  return equal(property, "sycl-nd-range-kernel")      ? 256 << value
+         : equal(property, "sycl-single-task-kernel") ? 256
+                                                      : 1;
+}
+#define add_ir_attributes_function(...)                                                            \
+  add_ir_attributes_function(__VA_ARGS__), gnu::aligned(::oneapi_rs::mark(__VA_ARGS__))
+
+// The text of a description, eight characters to a word. Past its end only the length counts.
+template <size Words> struct text {
+  unsigned long words[Words] = {};
+  size length = 0;
+
+  constexpr void put(char c) {
+    if (length / 8 < Words)
+      words[length / 8] |= static_cast<unsigned long>(static_cast<unsigned char>(c)) << length % 8 * 8;
+    ++length;
+  }
+  constexpr void digits(size number) {
+    if (number >= 10)
+      digits(number / 10);
+    put(static_cast<char>('0' + number % 10));
+  }
+  constexpr void field(size number) {
+    digits(number);
+    put('\n');
+  }
+  constexpr void field(const char *start) {
+    while (*start)
+      put(*start++);
+    put('\n');
+  }
+};
+
+// Ends in "[T = the type]".
+template <class T> constexpr const char *named() { return __PRETTY_FUNCTION__; }
+
+template <class T, class = void> struct layout {
+  static constexpr size bytes = 0, alignment = 1;
+};
+template <class T> struct layout<T, decltype(void(sizeof(T)), void(static_cast<T (*)[1]>(nullptr)))> {
+  static constexpr size bytes = sizeof(T), alignment = alignof(T);
+};
+
+// What a parameter holds: itself, what it points to, or its first template argument.
+template <class T> struct inner {
+  using type = T;
+};
+template <class T> struct inner<T *> {
+  using type = T;
+};
+template <template <class...> class Wrapper, class T, class... Rest> struct inner<Wrapper<T, Rest...>> {
+  using type = T;
+};
+
+template <class T, class Text> constexpr void describe_type(Text &out) {
+  out.field(named<T>());
+  out.field(layout<T>::bytes);
+  out.field(layout<T>::alignment);
+}
+
+template <class T, class Text> constexpr void describe_parameter(Text &out) {
+  using held = typename inner<T>::type;
+  out.field(__is_pointer(T) ? __is_const(held) ? "const" : "mutable" : "value");
+  out.field(layout<held>::bytes);
+  describe_type<T>(out);
+  describe_type<__remove_cv(__remove_all_extents(held))>(out);
+}
+
+template <size Words, class Result, class... Parameters>
+constexpr text<Words> describe(const char *name, size alignment, Result (*)(Parameters...)) {
+  text<Words> out;
+  out.field(name);
+  out.field(alignment);
+  (describe_parameter<Parameters>(out), ...);
+  return out;
+}
+
+template <unsigned long...> struct words {};
+
+template <class Kernel> struct encoded {
+  static constexpr size count = (Kernel::template get<1>().length + 7) / 8;
+  static constexpr text<count> all = Kernel::template get<count>();
+  template <class, size... I> struct expand {
+    using type = words<all.words[I]...>;
+  };
+  using type = typename __make_integer_seq<expand, size, count>::type;
+};
+
+} // namespace oneapi_rs
+
+template <class Words>
+[[__sycl_detail__::add_ir_attributes_function("sycl-single-task-kernel", 0)]] void oneapi_rs_description(int *) {}
+
+#define ONEAPI_RS_DESCRIBE(id, name, ...)                                                          \
+  struct oneapi_rs_kernel_##id {                                                                   \
+    template <oneapi_rs::size Words> static constexpr auto get() {                                 \
+      return oneapi_rs::describe<Words>(name, __alignof__(__VA_ARGS__),                            \
+                                        static_cast<decltype(&__VA_ARGS__)>(nullptr));             \
+    }                                                                                              \
+  };                                                                                               \
+  template void oneapi_rs_description<oneapi_rs::encoded<oneapi_rs_kernel_##id>::type>(int *);

@@ -1,0 +1,143 @@
+//! Has the SYCL compiler describe the kernels that it compiles; `reflect.hpp` tells how.
+
+use crate::scan;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+
+/// The C++ that goes ahead of every SYCL source.
+pub const PRELUDE: &str = include_str!("reflect.hpp");
+
+/// What the compiler puts before the name of a free-function kernel.
+const KERNEL_PREFIX: &str = "__sycl_kernel_";
+const DESCRIPTION: &str = "oneapi_rs_description";
+/// The file that diagnostics name for what follows the user's source.
+const EPILOGUE_FILE: &str = "<kernel descriptions>";
+
+/// A compiler's result, from which the device images can be read.
+pub trait Compiled {
+    /// The SPIR-V or PTX.
+    fn images(&self) -> &[Vec<u8>];
+}
+
+/// A `#line` directive that makes the next line the first of `file`.
+pub fn line_directive(file: &str) -> String {
+    format!("#line 1 \"{}\"\n", file.replace(['"', '\\', '\n', '\r'], "_"))
+}
+
+/// Compiles `source` so that its images describe its kernels, and those in `requested`.
+///
+/// Kernels must be named before they can be described, and only the compiler knows their names.
+/// So the names are guessed from `texts`, and a wrong guess costs another compilation.
+pub fn compile<'a, T: Compiled, E: ToString>(
+    source: &str,
+    texts: impl IntoIterator<Item = &'a str>,
+    requested: &[String],
+    mut compiler: impl FnMut(&str) -> Result<T, E>,
+) -> Result<T, E> {
+    let mut attempt = |found: &BTreeSet<String>, guessed| compiler(&with_descriptions(source, found, guessed, requested));
+    let functions = texts.into_iter().flat_map(scan::functions);
+    let guesses: BTreeSet<_> = functions.filter(|function| function.global).map(|function| function.name).collect();
+    let compiled = match attempt(&guesses, true) {
+        Err(error) if !guesses.is_empty() && error.to_string().contains(EPILOGUE_FILE) => attempt(&BTreeSet::new(), false)?,
+        result => result?,
+    };
+    let described = descriptions(compiled.images());
+    let names: BTreeSet<_> = kernels(compiled.images()).into_keys().collect();
+    if names.iter().all(|name| described.contains_key(name)) {
+        return Ok(compiled);
+    }
+    attempt(&names, false)
+}
+
+fn with_descriptions(source: &str, found: &BTreeSet<String>, guessed: bool, requested: &[String]) -> String {
+    let (start, end) = (line_directive("<oneapi-rs>"), line_directive(EPILOGUE_FILE));
+    let quiet = "#pragma clang diagnostic push\n#pragma clang diagnostic ignored \"-Weverything\"\n";
+    let mut text = format!("{start}{quiet}{PRELUDE}#pragma clang diagnostic pop\n{source}\n\n{end}{quiet}");
+    if guessed {
+        // `::name` finds these only if the source has no such function, as under `#if 0`.
+        let stand_ins: String = found.iter().map(|name| format!("void {name}(); ")).collect();
+        _ = writeln!(text, "namespace oneapi_rs_absent {{ {stand_ins}}}\nusing namespace oneapi_rs_absent;");
+    }
+    let names: BTreeSet<_> = found.iter().chain(requested).collect();
+    for (id, name) in names.into_iter().enumerate() {
+        _ = writeln!(text, "ONEAPI_RS_DESCRIBE({id}, {name:?}, ::{})", name.trim_start_matches("::"));
+    }
+    text
+}
+
+/// The symbols in SPIR-V or PTX that may be kernels.
+fn symbols(images: &[Vec<u8>]) -> BTreeSet<&str> {
+    let words = images.iter().flat_map(|image| image.split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_'));
+    words.filter_map(|word| std::str::from_utf8(word).ok()).filter(|word| word.contains(KERNEL_PREFIX)).collect()
+}
+
+/// Whether `symbol` is one of the empty kernels that carry descriptions.
+pub fn is_description(symbol: &str) -> bool {
+    symbol.contains(DESCRIPTION)
+}
+
+/// The symbol of each free-function kernel that is neither a template nor overloaded, by name.
+pub fn kernels(images: &[Vec<u8>]) -> BTreeMap<String, String> {
+    let all = symbols(images);
+    // PTX derives the names of parameters and of a twin kernel from a kernel's symbol.
+    let derived = |symbol: &str| {
+        let stem = symbol.rsplit_once("_param_").map(|split| split.0).or(symbol.strip_suffix("_with_offset"));
+        stem.is_some_and(|stem| all.contains(stem))
+    };
+    let mut named = BTreeMap::<_, Vec<_>>::new();
+    for symbol in all.iter().filter(|symbol| !derived(symbol)) {
+        if let Some(name) = name_of(symbol) {
+            named.entry(name).or_default().push(symbol.to_string());
+        }
+    }
+    named.into_iter().filter(|(_, symbols)| symbols.len() == 1).map(|(name, mut symbols)| (name, symbols.remove(0))).collect()
+}
+
+/// The C++ name in a kernel's symbol, unless it is a template's.
+fn name_of(symbol: &str) -> Option<String> {
+    let Some(mangled) = symbol.strip_prefix("_Z") else {
+        return symbol.strip_prefix(KERNEL_PREFIX).map(str::to_owned);
+    };
+    let nested = mangled.starts_with('N');
+    let (mut rest, mut parts) = (&mangled[usize::from(nested)..], Vec::new());
+    while parts.is_empty() || nested && !rest.starts_with(['E', 'I']) {
+        let (digits, after) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
+        let part;
+        (part, rest) = after.split_at_checked(digits.parse().ok()?)?;
+        parts.push(part);
+    }
+    parts.join("::").strip_prefix(KERNEL_PREFIX).filter(|_| !rest.starts_with('I')).map(str::to_owned)
+}
+
+/// The lines that `describe` in `reflect.hpp` wrote after each function's name, by that name.
+pub fn descriptions(images: &[Vec<u8>]) -> BTreeMap<String, Vec<String>> {
+    let decode = |symbol: &str| {
+        let words = symbol.split("Lm").filter_map(|part| part.split_once('E')?.0.parse::<u64>().ok());
+        let bytes: Vec<u8> = words.flat_map(u64::to_le_bytes).filter(|byte| *byte != 0).collect();
+        let text = String::from_utf8_lossy(&bytes);
+        let mut lines = text.lines().map(str::to_owned);
+        Some((lines.next()?, lines.collect()))
+    };
+    symbols(images).into_iter().filter(|symbol| is_description(symbol)).filter_map(decode).collect()
+}
+
+/// The options that every SYCL compilation needs, for the release whose runtime is `soname`.
+pub fn options(soname: &str) -> [&'static str; 3] {
+    [
+        // Otherwise 2025.3 drops unused parameters, and the arguments of a reloaded kernel misalign.
+        "-fno-sycl-dead-args-optimization",
+        // Keeps the names of parameters.
+        "-fno-discard-value-names",
+        // Otherwise kernels assume that no id exceeds 2^31.
+        if soname.ends_with(".8") { "-fno-sycl-id-queries-fit-in-int" } else { "-fsycl-id-queries-range=size_t" },
+    ]
+}
+
+#[cfg(test)]
+#[test]
+fn kernels_are_named_from_their_symbols() {
+    let image = "__sycl_kernel_a(__sycl_kernel_a_param_0) __sycl_kernel_a_with_offset \
+        _Z15__sycl_kernel_bPi _ZN16__sycl_kernel_ns1cEPi _Z15__sycl_kernel_tIfEvPT_ \
+        _Z15__sycl_kernel_oPi _Z15__sycl_kernel_oPf _Z99__sycl_kernel_x";
+    assert_eq!(kernels(&[image.into()]).into_keys().collect::<Vec<_>>(), ["a", "b", "ns::c"]);
+}

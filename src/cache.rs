@@ -1,0 +1,174 @@
+//! The folder of built kernels. It stores bytes under keys, and knows nothing of their meaning.
+
+use crate::error::error;
+use crate::sync::lock;
+use crate::{Result, sys};
+use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::{SystemTime, UNIX_EPOCH};
+use xxhash_rust::xxh3::Xxh3;
+
+const DEFAULT_LIMIT: u64 = 256 << 20;
+/// Follows the 32 digits of the key in the name of every file that is ours.
+const SUFFIX: &str = ".kernels";
+/// The subfolder for the SYCL runtime's own cache.
+const RUNTIME_FOLDER: &str = "sycl-runtime-cache";
+
+static DEFAULT: Mutex<Option<KernelCache>> = Mutex::new(None);
+
+/// Where built kernels are kept between runs.
+///
+/// The default is `$XDG_CACHE_HOME/oneapi-rs` (under `~/.cache` if that is unset). The variable
+/// `ONEAPI_RS_CACHE` names another folder, or is `off`. A cache that cannot be read or written
+/// only makes builds slower. Any number of processes can share one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct KernelCache {
+    folder: Option<PathBuf>,
+    limit: u64,
+}
+
+/// What [`KernelCache::set_default`] set, or else what the environment asks for.
+impl Default for KernelCache {
+    fn default() -> Self {
+        let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        lock(&DEFAULT).clone().unwrap_or_else(|| match variable("ONEAPI_RS_CACHE") {
+            Some(value) if value == Path::new("off") => Self::disabled(),
+            Some(folder) => Self::at(folder),
+            None => {
+                let base = variable("XDG_CACHE_HOME").filter(|base| base.is_absolute());
+                let base = base.or_else(|| Some(variable("HOME")?.join(".cache")));
+                base.map_or_else(Self::disabled, |base| Self::at(base.join("oneapi-rs")))
+            }
+        })
+    }
+}
+
+impl KernelCache {
+    /// A cache in `folder`, which is made when it is first needed.
+    pub fn at(folder: impl Into<PathBuf>) -> Self {
+        Self { folder: Some(folder.into()), limit: DEFAULT_LIMIT }
+    }
+
+    /// A cache that keeps nothing.
+    pub fn disabled() -> Self {
+        Self { folder: None, limit: DEFAULT_LIMIT }
+    }
+
+    /// Caps the size, which is 256 MiB otherwise. The entries used longest ago make room.
+    #[must_use]
+    pub fn with_limit(self, bytes: u64) -> Self {
+        Self { limit: bytes, ..self }
+    }
+
+    /// Makes `cache` the default for this process. On backends other than OpenCL, that takes
+    /// effect only if done before the first device is looked for.
+    pub fn set_default(cache: KernelCache) {
+        *lock(&DEFAULT) = Some(cache);
+    }
+
+    /// The folder, unless the cache is disabled.
+    pub fn folder(&self) -> Option<&Path> {
+        self.folder.as_deref()
+    }
+
+    /// Deletes every entry, and nothing else that is in the folder.
+    pub fn clear(&self) -> Result<()> {
+        let Some(folder) = &self.folder else { return Ok(()) };
+        let cleared = shrink(folder, 0).and_then(|()| fs::remove_dir_all(folder.join(RUNTIME_FOLDER)));
+        unless_gone(cleared).map_err(|cause| error!(Runtime, "cannot clear the kernel cache in {}: {cause}", folder.display()))
+    }
+
+    /// The bytes stored under `key`, if they are whole and nobody else could have written them.
+    pub(crate) fn get(&self, key: u128) -> Option<Vec<u8>> {
+        // Without blocking, in case something other than a file has the name.
+        let mut file = OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK).open(self.path(key)?).ok()?;
+        let metadata = file.metadata().ok()?;
+        // An entry is machine code that will run in this process.
+        if !metadata.is_file() || !is_private(&metadata) || metadata.len() > self.limit {
+            return None;
+        }
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes).ok()?;
+        let stored = bytes.split_off(bytes.len().checked_sub(16)?);
+        _ = file.set_modified(SystemTime::now());
+        (stored == checksum(key, &bytes)).then_some(bytes)
+    }
+
+    /// Stores `bytes` under `key`, if it can. A reader sees all of them or none.
+    pub(crate) fn put(&self, key: u128, bytes: &[u8]) {
+        let (Some(folder), Some(path)) = (&self.folder, self.path(key)) else { return };
+        if bytes.len() as u64 + 16 > self.limit {
+            return;
+        }
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
+        let draft = folder.join(format!("{key:032x}{SUFFIX}.{}.{now}", std::process::id()));
+        let write = |mut file: File| {
+            file.write_all(bytes)?;
+            file.write_all(&checksum(key, bytes))?;
+            file.set_modified(SystemTime::now())?;
+            fs::rename(&draft, path)
+        };
+        _ = make_private(folder);
+        if OpenOptions::new().write(true).create_new(true).mode(0o600).open(&draft).and_then(write).is_err() {
+            _ = fs::remove_file(draft);
+        }
+        _ = shrink(folder, self.limit);
+    }
+
+    fn path(&self, key: u128) -> Option<PathBuf> {
+        Some(self.folder.as_ref()?.join(format!("{key:032x}{SUFFIX}")))
+    }
+
+    /// Turns the runtime's own cache on, for backends whose binaries we cannot reload, unless the
+    /// user has configured it. Only the environment can do that, so call this during start-up.
+    pub(crate) fn share_with_runtime(&self) {
+        const VARIABLES: [&str; 3] = ["SYCL_CACHE_PERSISTENT", "SYCL_CACHE_DIR", "SYCL_CACHE_MAX_SIZE"];
+        let Some(folder) = self.folder.as_ref().and_then(|folder| std::path::absolute(folder.join(RUNTIME_FOLDER)).ok()) else { return };
+        let usable = || make_private(&folder).and_then(|()| folder.metadata()).is_ok_and(|metadata| is_private(&metadata));
+        if VARIABLES.iter().all(|name| std::env::var_os(name).is_none()) && self.limit > 0 && usable() {
+            let values = ["1".into(), folder.into_os_string(), self.limit.to_string().into()];
+            VARIABLES.iter().zip(values).for_each(|(name, value)| sys::set_start_up_variable(name, Some(&value)));
+        }
+    }
+}
+
+fn make_private(folder: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)
+}
+
+fn is_private(metadata: &fs::Metadata) -> bool {
+    // SAFETY: `geteuid` has no preconditions.
+    metadata.uid() == unsafe { libc::geteuid() } && metadata.mode() & 0o022 == 0
+}
+
+/// Covers the key too, so that a renamed entry is not taken for another.
+fn checksum(key: u128, bytes: &[u8]) -> [u8; 16] {
+    let mut hasher = Xxh3::new();
+    hasher.update(&key.to_le_bytes());
+    hasher.update(bytes);
+    hasher.digest128().to_le_bytes()
+}
+
+/// Deletes our oldest files, abandoned drafts among them, until the rest fit in `limit`.
+fn shrink(folder: &Path, limit: u64) -> io::Result<()> {
+    let is_ours = |name: &str| name.split_at_checked(32).is_some_and(|(key, rest)| u128::from_str_radix(key, 16).is_ok() && rest.starts_with(SUFFIX));
+    let mut files: Vec<_> = fs::read_dir(folder)?
+        .flatten()
+        .filter(|entry| entry.file_name().to_str().is_some_and(is_ours))
+        .filter_map(|entry| Some((entry.metadata().ok()?, entry.path())))
+        .collect();
+    files.sort_by_key(|(metadata, _)| std::cmp::Reverse(metadata.modified().ok()));
+    let mut total = 0;
+    files.iter().try_for_each(|(metadata, path)| {
+        total += metadata.len().max(1);
+        if total > limit { unless_gone(fs::remove_file(path)) } else { Ok(()) }
+    })
+}
+
+/// Another process may have deleted it first.
+fn unless_gone(result: io::Result<()>) -> io::Result<()> {
+    result.or_else(|cause| if cause.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(cause) })
+}

@@ -1,0 +1,216 @@
+//! Reading a SPIR-V module's structure and its kernels' parameters.
+//!
+//! A truncated module makes 2026.2 call `exit`, so the structure is checked before a driver sees
+//! it. The numbers are those of the Khronos specification.
+
+use crate::Result;
+use crate::error::error;
+use crate::kernel::signature::{ForeignType, Indexing, Parameter, ParameterKind, Signature};
+use std::alloc::Layout;
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+const MAGIC: u32 = 0x0723_0203;
+const MAX_BYTES: usize = 256 << 20;
+
+mod op {
+    pub(super) const NAME: u32 = 5;
+    pub(super) const MEMORY_MODEL: u32 = 14;
+    pub(super) const ENTRY_POINT: u32 = 15;
+    pub(super) const TYPE_INT: u32 = 21;
+    pub(super) const TYPE_FLOAT: u32 = 22;
+    pub(super) const TYPE_VECTOR: u32 = 23;
+    pub(super) const TYPE_ARRAY: u32 = 28;
+    pub(super) const TYPE_STRUCT: u32 = 30;
+    pub(super) const TYPE_POINTER: u32 = 32;
+    pub(super) const CONSTANT: u32 = 43;
+    pub(super) const FUNCTION: u32 = 54;
+    pub(super) const FUNCTION_PARAMETER: u32 = 55;
+    pub(super) const FUNCTION_END: u32 = 56;
+    pub(super) const FUNCTION_CALL: u32 = 57;
+    pub(super) const VARIABLE: u32 = 59;
+    pub(super) const DECORATE: u32 = 71;
+    pub(super) const TYPE_UNTYPED_POINTER: u32 = 4417;
+}
+
+mod storage {
+    pub(super) const UNIFORM_CONSTANT: u32 = 0;
+    pub(super) const WORKGROUP: u32 = 4;
+    pub(super) const CROSS_WORKGROUP: u32 = 5;
+    pub(super) const FUNCTION: u32 = 7;
+}
+
+const PHYSICAL_64: u32 = 2;
+const KERNEL_MODEL: u32 = 6;
+const PACKED: &[u32] = &[10];
+const CONSTANT: &[u32] = &[22];
+const NO_WRITE: &[u32] = &[38, 6];
+
+pub(crate) struct Module {
+    kernels: BTreeMap<String, Signature>,
+    has_global_variables: bool,
+}
+
+impl Module {
+    pub(crate) fn parse(bytes: &[u8]) -> Result<Self> {
+        let refuse = |problem: &str| error!(InvalidArgument, "these {} bytes are not a usable SPIR-V module: {problem}", bytes.len());
+        if bytes.len() > MAX_BYTES {
+            return Err(refuse("the limit is 256 MiB"));
+        }
+        let (words, rest) = bytes.as_chunks();
+        let words: Vec<u32> = words.iter().map(|word| u32::from_le_bytes(*word)).collect();
+        match words[..] {
+            [MAGIC, _, _, _, _, ref body @ ..] if rest.is_empty() => Reader::read(body).map_err(refuse),
+            [MAGIC, ..] => Err(refuse("it is truncated")),
+            _ => Err(refuse("it does not start with the little-endian magic number")),
+        }
+    }
+
+    /// Each kernel's symbol and signature.
+    pub(crate) fn kernels(&self) -> impl Iterator<Item = (&str, &Signature)> {
+        self.kernels.iter().map(|(symbol, signature)| (symbol.as_str(), signature))
+    }
+
+    pub(crate) fn signature(&self, symbol: &str) -> Option<&Signature> {
+        self.kernels.get(symbol)
+    }
+
+    /// Whether there is state such as a `device_global`, which the SYCL runtime has to set up.
+    pub(crate) fn has_global_variables(&self) -> bool {
+        self.has_global_variables
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Shape {
+    Number { float: bool, lanes: u32 },
+    Aggregate,
+    Pointer { storage: u32, pointee: Option<u32> },
+}
+
+/// What the instructions so far have declared, by id.
+#[derive(Default)]
+struct Reader<'a> {
+    names: HashMap<u32, String>,
+    decorations: HashSet<(u32, &'a [u32])>,
+    constants: HashMap<u32, u32>,
+    types: HashMap<u32, (Shape, Layout)>,
+    /// The type and the id of each parameter.
+    functions: HashMap<u32, Vec<(u32, u32)>>,
+}
+
+impl<'a> Reader<'a> {
+    fn read(mut body: &'a [u32]) -> Result<Module, &'static str> {
+        let mut reader = Self::default();
+        let (mut entries, mut called) = (Vec::new(), Vec::new());
+        let (mut open, mut addressing, mut has_global_variables) = (None, None, false);
+        while let Some(first) = body.first() {
+            let instruction;
+            (instruction, body) = body.split_at_checked((first >> 16) as usize).ok_or("it is truncated")?;
+            let operands = instruction.get(1..).ok_or("an instruction has length 0")?;
+            match (first & 0xffff, operands) {
+                (op::MEMORY_MODEL, &[model, _]) => addressing = Some(model),
+                (op::ENTRY_POINT, &[KERNEL_MODEL, id, ref name @ ..]) => entries.push((text(name), id)),
+                (op::NAME, &[id, ref name @ ..]) => _ = reader.names.insert(id, text(name)),
+                (op::DECORATE, &[id, ref decoration @ ..]) => _ = reader.decorations.insert((id, decoration)),
+                (op::CONSTANT, &[_, id, low] | &[_, id, low, 0]) => _ = reader.constants.insert(id, low),
+                (op::VARIABLE, &[_, id, storage::CROSS_WORKGROUP, ..]) => has_global_variables |= !reader.decorations.contains(&(id, CONSTANT)),
+                (op::FUNCTION, &[_, id, _, _]) if open.is_none() => open = Some((id, Vec::new())),
+                (op::FUNCTION_PARAMETER, &[ty, id]) => open.as_mut().ok_or("a parameter is outside any function")?.1.push((ty, id)),
+                (op::FUNCTION_END, []) if open.is_some() => reader.functions.extend(open.take()),
+                (op::FUNCTION | op::FUNCTION_PARAMETER | op::FUNCTION_END, _) => return Err("a function is malformed"),
+                (op::FUNCTION_CALL, &[_, _, callee, ..]) => called.push(callee),
+                (opcode, &[id, ref rest @ ..]) => {
+                    let declared = reader.declared_type(opcode, id, rest);
+                    reader.types.extend(declared.map(|declared| (id, declared)));
+                }
+                _ => {}
+            }
+        }
+        if open.is_some() || called.iter().chain(entries.iter().map(|(_, id)| id)).any(|id| !reader.functions.contains_key(id)) {
+            return Err("it is truncated");
+        }
+        if addressing != Some(PHYSICAL_64) || entries.is_empty() {
+            return Err("it has no compute kernel with 64-bit addresses");
+        }
+        let kernels = entries.into_iter().map(|(symbol, id)| {
+            let parameters = reader.functions[&id].iter().map(|&(ty, id)| reader.parameter(ty, id)).collect();
+            let is_sycl = symbol.contains("__sycl_kernel_") || symbol.starts_with("_ZTS");
+            (symbol, Signature { parameters, indexing: if is_sycl { Indexing::Sycl(None) } else { Indexing::OpenCl } })
+        });
+        Ok(Module { kernels: kernels.collect(), has_global_variables })
+    }
+
+    /// The type that an instruction declares, if it is one whose layout is known.
+    fn declared_type(&self, opcode: u32, id: u32, operands: &[u32]) -> Option<(Shape, Layout)> {
+        let natural = |size: usize| Layout::from_size_align(size, size).ok();
+        match (opcode, operands) {
+            (op::TYPE_INT | op::TYPE_FLOAT, &[bits @ (8 | 16 | 32 | 64), ..]) => Some((Shape::Number { float: opcode == op::TYPE_FLOAT, lanes: 1 }, natural(bits as usize / 8)?)),
+            (op::TYPE_VECTOR, &[lane, lanes @ 2..=16]) => match *self.types.get(&lane)? {
+                (Shape::Number { float, lanes: 1 }, lane) => Some((Shape::Number { float, lanes }, natural(lane.size() * lanes.next_power_of_two() as usize)?)),
+                _ => None,
+            },
+            (op::TYPE_ARRAY, &[element, len]) => {
+                let element = self.types.get(&element)?.1;
+                let size = element.size().checked_mul(*self.constants.get(&len)? as usize)?;
+                Some((Shape::Aggregate, Layout::from_size_align(size, element.align()).ok()?))
+            }
+            (op::TYPE_STRUCT, members) => {
+                let packed = self.decorations.contains(&(id, PACKED));
+                let layout = members.iter().try_fold(Layout::new::<()>(), |layout, member| {
+                    let member = self.types.get(member)?.1;
+                    let member = if packed { Layout::array::<u8>(member.size()).ok()? } else { member };
+                    Some(layout.extend(member).ok()?.0)
+                })?;
+                Some((Shape::Aggregate, layout.pad_to_align()))
+            }
+            (op::TYPE_POINTER | op::TYPE_UNTYPED_POINTER, &[storage, ref pointee @ ..]) => Some((Shape::Pointer { storage, pointee: pointee.first().copied() }, natural(8)?)),
+            _ => None,
+        }
+    }
+
+    fn parameter(&self, ty: u32, id: u32) -> Parameter {
+        let name = self.names.get(&id).map_or("", String::as_str);
+        let name = name.strip_prefix("__arg_").or(name.strip_prefix("_arg_")).unwrap_or(name);
+        let (kind, element) = match self.types.get(&ty) {
+            Some(&(Shape::Pointer { storage, pointee }, _)) => {
+                let kind = match storage {
+                    // A struct passed by value.
+                    storage::FUNCTION => ParameterKind::Value,
+                    storage::WORKGROUP => ParameterKind::Local,
+                    storage::UNIFORM_CONSTANT => ParameterKind::ConstPointer,
+                    _ if self.decorations.contains(&(id, NO_WRITE)) => ParameterKind::ConstPointer,
+                    _ => ParameterKind::Pointer,
+                };
+                (kind, pointee)
+            }
+            Some(_) => (ParameterKind::Value, Some(ty)),
+            None => return Parameter::new(name, ParameterKind::Unsupported, ForeignType::new("an opaque type", 0, 1)),
+        };
+        Parameter::new(name, kind, self.foreign_type(element, kind == ParameterKind::Value))
+    }
+
+    /// Compilers infer what a pointer points to from its use, so only a width is to be trusted,
+    /// and a byte means that they could not tell.
+    fn foreign_type(&self, id: Option<u32>, exact: bool) -> ForeignType {
+        match id.and_then(|id| self.types.get(&id)) {
+            Some(&(Shape::Number { float, lanes }, layout)) if exact || layout.size() > 1 => {
+                let bits = 8 * layout.size() / lanes.next_power_of_two() as usize;
+                let lane = match (exact, float, bits) {
+                    (false, ..) => format!("{bits}-bit number"),
+                    (_, false, _) => format!("{bits}-bit integer"),
+                    (_, _, 16) => "half".to_owned(),
+                    (_, _, 32) => "float".to_owned(),
+                    _ => "double".to_owned(),
+                };
+                ForeignType::new(&if lanes == 1 { lane } else { format!("{lane} x {lanes}") }, layout.size(), 1)
+            }
+            Some((_, layout)) if exact => ForeignType::new("struct", layout.size(), 1),
+            _ => ForeignType::new("void", 0, 1),
+        }
+    }
+}
+
+fn text(words: &[u32]) -> String {
+    let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).take_while(|byte| *byte != 0).collect();
+    String::from_utf8_lossy(&bytes).into_owned()
+}

@@ -1,0 +1,118 @@
+//! Checking arguments against a signature. The runtime checks next to nothing: it reuses the last
+//! launch's arguments for missing ones, and reinterprets those of a wrong type.
+
+use super::{Parameter, ParameterKind, Signature};
+use crate::error::error;
+use crate::kernel::arguments::{Argument, Arguments, Content};
+use crate::{Error, Result};
+
+impl Signature {
+    /// Puts named arguments in their parameters' places. Unnamed ones fill the rest, in order.
+    pub(crate) fn arrange(&self, kernel: &str, arguments: &mut Arguments<'_>) -> Result<()> {
+        let count = self.parameters.len();
+        if arguments.len() == count && arguments.iter().all(|argument| argument.name.is_none()) {
+            return Ok(());
+        }
+        let given = arguments.len();
+        let mut slots: smallvec::SmallVec<[Option<Argument<'_>>; 8]> = (0..count).map(|_| None).collect();
+        let mut unnamed = Arguments::new();
+        for argument in arguments.drain(..) {
+            let Some(name) = argument.name else {
+                unnamed.push(argument);
+                continue;
+            };
+            let index = self.position(kernel, name)?;
+            if slots[index].replace(argument).is_some() {
+                return Err(self.mistake(kernel, index, "it is given twice"));
+            }
+        }
+        let mut unnamed = unnamed.into_iter();
+        let takes = || format!("the kernel takes {count} arguments {self}, and got {given}");
+        for (index, slot) in slots.into_iter().enumerate() {
+            let missing = || self.mistake(kernel, index, &format!("it has no argument; {}", takes()));
+            arguments.push(slot.or_else(|| unnamed.next()).ok_or_else(missing)?);
+        }
+        unnamed.next().map_or(Ok(()), |_| Err(error!(InvalidArgument, "kernel `{kernel}` has too many arguments: {}", takes())))
+    }
+
+    pub(crate) fn position(&self, kernel: &str, name: &str) -> Result<usize> {
+        self.parameters.iter().position(|parameter| parameter.name() == Some(name)).ok_or_else(|| {
+            error!(InvalidArgument, "kernel `{kernel}` has no parameter named `{name}`; it takes {self}")
+        })
+    }
+
+    /// Checks arguments that are in place. Their local memory must fit in `local_room` bytes.
+    pub(crate) fn check(&self, kernel: &str, arguments: &[Argument<'_>], mut local_room: usize) -> Result<()> {
+        for (index, (parameter, argument)) in self.parameters.iter().zip(arguments).enumerate() {
+            parameter.check(&argument.content, &mut local_room).map_err(|problem| self.mistake(kernel, index, &problem))?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn mistake(&self, kernel: &str, index: usize, problem: &str) -> Error {
+        error!(InvalidArgument, "{}: {problem}", self.locate(kernel, index))
+    }
+
+    pub(crate) fn locate(&self, kernel: &str, index: usize) -> String {
+        let name = self.parameters[index].name().map(|name| format!(" (`{name}`)"));
+        format!("kernel `{kernel}`, parameter {index}{}", name.unwrap_or_default())
+    }
+}
+
+impl Parameter {
+    fn check(&self, given: &Content<'_>, local_room: &mut usize) -> Result<(), String> {
+        use ParameterKind::{ConstPointer, Local, Pointer, Value};
+        let wanted = &self.element;
+        match (self.kind, given) {
+            (Value, Content::Value { ty, .. }) if wanted.accepts_value(ty) => Ok(()),
+            (Pointer | ConstPointer, Content::Null) => Ok(()),
+            (Pointer | ConstPointer, Content::Memory { ty, .. }) if wanted.accepts_elements(ty) => {
+                let alignment = wanted.alignment();
+                match given.pointer().addr().is_multiple_of(alignment) {
+                    true => Ok(()),
+                    false => Err(format!("{} must be aligned to {alignment} bytes, and this view's start is not", self.declared_type())),
+                }
+            }
+            (Local, Content::Local { ty, len }) if wanted.accepts_elements(ty) => {
+                let (least, bytes) = (self.fixed_bytes.max(1), len.saturating_mul(ty.size));
+                if !(least..=*local_room).contains(&bytes) {
+                    return Err(format!(
+                        "Local::<{}>::new({len}) is {bytes} bytes; it must be at least {least}, and the device has {local_room} left",
+                        ty.name
+                    ));
+                }
+                *local_room -= bytes;
+                Ok(())
+            }
+            _ => Err(self.mismatch(given)),
+        }
+    }
+
+    #[cold]
+    fn mismatch(&self, given: &Content<'_>) -> String {
+        let (mut expected, element) = (self.declared_type(), self.element.rust_name());
+        let (mut got, size) = match given {
+            Content::Value { ty, .. } => (ty.name.to_owned(), ty.size),
+            Content::Memory { ty, .. } => (format!("a buffer of {}", ty.name), ty.size),
+            Content::Local { ty, .. } => (format!("Local<{}>", ty.name), ty.size),
+            Content::Null => ("Null".to_owned(), self.element.size()),
+        };
+        // Names say nothing of a struct's size.
+        if self.size().is_some_and(|wanted| wanted != size) && (element.is_none() || got.contains("::")) {
+            expected += &format!(" ({} bytes)", self.element.size());
+            got += &format!(" ({size} bytes)");
+        }
+        let element = element.unwrap_or_else(|| "a `#[repr(C)]` type of the same layout".to_owned());
+        let advice = match (self.kind, given) {
+            (ParameterKind::Value, Content::Value { ty, bytes }) => match self.element.literal_for(ty, bytes) {
+                Some(literal) => format!("write {literal}"),
+                None => format!("pass {element}"),
+            },
+            (ParameterKind::Value, _) => format!("pass {element} by value"),
+            (ParameterKind::Pointer | ParameterKind::ConstPointer, _) => format!("pass a buffer of {element}"),
+            (ParameterKind::Local, _) => format!("pass a `Local` of {element}"),
+            (ParameterKind::Unsupported, _) => "that type cannot be passed; declare a pointer, or `work_group_memory` for local memory".to_owned(),
+        };
+        format!("expected {expected}, got {got}; {advice}")
+    }
+}

@@ -1,0 +1,119 @@
+//! What a kernel takes, as its compiler reported it.
+
+mod check;
+mod types;
+
+pub(crate) use types::{ForeignType, RustType};
+
+use std::fmt;
+
+/// A kernel's parameters and dimensions. Every launch is checked against it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Signature {
+    pub(crate) parameters: Vec<Parameter>,
+    pub(crate) indexing: Indexing,
+}
+
+/// How a kernel sees its range.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Indexing {
+    /// The last dimension is the fastest. Holds their number if it is known; 0 is a single task.
+    Sycl(Option<usize>),
+    /// The first dimension is the fastest, and there may be an offset.
+    OpenCl,
+}
+
+/// One parameter of a kernel.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Parameter {
+    /// Empty if it is not known.
+    pub(crate) name: String,
+    pub(crate) kind: ParameterKind,
+    /// Of the value, or of one element of the memory.
+    pub(crate) element: ForeignType,
+    /// The size of local memory whose type fixes it; otherwise 0.
+    pub(crate) fixed_bytes: usize,
+}
+
+/// What a parameter must be given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ParameterKind {
+    /// A `Pod` value.
+    Value,
+    /// A buffer or view that the kernel may write, or [`Null`](super::Null).
+    Pointer,
+    /// A buffer or view that the kernel only reads, or [`Null`](super::Null).
+    ConstPointer,
+    /// [`Local`](super::Local) memory.
+    Local,
+    /// Something that this crate cannot pass, such as an accessor.
+    Unsupported,
+}
+
+impl Signature {
+    /// The parameters, in order.
+    pub fn parameters(&self) -> &[Parameter] {
+        &self.parameters
+    }
+
+    /// The dimensions that a SYCL kernel declares, where a single task has 0. `None` for a kernel
+    /// that declares none, as in OpenCL C.
+    pub fn dimensions(&self) -> Option<usize> {
+        match self.indexing {
+            Indexing::Sycl(dimensions) => dimensions,
+            Indexing::OpenCl => None,
+        }
+    }
+}
+
+impl Parameter {
+    pub(crate) fn new(name: &str, kind: ParameterKind, element: ForeignType) -> Self {
+        Self { name: name.to_owned(), kind, element, fixed_bytes: 0 }
+    }
+
+    /// The name in the source, if it survived compilation.
+    pub fn name(&self) -> Option<&str> {
+        Some(self.name.as_str()).filter(|name| !name.is_empty())
+    }
+
+    /// What it must be given.
+    pub fn kind(&self) -> ParameterKind {
+        self.kind
+    }
+
+    /// The type of the value or of one element, in the kernel's language. The spelling may vary.
+    pub fn type_name(&self) -> &str {
+        self.element.name()
+    }
+
+    /// The size of the value or of one element, if it is known.
+    pub fn size(&self) -> Option<usize> {
+        Some(self.element.size()).filter(|size| *size > 0)
+    }
+
+    fn declared_type(&self) -> String {
+        let name = self.type_name();
+        match self.kind {
+            ParameterKind::Value | ParameterKind::Unsupported => name.to_owned(),
+            ParameterKind::Pointer => format!("{name}*"),
+            ParameterKind::ConstPointer => format!("const {name}*"),
+            ParameterKind::Local => format!("local {name}*"),
+        }
+    }
+}
+
+/// Like a C declaration: `const float* input`.
+impl fmt::Display for Parameter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(format!("{} {}", self.declared_type(), self.name).trim_end())
+    }
+}
+
+/// The parameter list: `(float start, float* out)`.
+impl fmt::Display for Signature {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parameters: Vec<_> = self.parameters.iter().map(Parameter::to_string).collect();
+        write!(f, "({})", parameters.join(", "))
+    }
+}

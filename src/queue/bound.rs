@@ -1,0 +1,75 @@
+//! Launches that are set up once and enqueued many times.
+
+use super::Queue;
+use crate::error::error;
+use crate::event::Event;
+use crate::kernel::arguments::Argument;
+use crate::kernel::{Kernel, KernelArgument, KernelArgumentList};
+use crate::range::LaunchRange;
+use crate::{Result, sys};
+use std::fmt;
+use std::marker::PhantomData;
+
+/// A kernel with its queue, range and arguments, all checked. [`Queue::bind`] and
+/// [`kernel!`](crate::kernel!) make one.
+///
+/// It borrows its buffers for `'a`. To read a device buffer between launches, pass it by `&`: the
+/// kernel may still write it.
+pub struct BoundLaunch<'a> {
+    queue: Queue,
+    kernel: Kernel,
+    range: sys::Range,
+    arguments: Vec<Argument<'static>>,
+    borrows: PhantomData<&'a ()>,
+}
+
+impl Queue {
+    /// Checks a launch as [`Queue::launch`] does, and keeps it for later.
+    pub fn bind<'a>(&self, range: impl LaunchRange, kernel: &Kernel, arguments: impl KernelArgumentList + 'a) -> Result<BoundLaunch<'a>> {
+        Ok(BoundLaunch {
+            range: self.check_range(kernel, range.shape())?,
+            arguments: self.check_list(kernel, &arguments)?.into_iter().map(Argument::detach).collect(),
+            queue: self.clone(),
+            kernel: kernel.clone(),
+            borrows: PhantomData,
+        })
+    }
+}
+
+impl<'a> BoundLaunch<'a> {
+    /// Runs the kernel with the present arguments.
+    ///
+    /// # Safety
+    /// As for [`Queue::launch`].
+    pub unsafe fn enqueue(&self) -> Result<Event> {
+        // SAFETY: every change was checked, and the caller vouches for the rest.
+        unsafe { self.queue.launch_checked(&self.kernel, &self.range, &self.arguments) }
+    }
+
+    /// Changes the argument of the parameter called `name`. An error changes nothing.
+    pub fn set(&mut self, name: &str, argument: impl KernelArgument + 'a) -> Result<&mut Self> {
+        self.set_at(self.kernel.signature().position(self.kernel.name(), name)?, argument)
+    }
+
+    /// Changes the argument at `index`. An error changes nothing.
+    pub fn set_at(&mut self, index: usize, argument: impl KernelArgument + 'a) -> Result<&mut Self> {
+        let slot = self.arguments.get_mut(index).ok_or_else(|| {
+            error!(InvalidArgument, "kernel `{}` has no parameter {index}; it takes {}", self.kernel.name(), self.kernel.signature())
+        })?;
+        let before = std::mem::replace(slot, argument.describe().detach());
+        self.queue.check_arguments(&self.kernel, &self.arguments).inspect_err(|_| self.arguments[index] = before)?;
+        Ok(self)
+    }
+
+    /// Changes the range. An error changes nothing.
+    pub fn set_range(&mut self, range: impl LaunchRange) -> Result<&mut Self> {
+        self.range = self.queue.check_range(&self.kernel, range.shape())?;
+        Ok(self)
+    }
+}
+
+impl fmt::Debug for BoundLaunch<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("BoundLaunch").field("kernel", &self.kernel).field("queue", &self.queue).finish_non_exhaustive()
+    }
+}
