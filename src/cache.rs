@@ -33,7 +33,8 @@ pub struct KernelCache {
 /// What [`KernelCache::set_default`] set, or else what the environment asks for.
 impl Default for KernelCache {
     fn default() -> Self {
-        let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let variable =
+            |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
         lock(&DEFAULT).clone().unwrap_or_else(|| match variable("ONEAPI_RS_CACHE") {
             Some(value) if value == Path::new("off") => Self::disabled(),
             Some(folder) => Self::at(folder),
@@ -77,14 +78,21 @@ impl KernelCache {
     /// Deletes every entry, and nothing else that is in the folder.
     pub fn clear(&self) -> Result<()> {
         let Some(folder) = &self.folder else { return Ok(()) };
-        let cleared = shrink(folder, 0).and_then(|()| fs::remove_dir_all(folder.join(RUNTIME_FOLDER)));
-        unless_gone(cleared).map_err(|cause| error!(Runtime, "cannot clear the kernel cache in {}: {cause}", folder.display()))
+        let cleared =
+            shrink(folder, 0).and_then(|()| fs::remove_dir_all(folder.join(RUNTIME_FOLDER)));
+        unless_gone(cleared).map_err(|cause| {
+            error!(Runtime, "cannot clear the kernel cache in {}: {cause}", folder.display())
+        })
     }
 
     /// The bytes stored under `key`, if they are whole and nobody else could have written them.
     pub(crate) fn get(&self, key: u128) -> Option<Vec<u8>> {
         // Without blocking, in case something other than a file has the name.
-        let mut file = OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK).open(self.path(key)?).ok()?;
+        let mut file = OpenOptions::new()
+            .read(true)
+            .custom_flags(libc::O_NONBLOCK)
+            .open(self.path(key)?)
+            .ok()?;
         let metadata = file.metadata().ok()?;
         // An entry is machine code that will run in this process.
         if !metadata.is_file() || !is_private(&metadata) || metadata.len() > self.limit {
@@ -112,7 +120,14 @@ impl KernelCache {
             fs::rename(&draft, path)
         };
         _ = make_private(folder);
-        if OpenOptions::new().write(true).create_new(true).mode(0o600).open(&draft).and_then(write).is_err() {
+        if OpenOptions::new()
+            .write(true)
+            .create_new(true)
+            .mode(0o600)
+            .open(&draft)
+            .and_then(write)
+            .is_err()
+        {
             _ = fs::remove_file(draft);
         }
         _ = shrink(folder, self.limit);
@@ -125,12 +140,29 @@ impl KernelCache {
     /// Turns the runtime's own cache on, for backends whose binaries we cannot reload, unless the
     /// user has configured it. Only the environment can do that, so call this during start-up.
     pub(crate) fn share_with_runtime(&self) {
-        const VARIABLES: [&str; 3] = ["SYCL_CACHE_PERSISTENT", "SYCL_CACHE_DIR", "SYCL_CACHE_MAX_SIZE"];
-        let Some(folder) = self.folder.as_ref().and_then(|folder| std::path::absolute(folder.join(RUNTIME_FOLDER)).ok()) else { return };
-        let usable = || make_private(&folder).and_then(|()| folder.metadata()).is_ok_and(|metadata| is_private(&metadata));
-        if VARIABLES.iter().all(|name| std::env::var_os(name).is_none()) && self.limit > 0 && usable() {
+        const VARIABLES: [&str; 3] =
+            ["SYCL_CACHE_PERSISTENT", "SYCL_CACHE_DIR", "SYCL_CACHE_MAX_SIZE"];
+        let Some(folder) = self
+            .folder
+            .as_ref()
+            .and_then(|folder| std::path::absolute(folder.join(RUNTIME_FOLDER)).ok())
+        else {
+            return;
+        };
+        let usable = || {
+            make_private(&folder)
+                .and_then(|()| folder.metadata())
+                .is_ok_and(|metadata| is_private(&metadata))
+        };
+        if VARIABLES.iter().all(|name| std::env::var_os(name).is_none())
+            && self.limit > 0
+            && usable()
+        {
             let values = ["1".into(), folder.into_os_string(), self.limit.to_string().into()];
-            VARIABLES.iter().zip(values).for_each(|(name, value)| sys::set_start_up_variable(name, Some(&value)));
+            VARIABLES
+                .iter()
+                .zip(values)
+                .for_each(|(name, value)| sys::set_start_up_variable(name, Some(&value)));
         }
     }
 }
@@ -154,7 +186,11 @@ fn checksum(key: u128, bytes: &[u8]) -> [u8; 16] {
 
 /// Deletes our oldest files, abandoned drafts among them, until the rest fit in `limit`.
 fn shrink(folder: &Path, limit: u64) -> io::Result<()> {
-    let is_ours = |name: &str| name.split_at_checked(32).is_some_and(|(key, rest)| u128::from_str_radix(key, 16).is_ok() && rest.starts_with(SUFFIX));
+    let is_ours = |name: &str| {
+        name.split_at_checked(32).is_some_and(|(key, rest)| {
+            u128::from_str_radix(key, 16).is_ok() && rest.starts_with(SUFFIX)
+        })
+    };
     let mut files: Vec<_> = fs::read_dir(folder)?
         .flatten()
         .filter(|entry| entry.file_name().to_str().is_some_and(is_ours))
@@ -170,5 +206,6 @@ fn shrink(folder: &Path, limit: u64) -> io::Result<()> {
 
 /// Another process may have deleted it first.
 fn unless_gone(result: io::Result<()>) -> io::Result<()> {
-    result.or_else(|cause| if cause.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(cause) })
+    result
+        .or_else(|cause| if cause.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(cause) })
 }

@@ -45,4 +45,6 @@ mod manual {
     mod readme {}
     #[doc = include_str!("../docs/async.md")]
     mod asynchronous {}
+    #[doc = include_str!("../docs/kernels.md")]
+    mod kernels {}
 }

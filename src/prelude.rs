@@ -8,10 +8,12 @@ pub use crate::context::Context;
 pub use crate::device::{Device, Partition};
 pub use crate::event::{Event, EventStatus, Pending};
 pub use crate::info::{self, Aspect, Backend, DeviceType};
-pub use crate::kernel::{Kernel, KernelArgumentList, KernelBundle, KernelCache, Local, Named, Null, SourceBundle};
+pub use crate::kernel::{
+    Kernel, KernelArgumentList, KernelBundle, KernelCache, Local, Named, Null, SourceBundle,
+};
 pub use crate::platform::Platform;
 pub use crate::queue::{BoundLaunch, Queue};
-pub use crate::{buffer, include_kernels, kernel};
 pub use crate::range::NdRange;
 pub use crate::usm::{DeviceMemory, HostMemory, SharedMemory};
+pub use crate::{buffer, include_kernels, kernel};
 pub use bytemuck::{Pod, Zeroable};

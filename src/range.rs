@@ -79,7 +79,12 @@ impl<const D: usize> sealed::Sealed for [usize; D] {
 impl<const D: usize> LaunchRange for NdRange<D> {}
 impl<const D: usize> sealed::Sealed for NdRange<D> {
     fn shape(&self) -> Shape {
-        Shape { dimensions: D, global: padded(self.global, 1), local: self.local.map(|local| padded(local, 1)), offset: padded(self.offset, 0) }
+        Shape {
+            dimensions: D,
+            global: padded(self.global, 1),
+            local: self.local.map(|local| padded(local, 1)),
+            offset: padded(self.offset, 0),
+        }
     }
 }
 
@@ -106,7 +111,10 @@ impl Shape {
     /// The range for the runtime, or what is wrong with it. The runtime itself would run a partial
     /// group, let the product of the sizes wrap, and pick groups of 1.
     pub(crate) fn resolve(
-        &self, order: Order, device: &Device, kernel: &sys::KernelLimits,
+        &self,
+        order: Order,
+        device: &Device,
+        kernel: &sys::KernelLimits,
     ) -> Result<sys::Range, String> {
         let dimensions = self.dimensions;
         let convert = |sizes| order.convert(sizes, dimensions);
@@ -123,15 +131,22 @@ impl Shape {
             ));
         }
         if (0..3).any(|i| global[i].checked_add(offset[i]).is_none()) {
-            return Err(format!("the offset {} puts ids beyond what can be counted", shown(offset)));
+            return Err(format!(
+                "the offset {} puts ids beyond what can be counted",
+                shown(offset)
+            ));
         }
         // The last dimension is the fastest, and takes the last of the device's three limits.
         let most: [usize; 3] = std::array::from_fn(|i| {
             device.limits().work_item_sizes.get(i + 3 - dimensions).copied().unwrap_or(1)
         });
         let required = Some(kernel.required_work_group_size).filter(|required| required[0] != 0);
-        if let Some(required) = required.filter(|required| required[dimensions..].iter().any(|size| *size > 1)) {
-            return Err(format!("it requires work-groups of {required:?}, which a {dimensions}-D range cannot have"));
+        if let Some(required) =
+            required.filter(|required| required[dimensions..].iter().any(|size| *size > 1))
+        {
+            return Err(format!(
+                "it requires work-groups of {required:?}, which a {dimensions}-D range cannot have"
+            ));
         }
         let required = required.map(|required| Order::FirstFastest.convert(required, dimensions));
         let local = self.local.map(convert).or(required).unwrap_or_else(|| {

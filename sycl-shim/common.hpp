@@ -54,8 +54,10 @@ template <class Body> sycl_shim_result guard(Body &&body) noexcept {
   }
 }
 
-// The asynchronous handler of every queue and context; without one the runtime aborts. It has no
-// state of its own to outlive: it hands the first error to the `wait_and_throw` that called it.
+// The asynchronous handler of every queue and of the contexts made here; without one the runtime
+// aborts. It has no state of its own to outlive: it hands the first error to the `wait_and_throw`
+// that called it. A device's own failures are thrown by that call directly, for the event that they
+// belong to.
 void on_async_errors(sycl::exception_list errors);
 void wait_and_throw(sycl::event &event);
 

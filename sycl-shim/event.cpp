@@ -52,7 +52,8 @@ sycl_shim_result sycl_shim_event_notify(const sycl_shim_event *event, void (*cal
       return;
     shim::opencl_ptr<cl_event> native(natives.front(), release);
     // A driver may hold commands back until a flush, and nobody may be about to wait.
-    auto queue = shim::opencl_value<cl_command_queue>(OPENCL(clGetEventInfo), native.get(), CL_EVENT_COMMAND_QUEUE);
+    auto queue = shim::opencl_value<cl_command_queue>(OPENCL(clGetEventInfo), native.get(),
+                                                      CL_EVENT_COMMAND_QUEUE);
     if (queue)
       OPENCL_CHECKED(clFlush, queue);
     auto pending = std::make_unique<notification>(notification{callback, state});

@@ -5,12 +5,15 @@ namespace {
 size_t local_memory_of(const sycl::kernel &kernel, const sycl::device &device) {
   if (kernel.get_backend() != sycl::backend::opencl)
     return SIZE_MAX;
-  return shim::opencl_value<cl_ulong>(OPENCL(clGetKernelWorkGroupInfo), shim::native_of(kernel, OPENCL(clReleaseKernel)).get(), shim::native_of(device, OPENCL(clReleaseDevice)).get(), CL_KERNEL_LOCAL_MEM_SIZE);
+  return shim::opencl_value<cl_ulong>(
+      OPENCL(clGetKernelWorkGroupInfo), shim::native_of(kernel, OPENCL(clReleaseKernel)).get(),
+      shim::native_of(device, OPENCL(clReleaseDevice)).get(), CL_KERNEL_LOCAL_MEM_SIZE);
 }
 
 const char *passing_of(cl_kernel kernel, cl_uint index) {
   auto info = OPENCL(clGetKernelArgInfo);
-  switch (shim::opencl_value<cl_kernel_arg_address_qualifier>(info, kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER)) {
+  switch (shim::opencl_value<cl_kernel_arg_address_qualifier>(info, kernel, index,
+                                                              CL_KERNEL_ARG_ADDRESS_QUALIFIER)) {
   case CL_KERNEL_ARG_ADDRESS_PRIVATE:
     return "value";
   case CL_KERNEL_ARG_ADDRESS_LOCAL:
@@ -18,13 +21,16 @@ const char *passing_of(cl_kernel kernel, cl_uint index) {
   case CL_KERNEL_ARG_ADDRESS_CONSTANT:
     return "const";
   }
-  auto qualifiers = shim::opencl_value<cl_kernel_arg_type_qualifier>(info, kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER);
+  auto qualifiers = shim::opencl_value<cl_kernel_arg_type_qualifier>(info, kernel, index,
+                                                                     CL_KERNEL_ARG_TYPE_QUALIFIER);
   return qualifiers & CL_KERNEL_ARG_TYPE_CONST ? "const" : "mutable";
 }
 
 } // namespace
 
-sycl_shim_result sycl_shim_kernel_query(const sycl_shim_kernel *kernel, const sycl_shim_device *device, sycl_shim_kernel_limits *out) noexcept {
+sycl_shim_result sycl_shim_kernel_query(const sycl_shim_kernel *kernel,
+                                        const sycl_shim_device *device,
+                                        sycl_shim_kernel_limits *out) noexcept {
   namespace query = sycl::info::kernel_device_specific;
   return shim::guard([&] {
     const sycl::kernel &k = kernel->value;
@@ -40,10 +46,12 @@ sycl_shim_result sycl_shim_kernel_query(const sycl_shim_kernel *kernel, const sy
   });
 }
 
-sycl_shim_result sycl_shim_kernel_parameters(const sycl_shim_kernel *kernel, sycl_shim_sink out) noexcept {
+sycl_shim_result sycl_shim_kernel_parameters(const sycl_shim_kernel *kernel,
+                                             sycl_shim_sink out) noexcept {
   return shim::guard([&] {
     auto native = shim::native_of(kernel->value, OPENCL(clReleaseKernel));
-    auto count = shim::opencl_value<cl_uint>(OPENCL(clGetKernelInfo), native.get(), CL_KERNEL_NUM_ARGS);
+    auto count =
+        shim::opencl_value<cl_uint>(OPENCL(clGetKernelInfo), native.get(), CL_KERNEL_NUM_ARGS);
     for (cl_uint i = 0; i < count; ++i) {
       for (cl_uint query : {CL_KERNEL_ARG_NAME, CL_KERNEL_ARG_TYPE_NAME})
         shim::push(out, shim::opencl_text(OPENCL(clGetKernelArgInfo), native.get(), i, query));

@@ -2,9 +2,13 @@
 
 namespace {
 
-sycl_shim_bundle *build(sycl::kernel_bundle<sycl::bundle_state::ext_oneapi_source> &source, sycl_shim_strings options, sycl_shim_strings names, sycl_shim_sink log) {
+sycl_shim_bundle *build(sycl::kernel_bundle<sycl::bundle_state::ext_oneapi_source> &source,
+                        sycl_shim_strings options, sycl_shim_strings names, sycl_shim_sink log) {
   std::string text;
-  auto built = syclx::build(source, syclx::properties{syclx::build_options(shim::values_of(options)), syclx::registered_names(shim::values_of(names)), syclx::save_log(&text)});
+  auto built =
+      syclx::build(source, syclx::properties{syclx::build_options(shim::values_of(options)),
+                                             syclx::registered_names(shim::values_of(names)),
+                                             syclx::save_log(&text)});
   shim::push(log, text);
   return new sycl_shim_bundle(std::move(built));
 }
@@ -24,10 +28,13 @@ sycl_shim_result sycl_shim_bundle_build(const sycl_shim_context *context,
   });
 }
 
-sycl_shim_result sycl_shim_bundle_build_spirv(const sycl_shim_context *context, sycl_shim_bytes spirv, sycl_shim_strings options, sycl_shim_sink log, sycl_shim_bundle **out) noexcept {
+sycl_shim_result sycl_shim_bundle_build_spirv(const sycl_shim_context *context,
+                                              sycl_shim_bytes spirv, sycl_shim_strings options,
+                                              sycl_shim_sink log, sycl_shim_bundle **out) noexcept {
   return shim::guard([&] {
     auto *start = reinterpret_cast<const std::byte *>(spirv.data);
-    auto bundle = syclx::create_kernel_bundle_from_source(context->value, syclx::source_language::spirv, std::vector(start, start + spirv.size));
+    auto bundle = syclx::create_kernel_bundle_from_source(
+        context->value, syclx::source_language::spirv, std::vector(start, start + spirv.size));
     *out = build(bundle, options, {}, log);
   });
 }

@@ -40,12 +40,14 @@ namespace shim {
 template <class Handle>
 using opencl_ptr = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>;
 
-template <class Handle, class Object> opencl_ptr<Handle> native_of(const Object &object, cl_int (*release)(Handle)) {
+template <class Handle, class Object>
+opencl_ptr<Handle> native_of(const Object &object, cl_int (*release)(Handle)) {
   return {sycl::get_native<sycl::backend::opencl>(object), release};
 }
 
 // The answer to a query of variable size. `arguments` are those of `function` up to the size.
-template <class T, class Function, class... Arguments> std::vector<T> opencl_list(Function function, Arguments... arguments) {
+template <class T, class Function, class... Arguments>
+std::vector<T> opencl_list(Function function, Arguments... arguments) {
   size_t size = 0;
   check_opencl(function(arguments..., 0, nullptr, &size), "a query");
   std::vector<T> list(size / sizeof(T));
@@ -59,7 +61,8 @@ template <class... Arguments> std::string opencl_text(Arguments... arguments) {
   return {text.begin(), std::find(text.begin(), text.end(), '\0')};
 }
 
-template <class T, class Function, class... Arguments> T opencl_value(Function function, Arguments... arguments) {
+template <class T, class Function, class... Arguments>
+T opencl_value(Function function, Arguments... arguments) {
   T value{};
   check_opencl(function(arguments..., sizeof value, &value, nullptr), "a query");
   return value;

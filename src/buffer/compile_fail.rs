@@ -54,3 +54,21 @@
 //!     slice[0]
 //! }
 //! ```
+//!
+//! Users cannot make a shared view writable, nor give a buffer another element type:
+//! ```
+//! # use oneapi_rs::prelude::*;
+//! # #[derive(Clone, Copy, Pod, Zeroable)] #[repr(C)] struct Own(u64);
+//! # trait Mine<T> {}
+//! impl Mine<Own> for View<'_, Own> {}
+//! ```
+//! ```compile_fail,E0277
+//! # use oneapi_rs::prelude::*;
+//! # #[derive(Clone, Copy, Pod, Zeroable)] #[repr(C)] struct Own(u64);
+//! impl Destination<Own> for View<'_, Own> {}
+//! ```
+//! ```compile_fail,E0277
+//! # use oneapi_rs::prelude::*;
+//! # #[derive(Clone, Copy, Pod, Zeroable)] #[repr(C)] struct Own(u64);
+//! impl Source<Own> for HostBuffer<u8> {}
+//! ```

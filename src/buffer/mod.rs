@@ -49,10 +49,10 @@ pub type HostBuffer<T> = Buffer<T, HostMemory>;
 pub type SharedBuffer<T> = Buffer<T, SharedMemory>;
 
 /// A buffer or view that a command can read.
-pub trait Source<T: Pod>: sealed::Memory {}
+pub trait Source<T: Pod>: sealed::Memory<T> {}
 
 /// A buffer or mutable view that a command can write.
-pub trait Destination<T: Pod>: Source<T> {}
+pub trait Destination<T: Pod>: Source<T> + sealed::Exclusive<T> {}
 
 pub(crate) mod sealed {
     use super::{Allocation, Arc};
@@ -72,9 +72,14 @@ pub(crate) mod sealed {
         }
     }
 
-    pub trait Memory {
+    // These carry `T` because a user's own element type would let them implement a trait that did
+    // not, for a buffer of another type or for a shared view.
+    pub trait Memory<T> {
         fn region(&self) -> Region<'_>;
     }
+
+    /// Whoever borrows it mutably has its region to themselves.
+    pub trait Exclusive<T> {}
 }
 pub(crate) use sealed::Region;
 
@@ -115,12 +120,13 @@ impl<T: Pod, K: MemoryKind> Buffer<T, K> {
     }
 }
 
-impl<T: Pod, K: MemoryKind> sealed::Memory for Buffer<T, K> {
+impl<T: Pod, K: MemoryKind> sealed::Memory<T> for Buffer<T, K> {
     fn region(&self) -> Region<'_> {
         Region { allocation: &self.allocation, offset: 0, len: self.len }
     }
 }
 
+impl<T: Pod, K: MemoryKind> sealed::Exclusive<T> for Buffer<T, K> {}
 impl<T: Pod, K: MemoryKind> Source<T> for Buffer<T, K> {}
 impl<T: Pod, K: MemoryKind> Destination<T> for Buffer<T, K> {}
 

@@ -1,6 +1,6 @@
 //! Borrowed parts of buffers.
 
-use super::sealed::Memory;
+use super::sealed::{Exclusive, Memory};
 use super::{Destination, Region, Source};
 use crate::Result;
 use crate::error::error;
@@ -153,13 +153,13 @@ impl<'a, T: Pod> ViewMut<'a, T> {
     }
 }
 
-impl<T: Pod> Memory for View<'_, T> {
+impl<T: Pod> Memory<T> for View<'_, T> {
     fn region(&self) -> Region<'_> {
         self.region
     }
 }
 
-impl<T: Pod> Memory for ViewMut<'_, T> {
+impl<T: Pod> Memory<T> for ViewMut<'_, T> {
     fn region(&self) -> Region<'_> {
         self.0.region
     }
@@ -167,6 +167,7 @@ impl<T: Pod> Memory for ViewMut<'_, T> {
 
 impl<T: Pod> Source<T> for View<'_, T> {}
 impl<T: Pod> Source<T> for ViewMut<'_, T> {}
+impl<T: Pod> Exclusive<T> for ViewMut<'_, T> {}
 impl<T: Pod> Destination<T> for ViewMut<'_, T> {}
 
 impl<T: Pod> fmt::Debug for View<'_, T> {

@@ -65,7 +65,7 @@ impl Device {
                 compute_units: ask::<query::MaxComputeUnits>(&handle)? as usize,
                 work_item_sizes: ask::<query::MaxWorkItemSizes>(&handle)?,
                 local_memory: ask::<query::LocalMemSize>(&handle)? as usize,
- global_memory: ask::<query::GlobalMemSize>(&handle)?,
+                global_memory: ask::<query::GlobalMemSize>(&handle)?,
             },
             family,
             splits: Mutex::default(),

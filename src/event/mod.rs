@@ -10,6 +10,7 @@ pub use pending::Pending;
 pub(crate) use timeline::Timeline;
 
 use crate::error::error;
+use crate::sync::{Job, Worker};
 use crate::{Result, sys};
 use atomic_waker::AtomicWaker;
 use std::fmt;
@@ -102,11 +103,9 @@ impl Event {
     /// All callbacks share one background thread, so a slow one delays the next, but never an
     /// `.await`. A callback may use this crate. A panic in it ends only that callback.
     pub fn on_complete(&self, callback: impl FnOnce(Result<()>) + Send + 'static) {
-        let command = self.command.clone();
-        watcher::listen(
-            &self.command,
-            Listener::Call(Box::new(move || callback(command.wait().observe()))),
-        );
+        static CALLBACKS: Worker<Job> = Worker::for_jobs("oneapi-rs-call");
+        let event = self.clone();
+        self.command.then(|| CALLBACKS.run(Box::new(move || callback(event.wait()))));
     }
 
     /// Waits for the command, and returns when it ran. Needs a

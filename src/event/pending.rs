@@ -50,6 +50,15 @@ impl<T> Future for Pending<T> {
     }
 }
 
+impl<T> Drop for Pending<T> {
+    fn drop(&mut self) {
+        // Nobody may ever wait for the command, and until it is retired it holds its memory.
+        if !self.event.command().is_finished() {
+            super::watcher::watch(self.event.command());
+        }
+    }
+}
+
 impl<T> fmt::Debug for Pending<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Pending").field("event", &self.event).finish_non_exhaustive()

@@ -17,8 +17,6 @@ const BUSY: Duration = Duration::from_micros(200);
 const LONGEST_PAUSE: Duration = Duration::from_millis(1);
 
 static WATCHER: Worker<Message> = Worker::new("oneapi-rs-wake", run);
-/// Users' callbacks may be slow, so they have their own thread.
-static CALLBACKS: Worker<Job> = Worker::for_jobs("oneapi-rs-call");
 
 enum Message {
     Ended(Arc<Command>),
@@ -28,6 +26,7 @@ enum Message {
 pub(super) enum Listener {
     /// Weak, so that cancelling a future frees its task at once.
     Wake(Weak<AtomicWaker>),
+    /// Runs on this thread, so it must be quick.
     Call(Job),
 }
 
@@ -48,6 +47,13 @@ pub(super) fn listen(command: &Arc<Command>, listener: Listener) {
     listeners.all.push(listener);
     drop(listeners);
     watch(command);
+}
+
+impl Command {
+    /// Runs `job`, which must be quick, once the command has ended.
+    pub(crate) fn then(self: &Arc<Self>, job: impl FnOnce() + Send + 'static) {
+        listen(self, Listener::Call(Box::new(job)));
+    }
 }
 
 /// Has `command` retired, and its listeners told, when it ends.
@@ -73,7 +79,7 @@ fn announce(command: &Command) {
             Listener::Wake(waker) => {
                 contain_panics(|| waker.upgrade().iter().for_each(|waker| waker.wake()))
             }
-            Listener::Call(job) => CALLBACKS.run(job),
+            Listener::Call(job) => contain_panics(job),
         }
     }
 }

@@ -21,7 +21,9 @@ use std::sync::Arc;
 /// | `work_group_memory`, or a `local` pointer | [`Local`] |
 ///
 /// [`Named`] gives any of them by name.
-#[diagnostic::on_unimplemented(note = "a kernel takes `Pod` values, references to buffers, views, `Local` and `Null`")]
+#[diagnostic::on_unimplemented(
+    note = "a kernel takes `Pod` values, references to buffers, views, `Local` and `Null`"
+)]
 pub trait KernelArgument: sealed::Sealed {
     #[doc(hidden)]
     fn describe(&self) -> Argument<'_>;
@@ -40,7 +42,9 @@ pub trait KernelArgument: sealed::Sealed {
 ///     data: &'a mut DeviceBuffer<f32>,
 /// }
 /// ```
-#[diagnostic::on_unimplemented(note = "kernel arguments are a tuple; write a single one as `(argument,)`")]
+#[diagnostic::on_unimplemented(
+    note = "kernel arguments are a tuple; write a single one as `(argument,)`"
+)]
 pub trait KernelArgumentList {
     #[doc(hidden)]
     fn describe_all(&self) -> Arguments<'_>;
@@ -62,10 +66,20 @@ pub type Arguments<'a> = smallvec::SmallVec<[Argument<'a>; 6]>;
 
 #[derive(Clone)]
 pub(crate) enum Content<'a> {
-    Value { ty: RustType, bytes: Cow<'a, [u8]> },
+    Value {
+        ty: RustType,
+        bytes: Cow<'a, [u8]>,
+    },
     /// `offset` is `None` for an empty view.
-    Memory { ty: RustType, allocation: Cow<'a, Arc<Allocation>>, offset: Option<usize> },
-    Local { ty: RustType, len: usize },
+    Memory {
+        ty: RustType,
+        allocation: Cow<'a, Arc<Allocation>>,
+        offset: Option<usize>,
+    },
+    Local {
+        ty: RustType,
+        len: usize,
+    },
     Null,
 }
 
@@ -78,8 +92,12 @@ impl<'a> Argument<'a> {
     /// A copy that borrows nothing and has no name.
     pub(crate) fn detach(self) -> Argument<'static> {
         Argument::from(match self.content {
-            Content::Value { ty, bytes } => Content::Value { ty, bytes: Cow::Owned(bytes.into_owned()) },
-            Content::Memory { ty, allocation, offset } => Content::Memory { ty, allocation: Cow::Owned(allocation.into_owned()), offset },
+            Content::Value { ty, bytes } => {
+                Content::Value { ty, bytes: Cow::Owned(bytes.into_owned()) }
+            }
+            Content::Memory { ty, allocation, offset } => {
+                Content::Memory { ty, allocation: Cow::Owned(allocation.into_owned()), offset }
+            }
             Content::Local { ty, len } => Content::Local { ty, len },
             Content::Null => Content::Null,
         })
@@ -102,7 +120,9 @@ impl Content<'_> {
     /// Where the memory starts. Null if there is none, since drivers refuse a dangling pointer.
     pub(crate) fn pointer(&self) -> *const u8 {
         match self {
-            Content::Memory { allocation, offset: Some(offset), .. } => allocation.pointer().wrapping_add(*offset),
+            Content::Memory { allocation, offset: Some(offset), .. } => {
+                allocation.pointer().wrapping_add(*offset)
+            }
             _ => std::ptr::null(),
         }
     }
@@ -154,10 +174,15 @@ macro_rules! arguments {
     )*};
 }
 
-fn memory<T: Pod>(memory: &impl Memory) -> Argument<'_> {
+fn memory<T: Pod>(memory: &impl Memory<T>) -> Argument<'_> {
     let region = memory.region();
     let offset = (region.len > 0 && size_of::<T>() > 0).then_some(region.offset);
-    Content::Memory { ty: RustType::of::<T>(), allocation: Cow::Borrowed(region.allocation), offset }.into()
+    Content::Memory {
+        ty: RustType::of::<T>(),
+        allocation: Cow::Borrowed(region.allocation),
+        offset,
+    }
+    .into()
 }
 
 arguments! {

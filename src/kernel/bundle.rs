@@ -20,9 +20,11 @@ impl KernelBundle {
 
     /// The kernel called `name`: `"scale"`, `"ns::scale"`, or an instantiation as it was spelled.
     pub fn get_kernel(&self, name: &str) -> Result<Kernel> {
-        self.kernels.iter().find(|kernel| kernel.name() == name).cloned().ok_or_else(|| Error::UnknownKernel {
-            name: name.to_owned(),
-            available: self.kernels.iter().map(|kernel| kernel.name().to_owned()).collect(),
+        self.kernels.iter().find(|kernel| kernel.name() == name).cloned().ok_or_else(|| {
+            Error::UnknownKernel {
+                name: name.to_owned(),
+                available: self.kernels.iter().map(|kernel| kernel.name().to_owned()).collect(),
+            }
         })
     }
 

@@ -57,10 +57,24 @@ pub struct KernelInfo {
 }
 
 impl Kernel {
-    fn new(context: &Context, name: String, signature: Signature, handle: sys::Kernel) -> Result<Self> {
-        let limits = context.get_devices().iter().map(|device| Ok((device.clone(), handle.limits(device.handle())?)));
+    fn new(
+        context: &Context,
+        name: String,
+        signature: Signature,
+        handle: sys::Kernel,
+    ) -> Result<Self> {
+        let limits = context
+            .get_devices()
+            .iter()
+            .map(|device| Ok((device.clone(), handle.limits(device.handle())?)));
         let limits = limits.collect::<Result<_>>()?;
-        Ok(Self(Arc::new(Inner { name, signature, handle, context: context.handle().clone(), limits })))
+        Ok(Self(Arc::new(Inner {
+            name,
+            signature,
+            handle,
+            context: context.handle().clone(),
+            limits,
+        })))
     }
 
     /// The name that the kernel has in its source.
@@ -95,8 +109,16 @@ impl Kernel {
     }
 
     /// The kernel's limits on a queue with this context and device, if it can run there.
-    pub(crate) fn limits_in(&self, context: &Arc<sys::Context>, device: &Device) -> Result<&sys::KernelLimits> {
-        let found = self.0.limits.iter().find(|(known, _)| known == device && Arc::ptr_eq(&self.0.context, context));
+    pub(crate) fn limits_in(
+        &self,
+        context: &Arc<sys::Context>,
+        device: &Device,
+    ) -> Result<&sys::KernelLimits> {
+        let found = self
+            .0
+            .limits
+            .iter()
+            .find(|(known, _)| known == device && Arc::ptr_eq(&self.0.context, context));
         found.map(|(_, limits)| limits).ok_or_else(|| {
             error!(WrongContext, "kernel `{}` was built for another context; build it from this queue's `get_context()`", self.name())
         })

@@ -76,7 +76,12 @@ impl Precompiled {
 #[macro_export]
 macro_rules! include_kernels {
     ($name:literal) => {{
-        let bytes = ::core::include_bytes!(::core::concat!(::core::env!("OUT_DIR"), "/", $name, ".oneapi-rs.spv"));
+        let bytes = ::core::include_bytes!(::core::concat!(
+            ::core::env!("OUT_DIR"),
+            "/",
+            $name,
+            ".oneapi-rs.spv"
+        ));
         // SAFETY: only `oneapi-rs-build` gives files this ending.
         unsafe { $crate::kernel::Precompiled::__new(bytes) }
     }};
@@ -86,13 +91,17 @@ macro_rules! include_kernels {
 impl Context {
     /// Takes SYCL C++ with free-function kernels.
     pub fn create_kernel_bundle_from_source(&self, source: &str) -> Result<SourceBundle> {
-        Ok(self.bundle_of(Code::Sycl(checked_text("the kernel source", source)?.into()), "kernel.cpp"))
+        Ok(self
+            .bundle_of(Code::Sycl(checked_text("the kernel source", source)?.into()), "kernel.cpp"))
     }
 
     /// Takes OpenCL C, which only OpenCL devices run.
     pub fn create_kernel_bundle_from_opencl(&self, source: &str) -> Result<SourceBundle> {
         self.require(&[Backend::OpenCl], "OpenCL C")?;
-        Ok(self.bundle_of(Code::OpenCl(checked_text("the kernel source", source)?.into()), "kernel.cl"))
+        Ok(self.bundle_of(
+            Code::OpenCl(checked_text("the kernel source", source)?.into()),
+            "kernel.cl",
+        ))
     }
 
     /// Reads OpenCL C from a file that ends in `.cl`, and SYCL C++ from any other. Headers are
@@ -100,14 +109,18 @@ impl Context {
     pub fn create_kernel_bundle_from_file(&self, path: impl AsRef<Path>) -> Result<SourceBundle> {
         let path = path.as_ref();
         let file = path.display().to_string();
-        let bytes = std::fs::read(path).map_err(|cause| error!(InvalidArgument, "cannot read the kernel source {file}: {cause}"))?;
+        let bytes = std::fs::read(path).map_err(|cause| {
+            error!(InvalidArgument, "cannot read the kernel source {file}: {cause}")
+        })?;
         let text = String::from_utf8_lossy(&bytes);
         let text = checked_text(&file, &text)?;
-        let bundle = match path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cl")) {
-            true => self.create_kernel_bundle_from_opencl(text)?,
-            false => self.create_kernel_bundle_from_source(text)?,
-        };
-        Ok(SourceBundle { file, ..bundle }.include_dir(Path::new(".").join(path.parent().unwrap_or(path))))
+        let bundle =
+            match path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cl")) {
+                true => self.create_kernel_bundle_from_opencl(text)?,
+                false => self.create_kernel_bundle_from_source(text)?,
+            };
+        Ok(SourceBundle { file, ..bundle }
+            .include_dir(Path::new(".").join(path.parent().unwrap_or(path))))
     }
 
     /// Takes a SPIR-V module of compute kernels, which OpenCL and Level Zero devices run.
@@ -122,14 +135,20 @@ impl Context {
     }
 
     /// Takes kernels from [`include_kernels!`](crate::include_kernels).
-    pub fn create_kernel_bundle_from_precompiled(&self, kernels: Precompiled) -> Result<SourceBundle> {
+    pub fn create_kernel_bundle_from_precompiled(
+        &self,
+        kernels: Precompiled,
+    ) -> Result<SourceBundle> {
         // SAFETY: `icpx` wrote the module.
         unsafe { self.create_kernel_bundle_from_spirv(kernels.0) }
     }
 
     fn require(&self, backends: &[Backend], language: &str) -> Result<()> {
         match self.get_devices().iter().find(|device| !backends.contains(&device.get_backend())) {
-            Some(device) => Err(error!(Unsupported, "{device} cannot run {language}; use SYCL source, or an OpenCL device")),
+            Some(device) => Err(error!(
+                Unsupported,
+                "{device} cannot run {language}; use SYCL source, or an OpenCL device"
+            )),
             None => Ok(()),
         }
     }
@@ -154,7 +173,10 @@ fn checked_text<'a>(what: &str, text: &'a str) -> Result<&'a str> {
     match text.split_once('\0') {
         Some((before, _)) => {
             let line = 1 + before.matches('\n').count();
-            Err(error!(InvalidArgument, "{what} holds a NUL character in line {line}; remove it, or save the text as UTF-8"))
+            Err(error!(
+                InvalidArgument,
+                "{what} holds a NUL character in line {line}; remove it, or save the text as UTF-8"
+            ))
         }
         None => Ok(text.strip_prefix('\u{feff}').unwrap_or(text)),
     }
@@ -213,7 +235,11 @@ fn insert(pairs: &mut Vec<(String, String)>, name: &str, value: String) {
 
 impl fmt::Debug for SourceBundle {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("SourceBundle").field("file", &self.file).field("options", &self.options).field("defines", &self.defines).finish_non_exhaustive()
+        f.debug_struct("SourceBundle")
+            .field("file", &self.file)
+            .field("options", &self.options)
+            .field("defines", &self.defines)
+            .finish_non_exhaustive()
     }
 }
 

@@ -25,10 +25,19 @@ pub struct BoundLaunch<'a> {
 
 impl Queue {
     /// Checks a launch as [`Queue::launch`] does, and keeps it for later.
-    pub fn bind<'a>(&self, range: impl LaunchRange, kernel: &Kernel, arguments: impl KernelArgumentList + 'a) -> Result<BoundLaunch<'a>> {
+    pub fn bind<'a>(
+        &self,
+        range: impl LaunchRange,
+        kernel: &Kernel,
+        arguments: impl KernelArgumentList + 'a,
+    ) -> Result<BoundLaunch<'a>> {
         Ok(BoundLaunch {
             range: self.check_range(kernel, range.shape())?,
-            arguments: self.check_list(kernel, &arguments)?.into_iter().map(Argument::detach).collect(),
+            arguments: self
+                .check_list(kernel, &arguments)?
+                .into_iter()
+                .map(Argument::detach)
+                .collect(),
             queue: self.clone(),
             kernel: kernel.clone(),
             borrows: PhantomData,
@@ -52,12 +61,23 @@ impl<'a> BoundLaunch<'a> {
     }
 
     /// Changes the argument at `index`. An error changes nothing.
-    pub fn set_at(&mut self, index: usize, argument: impl KernelArgument + 'a) -> Result<&mut Self> {
+    pub fn set_at(
+        &mut self,
+        index: usize,
+        argument: impl KernelArgument + 'a,
+    ) -> Result<&mut Self> {
         let slot = self.arguments.get_mut(index).ok_or_else(|| {
-            error!(InvalidArgument, "kernel `{}` has no parameter {index}; it takes {}", self.kernel.name(), self.kernel.signature())
+            error!(
+                InvalidArgument,
+                "kernel `{}` has no parameter {index}; it takes {}",
+                self.kernel.name(),
+                self.kernel.signature()
+            )
         })?;
         let before = std::mem::replace(slot, argument.describe().detach());
-        self.queue.check_arguments(&self.kernel, &self.arguments).inspect_err(|_| self.arguments[index] = before)?;
+        self.queue
+            .check_arguments(&self.kernel, &self.arguments)
+            .inspect_err(|_| self.arguments[index] = before)?;
         Ok(self)
     }
 
@@ -70,6 +90,9 @@ impl<'a> BoundLaunch<'a> {
 
 impl fmt::Debug for BoundLaunch<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("BoundLaunch").field("kernel", &self.kernel).field("queue", &self.queue).finish_non_exhaustive()
+        f.debug_struct("BoundLaunch")
+            .field("kernel", &self.kernel)
+            .field("queue", &self.queue)
+            .finish_non_exhaustive()
     }
 }

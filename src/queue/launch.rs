@@ -20,7 +20,12 @@ impl Queue {
     /// # Safety
     /// The kernel must stay in bounds, have no races, and touch no memory but its arguments. It
     /// must not write through a `const` pointer, nor to a host or shared buffer passed by `&`.
-    pub unsafe fn launch(&self, range: impl LaunchRange, kernel: &Kernel, arguments: impl KernelArgumentList) -> Result<Event> {
+    pub unsafe fn launch(
+        &self,
+        range: impl LaunchRange,
+        kernel: &Kernel,
+        arguments: impl KernelArgumentList,
+    ) -> Result<Event> {
         let range = self.check_range(kernel, range.shape())?;
         let arguments = self.check_list(kernel, &arguments)?;
         // SAFETY: all is checked, and the caller vouches for the rest.
@@ -34,33 +39,57 @@ impl Queue {
             Indexing::OpenCl => (None, Order::FirstFastest),
         };
         let resolved = match declared {
-            Some(0) if shape.global.iter().any(|size| *size > 1) => Err("it is a single task; launch it over the range `1`".to_owned()),
-            Some(declared @ 1..) if declared != shape.dimensions => Err(format!("it takes a {declared}-D range, and got a {}-D one", shape.dimensions)),
-            _ if order == Order::LastFastest && shape.offset != [0; 3] => Err("only OpenCL C has global offsets; pass the offset as an argument".to_owned()),
+            Some(0) if shape.global.iter().any(|size| *size > 1) => {
+                Err("it is a single task; launch it over the range `1`".to_owned())
+            }
+            Some(declared @ 1..) if declared != shape.dimensions => {
+                Err(format!("it takes a {declared}-D range, and got a {}-D one", shape.dimensions))
+            }
+            _ if order == Order::LastFastest && shape.offset != [0; 3] => {
+                Err("only OpenCL C has global offsets; pass the offset as an argument".to_owned())
+            }
             _ => shape.resolve(order, &self.inner.device, limits),
         };
         resolved.map_err(|problem| error!(InvalidRange, "kernel `{}`: {problem}", kernel.name()))
     }
 
     /// The arguments in their parameters' order, checked.
-    pub(super) fn check_list<'a>(&self, kernel: &Kernel, list: &'a impl KernelArgumentList) -> Result<Arguments<'a>> {
+    pub(super) fn check_list<'a>(
+        &self,
+        kernel: &Kernel,
+        list: &'a impl KernelArgumentList,
+    ) -> Result<Arguments<'a>> {
         let mut arguments = list.describe_all();
         kernel.signature().arrange(kernel.name(), &mut arguments)?;
         self.check_arguments(kernel, &arguments)?;
         Ok(arguments)
     }
 
-    pub(super) fn check_arguments(&self, kernel: &Kernel, arguments: &[Argument<'_>]) -> Result<()> {
+    pub(super) fn check_arguments(
+        &self,
+        kernel: &Kernel,
+        arguments: &[Argument<'_>],
+    ) -> Result<()> {
         let (signature, device) = (kernel.signature(), &self.inner.device);
-        let declared = kernel.limits_in(self.inner.context.handle(), device)?.declared_local_memory().unwrap_or(0);
+        let declared = kernel
+            .limits_in(self.inner.context.handle(), device)?
+            .declared_local_memory()
+            .unwrap_or(0);
         let room = device.limits().local_memory.checked_sub(declared);
-        let room = room.ok_or_else(|| error!(Unsupported, "kernel `{}` declares {declared} bytes of local memory, more than {device} has", kernel.name()))?;
+        let room = room.ok_or_else(|| {
+            error!(
+                Unsupported,
+                "kernel `{}` declares {declared} bytes of local memory, more than {device} has",
+                kernel.name()
+            )
+        })?;
         signature.check(kernel.name(), arguments, room)?;
         for (index, argument) in arguments.iter().enumerate() {
             let Content::Memory { allocation, .. } = &argument.content else { continue };
             // Submitting checks this too, but cannot name the parameter.
             self.check_reach(allocation, false).map_err(|mut error| {
-                if let Error::WrongContext { message } | Error::WrongDevice { message } = &mut error {
+                if let Error::WrongContext { message } | Error::WrongDevice { message } = &mut error
+                {
                     *message = format!("{}: {message}", signature.locate(kernel.name(), index));
                 }
                 error
@@ -72,14 +101,27 @@ impl Queue {
     /// # Safety
     /// The range and the arguments must have passed the checks above, and the duties of
     /// [`Queue::launch`] apply.
-    pub(super) unsafe fn launch_checked(&self, kernel: &Kernel, range: &sys::Range, arguments: &[Argument<'_>]) -> Result<Event> {
+    pub(super) unsafe fn launch_checked(
+        &self,
+        kernel: &Kernel,
+        range: &sys::Range,
+        arguments: &[Argument<'_>],
+    ) -> Result<Event> {
         let mut submission = Submission::default().keeps(kernel.payload());
         for (parameter, argument) in kernel.signature().parameters().iter().zip(arguments) {
             if let Content::Memory { allocation, .. } = &argument.content {
-                submission.add(allocation, if parameter.kind() == ParameterKind::ConstPointer { Access::Read } else { Access::Write });
+                submission.add(
+                    allocation,
+                    if parameter.kind() == ParameterKind::ConstPointer {
+                        Access::Read
+                    } else {
+                        Access::Write
+                    },
+                );
             }
         }
-        let raw: SmallVec<[_; 8]> = arguments.iter().map(|argument| argument.content.raw()).collect();
+        let raw: SmallVec<[_; 8]> =
+            arguments.iter().map(|argument| argument.content.raw()).collect();
         // SAFETY: the submission names every buffer, and the caller vouches for the rest.
         self.submit(submission, |stream| unsafe { stream.launch(kernel.handle(), range, &raw) })
     }

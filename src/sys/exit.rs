@@ -53,7 +53,34 @@ impl Drop for Pass {
     }
 }
 
-/// Puts the gate ahead of every exit handler registered so far.
+/// Closes the gate when the main thread exits, ahead of all exit handlers.
+///
+/// A handler of ours would come too late for those that the runtime is just registering, during
+/// its start-up or first build on another thread. But `exit` destroys its caller's thread-locals
+/// first, and one that is made before `main` is destroyed after the program's own.
+#[used]
+#[unsafe(link_section = ".init_array")]
+static BEFORE_MAIN: extern "C" fn() = {
+    struct Closer;
+    impl Drop for Closer {
+        fn drop(&mut self) {
+            close();
+        }
+    }
+    thread_local!(static CLOSER: Closer = const { Closer });
+    extern "C" fn install() {
+        OWNER.store(std::process::id(), Ordering::Relaxed);
+        // SAFETY: the call has no preconditions.
+        let thread = unsafe { libc::syscall(libc::SYS_gettid) };
+        // A library that holds this crate may be loaded by any thread.
+        if thread == std::process::id().into() {
+            CLOSER.with(|_| ());
+        }
+    }
+    install
+};
+
+/// Puts the gate ahead of every exit handler registered so far, for an exit by another thread.
 ///
 /// The runtime registers handlers lazily, and the last registered runs first, so this is called
 /// again after each step that starts a new part of it.

@@ -21,7 +21,8 @@ pub(crate) struct Source<'a> {
 impl Source<'_> {
     fn with_raw<T>(&self, function: impl FnOnce(&ffi::sycl_shim_source) -> Result<T>) -> Result<T> {
         let text = c_string("the kernel source", self.text)?;
-        let header_names = Strings::new("a header's name", self.headers.iter().map(|header| &header.0))?;
+        let header_names =
+            Strings::new("a header's name", self.headers.iter().map(|header| &header.0))?;
         let header_texts = Strings::new("a header", self.headers.iter().map(|header| &header.1))?;
         let options = Strings::new("a build option", self.options)?;
         let registered_names = Strings::new("a kernel's name", self.registered_names)?;
@@ -40,7 +41,9 @@ fn raw_bytes(bytes: &[u8]) -> ffi::sycl_shim_bytes {
 }
 
 /// Makes a call that runs a compiler, and returns its log as well.
-fn compile<T>(function: impl FnOnce(&ffi::Api, ffi::sycl_shim_sink, *mut *mut T) -> ffi::sycl_shim_result) -> Result<(Handle<T>, String)> {
+fn compile<T>(
+    function: impl FnOnce(&ffi::Api, ffi::sycl_shim_sink, *mut *mut T) -> ffi::sycl_shim_result,
+) -> Result<(Handle<T>, String)> {
     let mut log = Items::default();
     let handle = Handle::create("build the kernels", |api, out| {
         let result = function(api, log.sink(), out);
@@ -53,29 +56,50 @@ fn compile<T>(function: impl FnOnce(&ffi::Api, ffi::sycl_shim_sink, *mut *mut T)
 impl Bundle {
     /// Compiles SYCL source for every device of `context`.
     pub(crate) fn build(context: &Context, source: &Source<'_>) -> Result<(Self, String)> {
-        // SAFETY: the handle and the strings are live.
-        source.with_raw(|source| compile(|api, log, out| unsafe { api.sycl_shim_bundle_build(context.raw(), source, log, out) }))
+        source.with_raw(|source| {
+            // SAFETY: the handle and the strings are live.
+            compile(|api, log, out| unsafe {
+                api.sycl_shim_bundle_build(context.raw(), source, log, out)
+            })
+        })
     }
 
     /// # Safety
     /// `spirv` must be a valid module: the driver trusts it.
-    pub(crate) unsafe fn build_spirv(context: &Context, spirv: &[u8], options: &[String]) -> Result<(Self, String)> {
+    pub(crate) unsafe fn build_spirv(
+        context: &Context,
+        spirv: &[u8],
+        options: &[String],
+    ) -> Result<(Self, String)> {
         let options = Strings::new("a build option", options)?;
         // SAFETY: all arguments are live, and the caller vouches for the module.
-        compile(|api, log, out| unsafe { api.sycl_shim_bundle_build_spirv(context.raw(), raw_bytes(spirv), options.raw(), log, out) })
+        compile(|api, log, out| unsafe {
+            api.sycl_shim_bundle_build_spirv(
+                context.raw(),
+                raw_bytes(spirv),
+                options.raw(),
+                log,
+                out,
+            )
+        })
     }
 
     /// The device images: SPIR-V or PTX.
     pub(crate) fn images(&self) -> Result<Vec<Vec<u8>>> {
         // SAFETY: the handle is live.
-        Ok(Items::of("read a kernel bundle", |api, out| unsafe { api.sycl_shim_bundle_images(self.raw(), out) })?.0)
+        Ok(Items::of("read a kernel bundle", |api, out| unsafe {
+            api.sycl_shim_bundle_images(self.raw(), out)
+        })?
+        .0)
     }
 
     /// The symbol of the kernel called `name`, if there is one.
     pub(crate) fn symbol(&self, name: &str) -> Result<Option<String>> {
         let name = c_string("a kernel's name", name)?;
         // SAFETY: the handle and the string are live.
-        let items = Items::of("look a kernel up", |api, out| unsafe { api.sycl_shim_bundle_symbol(self.raw(), name.as_ptr(), out) })?;
+        let items = Items::of("look a kernel up", |api, out| unsafe {
+            api.sycl_shim_bundle_symbol(self.raw(), name.as_ptr(), out)
+        })?;
         Ok(items.texts().pop())
     }
 
@@ -83,15 +107,21 @@ impl Bundle {
     pub(crate) fn kernel(&self, name: &str) -> Result<Kernel> {
         let name = c_string("a kernel's name", name)?;
         // SAFETY: the handle and the string are live.
-        Handle::create("get a kernel", |api, out| unsafe { api.sycl_shim_bundle_kernel(self.raw(), name.as_ptr(), out) })
+        Handle::create("get a kernel", |api, out| unsafe {
+            api.sycl_shim_bundle_kernel(self.raw(), name.as_ptr(), out)
+        })
     }
 }
 
 impl Program {
     /// Compiles OpenCL C for every device of `context`.
     pub(crate) fn build(context: &Context, source: &Source<'_>) -> Result<(Self, String)> {
-        // SAFETY: the handle and the strings are live.
-        source.with_raw(|source| compile(|api, log, out| unsafe { api.sycl_shim_program_build(context.raw(), source, log, out) }))
+        source.with_raw(|source| {
+            // SAFETY: the handle and the strings are live.
+            compile(|api, log, out| unsafe {
+                api.sycl_shim_program_build(context.raw(), source, log, out)
+            })
+        })
     }
 
     /// # Safety
@@ -99,30 +129,42 @@ impl Program {
     pub(crate) unsafe fn load(context: &Context, binaries: &[Vec<u8>]) -> Result<Self> {
         let binaries: Vec<_> = binaries.iter().map(|binary| raw_bytes(binary)).collect();
         // SAFETY: all arguments are live, and the caller vouches for the binaries.
-        Ok(compile(|api, _, out| unsafe { api.sycl_shim_program_load(context.raw(), binaries.as_ptr(), binaries.len(), out) })?.0)
+        Ok(compile(|api, _, out| unsafe {
+            api.sycl_shim_program_load(context.raw(), binaries.as_ptr(), binaries.len(), out)
+        })?
+        .0)
     }
 
     pub(crate) fn of(kernel: &Kernel) -> Result<Self> {
         // SAFETY: the handle is live.
-        Handle::create("get a kernel's program", |api, out| unsafe { api.sycl_shim_program_of_kernel(kernel.raw(), out) })
+        Handle::create("get a kernel's program", |api, out| unsafe {
+            api.sycl_shim_program_of_kernel(kernel.raw(), out)
+        })
     }
 
     /// One for each device of the context.
     pub(crate) fn binaries(&self) -> Result<Vec<Vec<u8>>> {
         // SAFETY: the handle is live.
-        Ok(Items::of("read a program", |api, out| unsafe { api.sycl_shim_program_binaries(self.raw(), out) })?.0)
+        Ok(Items::of("read a program", |api, out| unsafe {
+            api.sycl_shim_program_binaries(self.raw(), out)
+        })?
+        .0)
     }
 
     pub(crate) fn symbols(&self) -> Result<Vec<String>> {
         // SAFETY: the handle is live.
-        let items = Items::of("list a program's kernels", |api, out| unsafe { api.sycl_shim_program_symbols(self.raw(), out) })?;
+        let items = Items::of("list a program's kernels", |api, out| unsafe {
+            api.sycl_shim_program_symbols(self.raw(), out)
+        })?;
         Ok(items.texts().concat().split_terminator(';').map(str::to_owned).collect())
     }
 
     pub(crate) fn kernel(&self, symbol: &str) -> Result<Kernel> {
         let symbol = c_string("a kernel's name", symbol)?;
         // SAFETY: the handle and the string are live.
-        Handle::create("get a kernel", |api, out| unsafe { api.sycl_shim_program_kernel(self.raw(), symbol.as_ptr(), out) })
+        Handle::create("get a kernel", |api, out| unsafe {
+            api.sycl_shim_program_kernel(self.raw(), symbol.as_ptr(), out)
+        })
     }
 }
 
@@ -130,13 +172,20 @@ impl Kernel {
     /// Ask before the first launch: on OpenCL, local memory includes that of the last arguments.
     pub(crate) fn limits(&self, device: &Device) -> Result<KernelLimits> {
         // SAFETY: the struct holds only integers, and the handles are live.
-        unsafe { get("query a kernel", std::mem::zeroed(), |api, out| api.sycl_shim_kernel_query(self.raw(), device.raw(), out)) }
+        unsafe {
+            get("query a kernel", std::mem::zeroed(), |api, out| {
+                api.sycl_shim_kernel_query(self.raw(), device.raw(), out)
+            })
+        }
     }
 
     /// For an OpenCL C kernel: each parameter's name, type and way of passing, one after another.
     pub(crate) fn parameters(&self) -> Result<Vec<String>> {
         // SAFETY: the handle is live.
-        Items::of("query a kernel", |api, out| unsafe { api.sycl_shim_kernel_parameters(self.raw(), out) }).map(Items::texts)
+        Items::of("query a kernel", |api, out| unsafe {
+            api.sycl_shim_kernel_parameters(self.raw(), out)
+        })
+        .map(Items::texts)
     }
 }
 

@@ -46,6 +46,8 @@ pub(crate) fn runtime_prefix() -> Result<&'static Path> {
 }
 
 fn load() -> Result<Runtime> {
+    let _pass = exit::enter_or_park()
+        .ok_or_else(|| error!(Runtime, "cannot load the SYCL runtime: the process is exiting"))?;
     let mut search = Search::from_environment();
     search.add(Some(BUILD_PREFIX.into()), "where it was at build time");
     let prefix = search.runtime(SONAME).ok_or_else(|| {

@@ -144,7 +144,8 @@ impl<T> Drop for Handle<T> {
 
 /// `text` for C, where a NUL would silently cut it short. `what` names it in the error.
 fn c_string(what: &str, text: &str) -> Result<CString> {
-    CString::new(text).map_err(|_| error!(InvalidArgument, "{what} holds a NUL character; remove it"))
+    CString::new(text)
+        .map_err(|_| error!(InvalidArgument, "{what} holds a NUL character; remove it"))
 }
 
 /// A list of strings in the shim's form.

@@ -33,8 +33,8 @@ impl Queue {
 
 /// For the exit gate, which is closed by now and so cannot be passed through.
 pub(super) fn wait_for_all_queues() {
-    let Ok(api) = loader::api() else { return };
     for queue in lock(&QUEUES).iter().filter_map(Weak::upgrade) {
+        let Ok(api) = loader::api() else { return };
         // SAFETY: the handle is live, and so is the runtime: the gate runs before its teardown.
         // There is nobody left to tell of a failure.
         unsafe { api.sycl_shim_queue_wait(queue.raw()) };

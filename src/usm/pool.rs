@@ -8,11 +8,11 @@ use crate::Result;
 use crate::context::Context;
 use crate::device::Device;
 use crate::error::error;
-use crate::event::Timeline;
+use crate::event::{Command, Timeline};
 use crate::sync::{Job, Worker, lock};
 use crate::sys::{self, Kind};
 use std::collections::{HashMap, VecDeque};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 /// The default limit is this, or an eighth of the smallest device's memory if that is less.
 const DEFAULT_LIMIT: u64 = 1 << 30;
@@ -64,24 +64,40 @@ impl Entry {
                 || command.has_ended()
         })
     }
+}
 
-    fn free(self) {
-        self.record.conflicts(Access::Write).for_each(|command| _ = command.wait());
+/// An entry on its way to being freed: by the janitor once its commands end, or by a trim.
+struct Evicted(Mutex<Option<Entry>>);
+
+impl Evicted {
+    /// Blocks until the memory is freed, here or by another thread.
+    fn free(&self) {
+        let mut slot = lock(&self.0);
+        if let Some(entry) = slot.take() {
+            entry.record.conflicts(Access::Write).for_each(|command| _ = command.wait());
+        }
+    }
+
+    /// The janitor serves all contexts, so it is given only what it need not wait for.
+    fn free_after(self: Arc<Self>, mut commands: Vec<Arc<Command>>) {
+        commands.retain(|command| !command.is_finished());
+        match commands.pop() {
+            Some(command) => command.then(|| self.free_after(commands)),
+            None => JANITOR.run(Box::new(move || self.free())),
+        }
     }
 }
 
 pub(crate) struct Pool {
     context: Arc<sys::Context>,
     stock: Mutex<Stock>,
-    /// Held while evicted blocks are freed, so that a trim also waits for the janitor's.
-    freeing: Mutex<()>,
 }
 
 #[derive(Default)]
 struct Stock {
     /// Oldest first. No shelf is empty.
     shelves: HashMap<Key, VecDeque<Entry>>,
-    evicted: Vec<Entry>,
+    evicted: Vec<Weak<Evicted>>,
     bytes: usize,
     limit: usize,
     clock: u64,
@@ -98,17 +114,9 @@ impl Stock {
         Some(entry)
     }
 
-    /// Evicts the oldest blocks until at most `bytes` are left.
-    fn evict_down_to(&mut self, bytes: usize) {
-        while self.bytes > bytes {
-            let oldest = self
-                .shelves
-                .iter()
-                .min_by_key(|(_, shelf)| shelf[0].age)
-                .map(|(key, _)| key.clone());
-            let Some(entry) = oldest.and_then(|key| self.remove(&key, 0)) else { return };
-            self.evicted.push(entry);
-        }
+    fn remove_oldest(&mut self) -> Option<Entry> {
+        let (key, _) = self.shelves.iter().min_by_key(|(_, shelf)| shelf[0].age)?;
+        self.remove(&key.clone(), 0)
     }
 }
 
@@ -125,11 +133,7 @@ impl Pool {
                 context.get_devices().iter().map(|device| device.limits().global_memory / 8);
             let stock =
                 Stock { limit: eighths.fold(DEFAULT_LIMIT, u64::min) as usize, ..Stock::default() };
-            Self {
-                context: context.handle().clone(),
-                stock: Mutex::new(stock),
-                freeing: Mutex::new(()),
-            }
+            Self { context: context.handle().clone(), stock: Mutex::new(stock) }
         })
     }
 
@@ -184,53 +188,49 @@ impl Pool {
     }
 
     /// Takes a dropped block. Never waits for a command.
-    pub(super) fn give_back(self: &Arc<Self>, slab: Slab, mut record: Record) {
+    pub(super) fn give_back(&self, slab: Slab, mut record: Record) {
         record.prune();
-        self.restock(|stock| {
-            stock.clock += 1;
-            let (key, entry) = (slab.key.clone(), Entry { slab, record, age: stock.clock });
-            if key.size > stock.limit {
-                return stock.evicted.push(entry);
-            }
-            stock.bytes += key.size;
-            stock.shelves.entry(key).or_default().push_back(entry);
-        });
-    }
-
-    /// Changes the stock, and has the janitor free what then exceeds the limit.
-    fn restock(self: &Arc<Self>, change: impl FnOnce(&mut Stock)) {
         let mut stock = lock(&self.stock);
-        let janitor_is_due = !stock.evicted.is_empty();
-        change(&mut stock);
+        stock.clock += 1;
+        let (key, entry) = (slab.key.clone(), Entry { slab, record, age: stock.clock });
         let limit = stock.limit;
-        stock.evict_down_to(limit);
-        let call_janitor = !janitor_is_due && !stock.evicted.is_empty();
-        drop(stock);
-        if call_janitor {
-            let pool = self.clone();
-            JANITOR.run(Box::new(move || pool.free_evicted()));
+        if key.size > limit {
+            return evict(stock, Some(entry), limit);
         }
+        stock.bytes += key.size;
+        stock.shelves.entry(key).or_default().push_back(entry);
+        evict(stock, None, limit);
     }
 
     fn trim(&self) {
-        lock(&self.stock).evict_down_to(0);
-        self.free_evicted();
+        evict(lock(&self.stock), None, 0);
+        let evicted = lock(&self.stock).evicted.clone();
+        evicted.iter().filter_map(Weak::upgrade).for_each(|evicted| evicted.free());
     }
+}
 
-    fn free_evicted(&self) {
-        let _freeing = lock(&self.freeing);
-        let evicted = std::mem::take(&mut lock(&self.stock).evicted);
-        evicted.into_iter().for_each(Entry::free);
+/// Has `extra` freed in the background, and the oldest blocks until at most `bytes` are left.
+fn evict(mut stock: MutexGuard<'_, Stock>, extra: Option<Entry>, bytes: usize) {
+    let excess = std::iter::from_fn(|| (stock.bytes > bytes).then(|| stock.remove_oldest())?);
+    let leaving: Vec<_> = extra
+        .into_iter()
+        .chain(excess)
+        .map(|entry| {
+            let commands: Vec<_> = entry.record.conflicts(Access::Write).cloned().collect();
+            (Arc::new(Evicted(Mutex::new(Some(entry)))), commands)
+        })
+        .collect();
+    if !leaving.is_empty() {
+        stock.evicted.retain(|evicted| evicted.strong_count() > 0);
+        stock.evicted.extend(leaving.iter().map(|(evicted, _)| Arc::downgrade(evicted)));
     }
+    drop(stock);
+    leaving.into_iter().for_each(|(evicted, commands)| evicted.free_after(commands));
 }
 
 impl Drop for Pool {
     fn drop(&mut self) {
-        let mut stock = std::mem::take(&mut *lock(&self.stock));
-        stock.evict_down_to(0);
-        if !stock.evicted.is_empty() {
-            JANITOR.run(Box::new(|| stock.evicted.into_iter().for_each(Entry::free)));
-        }
+        evict(lock(&self.stock), None, 0);
     }
 }
 
@@ -250,7 +250,10 @@ impl Context {
     /// Sets the most bytes that the pool holds; 0 turns it off. The excess is freed in the
     /// background, oldest first.
     pub fn set_pool_limit(&self, bytes: usize) {
-        Pool::of(self).restock(|stock| stock.limit = bytes);
+        let pool = Pool::of(self);
+        let mut stock = lock(&pool.stock);
+        stock.limit = bytes;
+        evict(stock, None, bytes);
     }
 
     /// Frees all that the pool holds. Blocks until the commands that use that memory have ended.

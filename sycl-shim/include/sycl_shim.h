@@ -194,7 +194,10 @@ typedef struct {
 sycl_shim_result sycl_shim_bundle_build(const sycl_shim_context *context,
                                         const sycl_shim_source *source, sycl_shim_sink log,
                                         sycl_shim_bundle **out) SYCL_SHIM_NOEXCEPT;
-sycl_shim_result sycl_shim_bundle_build_spirv(const sycl_shim_context *context, sycl_shim_bytes spirv, sycl_shim_strings options, sycl_shim_sink log, sycl_shim_bundle **out) SYCL_SHIM_NOEXCEPT;
+sycl_shim_result sycl_shim_bundle_build_spirv(const sycl_shim_context *context,
+                                              sycl_shim_bytes spirv, sycl_shim_strings options,
+                                              sycl_shim_sink log,
+                                              sycl_shim_bundle **out) SYCL_SHIM_NOEXCEPT;
 /* Pushes the bytes of each device image: SPIR-V or PTX. */
 sycl_shim_result sycl_shim_bundle_images(const sycl_shim_bundle *bundle,
                                          sycl_shim_sink out) SYCL_SHIM_NOEXCEPT;
@@ -220,17 +223,26 @@ sycl_shim_result sycl_shim_kernel_query(const sycl_shim_kernel *kernel,
 /* OpenCL programs. These take only contexts and kernels of the OpenCL backend. */
 
 /* Compiles OpenCL C. The options are joined with spaces; `registered_names` is ignored. */
-sycl_shim_result sycl_shim_program_build(const sycl_shim_context *context, const sycl_shim_source *source, sycl_shim_sink log, sycl_shim_program **out) SYCL_SHIM_NOEXCEPT;
+sycl_shim_result sycl_shim_program_build(const sycl_shim_context *context,
+                                         const sycl_shim_source *source, sycl_shim_sink log,
+                                         sycl_shim_program **out) SYCL_SHIM_NOEXCEPT;
 /* Pushes one binary for each device of the context, as sycl_shim_program_load takes them. */
-sycl_shim_result sycl_shim_program_binaries(const sycl_shim_program *program, sycl_shim_sink out) SYCL_SHIM_NOEXCEPT;
-sycl_shim_result sycl_shim_program_load(const sycl_shim_context *context, const sycl_shim_bytes *binaries, size_t count, sycl_shim_program **out) SYCL_SHIM_NOEXCEPT;
-sycl_shim_result sycl_shim_program_of_kernel(const sycl_shim_kernel *kernel, sycl_shim_program **out) SYCL_SHIM_NOEXCEPT;
+sycl_shim_result sycl_shim_program_binaries(const sycl_shim_program *program,
+                                            sycl_shim_sink out) SYCL_SHIM_NOEXCEPT;
+sycl_shim_result sycl_shim_program_load(const sycl_shim_context *context,
+                                        const sycl_shim_bytes *binaries, size_t count,
+                                        sycl_shim_program **out) SYCL_SHIM_NOEXCEPT;
+sycl_shim_result sycl_shim_program_of_kernel(const sycl_shim_kernel *kernel,
+                                             sycl_shim_program **out) SYCL_SHIM_NOEXCEPT;
 /* Pushes the symbols of all kernels as one item, separated by semicolons. */
-sycl_shim_result sycl_shim_program_symbols(const sycl_shim_program *program, sycl_shim_sink out) SYCL_SHIM_NOEXCEPT;
-sycl_shim_result sycl_shim_program_kernel(const sycl_shim_program *program, const char *symbol, sycl_shim_kernel **out) SYCL_SHIM_NOEXCEPT;
+sycl_shim_result sycl_shim_program_symbols(const sycl_shim_program *program,
+                                           sycl_shim_sink out) SYCL_SHIM_NOEXCEPT;
+sycl_shim_result sycl_shim_program_kernel(const sycl_shim_program *program, const char *symbol,
+                                          sycl_shim_kernel **out) SYCL_SHIM_NOEXCEPT;
 /* Pushes three items for each parameter of an OpenCL C kernel: its name, its type, and one of
  * "value", "mutable", "const" and "local". */
-sycl_shim_result sycl_shim_kernel_parameters(const sycl_shim_kernel *kernel, sycl_shim_sink out) SYCL_SHIM_NOEXCEPT;
+sycl_shim_result sycl_shim_kernel_parameters(const sycl_shim_kernel *kernel,
+                                             sycl_shim_sink out) SYCL_SHIM_NOEXCEPT;
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

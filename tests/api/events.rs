@@ -92,7 +92,8 @@ fn a_finished_event_wakes_while_another_queue_is_busy() {
     isolated(
         |child| child,
         || {
-            let (busy, idle) = (Queue::new(), Queue::new());
+            // On two cores the CPU driver has one worker, which an in-order queue never lets go of.
+            let [idle, busy] = both_orders();
             let mut buffer = idle.alloc_device::<u32>(LARGE).unwrap().wait().unwrap();
             let mut slow = keep_busy(&busy);
             register(&mut slow, || ());

@@ -112,6 +112,18 @@ fn a_second_queue_sees_writes_and_waits_for_reads() -> Result<()> {
 }
 
 #[test]
+fn an_empty_write_on_another_queue_does_not_hide_an_earlier_one() -> Result<()> {
+    let first = Queue::new();
+    for second in both_orders() {
+        let (_, device, mut host) = pair(&first)?;
+        first.copy(&device, &mut host)?;
+        second.fill(&mut host.view_mut(..0), 0)?;
+        assert_eq!(host[LARGE - 1], LARGE as u32);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_write_waits_for_every_unordered_read() -> Result<()> {
     let queue = Queue::builder().out_of_order().build()?;
     let data = counting(LARGE / 8);

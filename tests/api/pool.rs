@@ -73,11 +73,33 @@ fn evicted_memory_and_dropped_contexts_go_back_to_the_system() {
             keeps_the_driver_loaded.upload(&[0]).unwrap();
             let before = process_status("VmRSS");
             [0, usize::MAX, 0, usize::MAX].into_iter().for_each(round);
-            let freed = (0..3000).any(|_| {
-                std::thread::sleep(std::time::Duration::from_millis(10));
-                process_status("VmRSS") < before + 200 * 1024
-            });
-            assert!(freed, "{before} KiB grew to {}", process_status("VmRSS"));
+            assert_memory_returns_to(before);
         },
     );
+}
+
+#[test]
+fn dropped_downloads_let_their_vectors_go_without_a_wait() {
+    isolated(
+        |child| child,
+        || {
+            let queue = Queue::new();
+            queue.get_context().set_pool_limit(0);
+            let buffer = queue.alloc_device::<u8>(40 * MIB).unwrap().wait().unwrap();
+            let before = process_status("VmRSS");
+            (0..10).for_each(|_| drop(queue.download(&buffer).unwrap()));
+            let end = queue.barrier().unwrap();
+            while end.status().unwrap() != EventStatus::Complete {}
+            assert_memory_returns_to(before);
+        },
+    );
+}
+
+/// Waits until the process holds less than 200 MiB more than `before`, which is in KiB.
+fn assert_memory_returns_to(before: usize) {
+    let freed = (0..3000).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+        process_status("VmRSS") < before + 200 * 1024
+    });
+    assert!(freed, "{before} KiB grew to {}", process_status("VmRSS"));
 }

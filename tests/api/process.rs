@@ -106,7 +106,8 @@ fn the_programs_signal_handlers_keep_firing() {
 #[test]
 fn exit_is_clean_while_other_threads_launch_free_and_build() {
     if !is_child() {
-        return (0..3).for_each(|_| assert_clean(&rerun().output().unwrap()));
+        return (0..3)
+            .for_each(|_| assert_clean(&rerun().env("ONEAPI_RS_CACHE", "off").output().unwrap()));
     }
     const SOURCE: &str = "KERNEL(1) void bump(int *out) { out[ITEM(1).get_global_id(0)] += 1; }";
     let queue = Queue::new();
@@ -130,4 +131,30 @@ fn exit_is_clean_while_other_threads_launch_free_and_build() {
         std::thread::sleep(std::time::Duration::from_millis(300));
         std::process::exit(0);
     });
+}
+
+#[test]
+fn exit_is_clean_while_another_thread_starts_the_runtime_or_its_compiler() {
+    let Ok(delay) = std::env::var("DELAY_MS") else {
+        for delay in ["5", "20", "35", "50", "100", "200", "400"] {
+            assert_clean(
+                &rerun().env("DELAY_MS", delay).env("ONEAPI_RS_CACHE", "off").output().unwrap(),
+            );
+        }
+        return;
+    };
+    std::thread::spawn(|| build(&Queue::new(), "KERNEL(1) void nothing() {}"));
+    // The harness then exits, on the main thread.
+    std::thread::sleep(std::time::Duration::from_millis(delay.parse().unwrap()));
+}
+
+#[test]
+fn an_old_cpp_library_either_works_or_is_named_as_the_cause() {
+    isolated(
+        |child| child.env("LD_PRELOAD", "libstdc++.so.6"),
+        || match Queue::try_new() {
+            Ok(_) => round_trip(),
+            failed => assert_error!(failed, NoDevice, "driver cannot be loaded", "libstdc++"),
+        },
+    );
 }

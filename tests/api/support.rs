@@ -96,3 +96,28 @@ pub const PRELUDE: &str = r#"
 pub fn build(queue: &Queue, kernels: &str) -> oneapi_rs::Result<KernelBundle> {
     queue.get_context().create_kernel_bundle_from_source(&format!("{PRELUDE}{kernels}"))?.build()
 }
+
+/// The default queue, if its device is an OpenCL one. Any other must say that it lacks OpenCL C.
+pub fn opencl_queue() -> Option<Queue> {
+    let queue = Queue::new();
+    if queue.get_device().get_backend() == Backend::OpenCl {
+        return Some(queue);
+    }
+    assert_error!(
+        queue.get_context().create_kernel_bundle_from_opencl(""),
+        Unsupported,
+        "cannot run OpenCL C"
+    );
+    None
+}
+
+/// Launches a kernel of the tests, each of which stays inside buffers that fit its range.
+pub fn launch(
+    queue: &Queue,
+    range: impl oneapi_rs::range::LaunchRange,
+    kernel: &Kernel,
+    arguments: impl KernelArgumentList,
+) -> oneapi_rs::Result<Event> {
+    // SAFETY: see above.
+    unsafe { queue.launch(range, kernel, arguments) }
+}

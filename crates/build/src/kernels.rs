@@ -82,8 +82,10 @@ impl Kernels {
     /// The compiler is `ONEAPI_RS_ICPX`, or else the first `icpx` among the toolchains that
     /// `oneapi-rs` looks for. With `DOCS_RS` set, nothing is compiled.
     pub fn compile(&self, name: &str) -> Result<(), Error> {
-        let out = env::var_os("OUT_DIR").ok_or_else(|| Error("`compile` must be called from a build script".into()))?;
-        let [unit, depfile, spirv] = ["cpp", "d", "spv"].map(|extension| Path::new(&out).join(format!("{name}.oneapi-rs.{extension}")));
+        let out = env::var_os("OUT_DIR")
+            .ok_or_else(|| Error("`compile` must be called from a build script".into()))?;
+        let [unit, depfile, spirv] = ["cpp", "d", "spv"]
+            .map(|extension| Path::new(&out).join(format!("{name}.oneapi-rs.{extension}")));
         println!("cargo::rerun-if-env-changed=DOCS_RS");
         if env::var_os("DOCS_RS").is_some() {
             return about(&spirv, fs::write(&spirv, ""));
@@ -96,10 +98,23 @@ impl Kernels {
         let output = reflect::compile(&source, [text.as_str()], &[], |source| {
             about(&unit, fs::write(&unit, source))?;
             let mut command = Command::new(&icpx);
-            command.args(["-fsycl", "-fsycl-device-only", "-fsycl-device-obj=spirv", "-fno-sycl-instrument-device-code"]);
+            command.args([
+                "-fsycl",
+                "-fsycl-device-only",
+                "-fsycl-device-obj=spirv",
+                "-fno-sycl-instrument-device-code",
+            ]);
             // `icpx` defaults to fast floating point, and the run-time compiler does not.
-            command.args(["-O2", "-ffp-model=precise"]).args(reflect::options(&soname)).args(&self.options);
-            command.args(["-MMD", "-MT", "kernels", "-MF"]).arg(&depfile).arg("-o").arg(&spirv).arg(&unit);
+            command
+                .args(["-O2", "-ffp-model=precise"])
+                .args(reflect::options(&soname))
+                .args(&self.options);
+            command
+                .args(["-MMD", "-MT", "kernels", "-MF"])
+                .arg(&depfile)
+                .arg("-o")
+                .arg(&spirv)
+                .arg(&unit);
             let output = about(&icpx, command.output())?;
             let log = String::from_utf8_lossy(&output.stderr).into_owned();
             if !output.status.success() {
@@ -124,7 +139,9 @@ fn find_icpx() -> Result<(PathBuf, String), Error> {
     if let Some(icpx) = env::var_os("ONEAPI_RS_ICPX").map(PathBuf::from) {
         let prefix = about(&icpx, icpx.canonicalize())?.ancestors().nth(2).map(Path::to_owned);
         let found = prefix.and_then(Toolchain::at).and_then(with_icpx);
-        return found.ok_or_else(|| Error(format!("ONEAPI_RS_ICPX ({}) is not the bin/icpx of a toolchain", icpx.display())));
+        return found.ok_or_else(|| {
+            Error(format!("ONEAPI_RS_ICPX ({}) is not the bin/icpx of a toolchain", icpx.display()))
+        });
     }
     let search = Search::from_build_script();
     let found = search.toolchains().find_map(with_icpx);
@@ -139,12 +156,16 @@ fn find_icpx() -> Result<(PathBuf, String), Error> {
 /// The files that a makefile rule depends on.
 fn prerequisites(rule: &str) -> Vec<String> {
     // NUL stands for a space in a name, as no name can hold one.
-    let rule = rule.replace("\\\n", " ").replace("\\ ", "\0").replace("\\#", "#").replace("$$", "$");
+    let rule =
+        rule.replace("\\\n", " ").replace("\\ ", "\0").replace("\\#", "#").replace("$$", "$");
     rule.split_ascii_whitespace().skip(1).map(|name| name.replace('\0', " ")).collect()
 }
 
 #[cfg(test)]
 #[test]
 fn prerequisites_may_hold_spaces() {
-    assert_eq!(prerequisites("kernels: a.cpp \\\n  my\\ dir/b\\#.h c$$.h\n"), ["a.cpp", "my dir/b#.h", "c$.h"]);
+    assert_eq!(
+        prerequisites("kernels: a.cpp \\\n  my\\ dir/b\\#.h c$$.h\n"),
+        ["a.cpp", "my dir/b#.h", "c$.h"]
+    );
 }

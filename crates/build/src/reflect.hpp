@@ -7,7 +7,9 @@ namespace oneapi_rs {
 
 using size = decltype(sizeof 0);
 
-constexpr bool equal(const char *a, const char *b) { return *a == *b && (!*a || equal(a + 1, b + 1)); }
+constexpr bool equal(const char *a, const char *b) {
+  return *a == *b && (!*a || equal(a + 1, b + 1));
+}
 
 // C++ cannot read a function's attributes, except for its alignment. So each kernel gets an
 // alignment that encodes its kind: 256 for a single task, and 256 << D for D dimensions.
@@ -27,7 +29,8 @@ template <size Words> struct text {
 
   constexpr void put(char c) {
     if (length / 8 < Words)
-      words[length / 8] |= static_cast<unsigned long>(static_cast<unsigned char>(c)) << length % 8 * 8;
+      words[length / 8] |= static_cast<unsigned long>(static_cast<unsigned char>(c))
+                           << length % 8 * 8;
     ++length;
   }
   constexpr void digits(size number) {
@@ -49,21 +52,17 @@ template <size Words> struct text {
 // Ends in "[T = the type]".
 template <class T> constexpr const char *named() { return __PRETTY_FUNCTION__; }
 
-template <class T, class = void> struct layout {
-  static constexpr size bytes = 0, alignment = 1;
-};
-template <class T> struct layout<T, decltype(void(sizeof(T)), void(static_cast<T (*)[1]>(nullptr)))> {
+template <class T, class = void> struct layout { static constexpr size bytes = 0, alignment = 1; };
+template <class T>
+struct layout<T, decltype(void(sizeof(T)), void(static_cast<T (*)[1]>(nullptr)))> {
   static constexpr size bytes = sizeof(T), alignment = alignof(T);
 };
 
 // What a parameter holds: itself, what it points to, or its first template argument.
-template <class T> struct inner {
-  using type = T;
-};
-template <class T> struct inner<T *> {
-  using type = T;
-};
-template <template <class...> class Wrapper, class T, class... Rest> struct inner<Wrapper<T, Rest...>> {
+template <class T> struct inner { using type = T; };
+template <class T> struct inner<T *> { using type = T; };
+template <template <class...> class Wrapper, class T, class... Rest>
+struct inner<Wrapper<T, Rest...>> {
   using type = T;
 };
 
@@ -82,10 +81,10 @@ template <class T, class Text> constexpr void describe_parameter(Text &out) {
 }
 
 template <size Words, class Result, class... Parameters>
-constexpr text<Words> describe(const char *name, size alignment, Result (*)(Parameters...)) {
+constexpr text<Words> describe(const char *heading, size marks, Result (*)(Parameters...)) {
   text<Words> out;
-  out.field(name);
-  out.field(alignment);
+  out.field(heading);
+  out.field(marks);
   (describe_parameter<Parameters>(out), ...);
   return out;
 }
@@ -95,21 +94,28 @@ template <unsigned long...> struct words {};
 template <class Kernel> struct encoded {
   static constexpr size count = (Kernel::template get<1>().length + 7) / 8;
   static constexpr text<count> all = Kernel::template get<count>();
-  template <class, size... I> struct expand {
-    using type = words<all.words[I]...>;
-  };
+  template <class, size... I> struct expand { using type = words<all.words[I]...>; };
   using type = typename __make_integer_seq<expand, size, count>::type;
 };
 
 } // namespace oneapi_rs
 
 template <class Words>
-[[__sycl_detail__::add_ir_attributes_function("sycl-single-task-kernel", 0)]] void oneapi_rs_description(int *) {}
+[[__sycl_detail__::add_ir_attributes_function("sycl-single-task-kernel", 0)]] void
+oneapi_rs_description(int *) {}
 
-#define ONEAPI_RS_DESCRIBE(id, name, ...)                                                          \
+// `alignof` takes no function, but this folds to a constant exactly when the alignment is known.
+#define ONEAPI_RS_ALIGNED(bytes, ...)                                                              \
+  __builtin_constant_p(__builtin_is_aligned((const char *)&__VA_ARGS__, bytes))
+// 0 for a function that is no kernel, else 1 more than its dimensions.
+#define ONEAPI_RS_MARKS(...)                                                                       \
+  (ONEAPI_RS_ALIGNED(256, __VA_ARGS__) + ONEAPI_RS_ALIGNED(512, __VA_ARGS__) +                     \
+   ONEAPI_RS_ALIGNED(1024, __VA_ARGS__) + ONEAPI_RS_ALIGNED(2048, __VA_ARGS__))
+
+#define ONEAPI_RS_DESCRIBE(id, heading, ...)                                                       \
   struct oneapi_rs_kernel_##id {                                                                   \
     template <oneapi_rs::size Words> static constexpr auto get() {                                 \
-      return oneapi_rs::describe<Words>(name, __alignof__(__VA_ARGS__),                            \
+      return oneapi_rs::describe<Words>(heading, ONEAPI_RS_MARKS(__VA_ARGS__),                     \
                                         static_cast<decltype(&__VA_ARGS__)>(nullptr));             \
     }                                                                                              \
   };                                                                                               \

@@ -34,11 +34,19 @@ pub fn compile<'a, T: Compiled, E: ToString>(
     requested: &[String],
     mut compiler: impl FnMut(&str) -> Result<T, E>,
 ) -> Result<T, E> {
-    let mut attempt = |found: &BTreeSet<String>, guessed| compiler(&with_descriptions(source, found, guessed, requested));
-    let functions = texts.into_iter().flat_map(scan::functions);
-    let guesses: BTreeSet<_> = functions.filter(|function| function.global).map(|function| function.name).collect();
+    let functions: Vec<_> = texts.into_iter().flat_map(scan::functions).collect();
+    let mut attempt = |found: &BTreeSet<String>, guessed| {
+        compiler(&with_descriptions(source, found, guessed, requested, &functions))
+    };
+    let guesses: BTreeSet<_> = functions
+        .iter()
+        .filter(|function| function.global)
+        .map(|function| function.name.clone())
+        .collect();
     let compiled = match attempt(&guesses, true) {
-        Err(error) if !guesses.is_empty() && error.to_string().contains(EPILOGUE_FILE) => attempt(&BTreeSet::new(), false)?,
+        Err(error) if !guesses.is_empty() && error.to_string().contains(EPILOGUE_FILE) => {
+            attempt(&BTreeSet::new(), false)?
+        }
         result => result?,
     };
     let described = descriptions(compiled.images());
@@ -49,26 +57,59 @@ pub fn compile<'a, T: Compiled, E: ToString>(
     attempt(&names, false)
 }
 
-fn with_descriptions(source: &str, found: &BTreeSet<String>, guessed: bool, requested: &[String]) -> String {
+fn with_descriptions(
+    source: &str,
+    found: &BTreeSet<String>,
+    guessed: bool,
+    requested: &[String],
+    functions: &[scan::Function],
+) -> String {
     let (start, end) = (line_directive("<oneapi-rs>"), line_directive(EPILOGUE_FILE));
-    let quiet = "#pragma clang diagnostic push\n#pragma clang diagnostic ignored \"-Weverything\"\n";
-    let mut text = format!("{start}{quiet}{PRELUDE}#pragma clang diagnostic pop\n{source}\n\n{end}{quiet}");
+    let quiet =
+        "#pragma clang diagnostic push\n#pragma clang diagnostic ignored \"-Weverything\"\n";
+    let mut text =
+        format!("{start}{quiet}{PRELUDE}#pragma clang diagnostic pop\n{source}\n\n{end}{quiet}");
     if guessed {
         // `::name` finds these only if the source has no such function, as under `#if 0`.
         let stand_ins: String = found.iter().map(|name| format!("void {name}(); ")).collect();
-        _ = writeln!(text, "namespace oneapi_rs_absent {{ {stand_ins}}}\nusing namespace oneapi_rs_absent;");
+        _ = writeln!(
+            text,
+            "namespace oneapi_rs_absent {{ {stand_ins}}}\nusing namespace oneapi_rs_absent;"
+        );
     }
     let names: BTreeSet<_> = found.iter().chain(requested).collect();
     for (id, name) in names.into_iter().enumerate() {
-        _ = writeln!(text, "ONEAPI_RS_DESCRIBE({id}, {name:?}, ::{})", name.trim_start_matches("::"));
+        let heading = format!("{name}\n{}", parameter_names(name, functions));
+        _ = writeln!(
+            text,
+            "ONEAPI_RS_DESCRIBE({id}, {heading:?}, ::{})",
+            name.trim_start_matches("::")
+        );
     }
     text
 }
 
-/// The symbols in SPIR-V or PTX that may be kernels.
+/// The names of a kernel's parameters, with commas between, where the text leaves no doubt.
+fn parameter_names(kernel: &str, functions: &[scan::Function]) -> String {
+    let name = kernel.split('<').next().and_then(|path| path.rsplit(':').next()).map(str::trim);
+    let definitions = functions.iter().filter(|function| Some(function.name.as_str()) == name);
+    let mut lists: BTreeSet<_> =
+        definitions.map(|function| function.parameters.join(",")).collect();
+    lists.pop_first().filter(|_| lists.is_empty()).unwrap_or_default()
+}
+
+/// The symbols of the free-function kernels in SPIR-V or PTX.
 fn symbols(images: &[Vec<u8>]) -> BTreeSet<&str> {
-    let words = images.iter().flat_map(|image| image.split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_'));
-    words.filter_map(|word| std::str::from_utf8(word).ok()).filter(|word| word.contains(KERNEL_PREFIX)).collect()
+    let mut symbols = BTreeSet::new();
+    for image in images {
+        let is_spirv = image.starts_with(&0x0723_0203_u32.to_le_bytes());
+        let words = image.split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_');
+        let words: Vec<_> = words.filter_map(|word| std::str::from_utf8(word).ok()).collect();
+        // PTX derives many other names from a kernel's.
+        let entries = words.windows(2).filter(|pair| is_spirv || pair[0] == "entry");
+        symbols.extend(entries.map(|pair| pair[1]).filter(|word| word.contains(KERNEL_PREFIX)));
+    }
+    symbols
 }
 
 /// Whether `symbol` is one of the empty kernels that carry descriptions.
@@ -79,18 +120,20 @@ pub fn is_description(symbol: &str) -> bool {
 /// The symbol of each free-function kernel that is neither a template nor overloaded, by name.
 pub fn kernels(images: &[Vec<u8>]) -> BTreeMap<String, String> {
     let all = symbols(images);
-    // PTX derives the names of parameters and of a twin kernel from a kernel's symbol.
-    let derived = |symbol: &str| {
-        let stem = symbol.rsplit_once("_param_").map(|split| split.0).or(symbol.strip_suffix("_with_offset"));
-        stem.is_some_and(|stem| all.contains(stem))
-    };
+    // In PTX a kernel may have a twin for launches with an offset.
+    let derived =
+        |symbol: &str| symbol.strip_suffix("_with_offset").is_some_and(|stem| all.contains(stem));
     let mut named = BTreeMap::<_, Vec<_>>::new();
     for symbol in all.iter().filter(|symbol| !derived(symbol)) {
         if let Some(name) = name_of(symbol) {
             named.entry(name).or_default().push(symbol.to_string());
         }
     }
-    named.into_iter().filter(|(_, symbols)| symbols.len() == 1).map(|(name, mut symbols)| (name, symbols.remove(0))).collect()
+    named
+        .into_iter()
+        .filter(|(_, symbols)| symbols.len() == 1)
+        .map(|(name, mut symbols)| (name, symbols.remove(0)))
+        .collect()
 }
 
 /// The C++ name in a kernel's symbol, unless it is a template's.
@@ -106,13 +149,18 @@ fn name_of(symbol: &str) -> Option<String> {
         (part, rest) = after.split_at_checked(digits.parse().ok()?)?;
         parts.push(part);
     }
-    parts.join("::").strip_prefix(KERNEL_PREFIX).filter(|_| !rest.starts_with('I')).map(str::to_owned)
+    parts
+        .join("::")
+        .strip_prefix(KERNEL_PREFIX)
+        .filter(|_| !rest.starts_with('I'))
+        .map(str::to_owned)
 }
 
 /// The lines that `describe` in `reflect.hpp` wrote after each function's name, by that name.
 pub fn descriptions(images: &[Vec<u8>]) -> BTreeMap<String, Vec<String>> {
     let decode = |symbol: &str| {
-        let words = symbol.split("Lm").filter_map(|part| part.split_once('E')?.0.parse::<u64>().ok());
+        let words =
+            symbol.split("Lm").filter_map(|part| part.split_once('E')?.0.parse::<u64>().ok());
         let bytes: Vec<u8> = words.flat_map(u64::to_le_bytes).filter(|byte| *byte != 0).collect();
         let text = String::from_utf8_lossy(&bytes);
         let mut lines = text.lines().map(str::to_owned);
@@ -129,15 +177,20 @@ pub fn options(soname: &str) -> [&'static str; 3] {
         // Keeps the names of parameters.
         "-fno-discard-value-names",
         // Otherwise kernels assume that no id exceeds 2^31.
-        if soname.ends_with(".8") { "-fno-sycl-id-queries-fit-in-int" } else { "-fsycl-id-queries-range=size_t" },
+        if soname.ends_with(".8") {
+            "-fno-sycl-id-queries-fit-in-int"
+        } else {
+            "-fsycl-id-queries-range=size_t"
+        },
     ]
 }
 
 #[cfg(test)]
 #[test]
 fn kernels_are_named_from_their_symbols() {
-    let image = "__sycl_kernel_a(__sycl_kernel_a_param_0) __sycl_kernel_a_with_offset \
+    let entries = "__sycl_kernel_a(__sycl_kernel_a_param_0) __sycl_kernel_a_with_offset \
         _Z15__sycl_kernel_bPi _ZN16__sycl_kernel_ns1cEPi _Z15__sycl_kernel_tIfEvPT_ \
         _Z15__sycl_kernel_oPi _Z15__sycl_kernel_oPf _Z99__sycl_kernel_x";
+    let image: String = entries.split(' ').map(|entry| format!(".entry {entry}\n")).collect();
     assert_eq!(kernels(&[image.into()]).into_keys().collect::<Vec<_>>(), ["a", "b", "ns::c"]);
 }

@@ -51,7 +51,8 @@ fn literal_len(text: &str, quote: char) -> usize {
 
 /// Whether `token` can name something.
 pub fn is_identifier(token: &str) -> bool {
-    token.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') && token.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    token.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && token.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
 /// A function that returns `void`, as every kernel does.
@@ -83,7 +84,11 @@ pub fn functions(text: &str) -> Vec<Function> {
             ["template" | "static" | "inline", ..] => plain = false,
             ["void", name, "(", ref rest @ ..] if is_identifier(name) => {
                 if let Some(parameters) = defined_parameters(rest) {
-                    functions.push(Function { name: name.to_owned(), parameters, global: plain && !scopes.contains(&true) });
+                    functions.push(Function {
+                        name: name.to_owned(),
+                        parameters,
+                        global: plain && !scopes.contains(&true),
+                    });
                 }
             }
             _ => {}
@@ -94,7 +99,8 @@ pub fn functions(text: &str) -> Vec<Function> {
 
 /// The names in the parameter list that starts `code`, if a body follows it.
 fn defined_parameters(code: &[&str]) -> Option<Vec<String>> {
-    const TYPE_WORDS: [&str; 9] = ["int", "long", "short", "char", "float", "double", "unsigned", "const", "__restrict__"];
+    const TYPE_WORDS: [&str; 9] =
+        ["int", "long", "short", "char", "float", "double", "unsigned", "const", "__restrict__"];
     let (mut names, mut outer, mut depth) = (Vec::new(), Vec::<&str>::new(), 0);
     for (index, token) in code.iter().enumerate() {
         match *token {
@@ -102,7 +108,11 @@ fn defined_parameters(code: &[&str]) -> Option<Vec<String>> {
                 let declaration = outer.split(|token| *token == "=").next().unwrap_or_default();
                 match declaration {
                     [] | ["void"] => {}
-                    [.., before, name] if *before != ":" && is_identifier(name) && !TYPE_WORDS.contains(name) => names.push((*name).to_owned()),
+                    [.., before, name]
+                        if *before != ":" && is_identifier(name) && !TYPE_WORDS.contains(name) =>
+                    {
+                        names.push((*name).to_owned())
+                    }
                     _ => names.push(String::new()),
                 }
                 if *token == ")" {
@@ -134,8 +144,16 @@ pub fn includes(text: &str) -> Option<Vec<String>> {
     let mut names = Vec::new();
     for index in 0..all.len() {
         let operand = match all[index..] {
-            ["#", word, operand, ..] | ["%", ":", word, operand, ..] if DIRECTIVES.contains(&word) => operand,
-            [word, "(", operand, ..] if word.starts_with("__has_include") || word == "__has_embed" => operand,
+            ["#", word, operand, ..] | ["%", ":", word, operand, ..]
+                if DIRECTIVES.contains(&word) =>
+            {
+                operand
+            }
+            [word, "(", operand, ..]
+                if word.starts_with("__has_include") || word == "__has_embed" =>
+            {
+                operand
+            }
             _ => continue,
         };
         let rest = &text[operand.as_ptr().addr() - text.as_ptr().addr()..];
@@ -156,9 +174,16 @@ mod tests {
             extern \"C\" { KERNEL(1) void a(const vec<float, 4> *in, unsigned int, ns::T, int n[2] /* , x */) { f(\"}\"); } }\n\
             template <class T> void b(T x = 1'0) {}\n\
             namespace n { void c(void) {} } void d() {}";
-        let found: Vec<_> = functions(source).into_iter().map(|f| (f.name, f.parameters.join(","), f.global)).collect();
-        let expected = [("a", "in,,,n", true), ("b", "x", false), ("c", "", false), ("d", "", true)];
-        assert_eq!(found, expected.map(|(name, parameters, global)| (name.into(), parameters.into(), global)));
+        let found: Vec<_> = functions(source)
+            .into_iter()
+            .map(|f| (f.name, f.parameters.join(","), f.global))
+            .collect();
+        let expected =
+            [("a", "in,,,n", true), ("b", "x", false), ("c", "", false), ("d", "", true)];
+        assert_eq!(
+            found,
+            expected.map(|(name, parameters, global)| (name.into(), parameters.into(), global))
+        );
     }
 
     #[test]

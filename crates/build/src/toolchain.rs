@@ -201,6 +201,9 @@ mod tests {
         install(&conda, 8);
         install(&wheels, 9);
         put(wheels.join(MANAGED_MARKER), "");
-        assert_eq!(search(&[("XDG_DATA_HOME", data.path())]).toolchains().next().unwrap().prefix, wheels);
+        assert_eq!(
+            search(&[("XDG_DATA_HOME", data.path())]).toolchains().next().unwrap().prefix,
+            wheels
+        );
     }
 }

@@ -8,14 +8,21 @@ use syn::{Data, DeriveInput, parse_quote};
 
 pub(crate) fn derive(mut input: DeriveInput) -> syn::Result<TokenStream> {
     let Data::Struct(data) = &input.data else {
-        return Err(syn::Error::new(input.ident.span(), "only a struct can be a list of kernel arguments"));
+        return Err(syn::Error::new(
+            input.ident.span(),
+            "only a struct can be a list of kernel arguments",
+        ));
     };
     let path = quote!(::oneapi_rs::kernel);
     let mut arguments = Vec::new();
     for (field, member) in data.fields.iter().zip(data.fields.members()) {
         let ty = &field.ty;
         if input.generics.type_params().next().is_some() {
-            input.generics.make_where_clause().predicates.push(parse_quote!(#ty: #path::KernelArgument));
+            input
+                .generics
+                .make_where_clause()
+                .predicates
+                .push(parse_quote!(#ty: #path::KernelArgument));
         }
         let name = field.ident.iter().map(|name| name.unraw().to_string());
         arguments.push(quote_spanned!(ty.span()=> #path::KernelArgument::describe(&self.#member) #(.named(#name))*));

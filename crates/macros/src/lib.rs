@@ -11,5 +11,8 @@ use proc_macro::TokenStream;
 /// Named fields go to the parameters of the same names, and those of a tuple struct by position.
 #[proc_macro_derive(KernelArgumentList)]
 pub fn derive_kernel_argument_list(input: TokenStream) -> TokenStream {
-    syn::parse(input).and_then(argument_list::derive).unwrap_or_else(syn::Error::into_compile_error).into()
+    syn::parse(input)
+        .and_then(argument_list::derive)
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
 }

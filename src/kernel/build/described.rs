@@ -16,15 +16,43 @@ const SPECIAL: [&str; 7] = [
 ];
 const WORK_GROUP_MEMORY: &str = "sycl::ext::oneapi::experimental::work_group_memory<";
 
-/// The signature, without parameter names, of the kernel that `lines` describe.
-pub(super) fn signature(kernel: &str, lines: &[String]) -> Result<Signature> {
-    let parse = || {
-        let (mark, lines) = lines.split_first()?;
-        let dimensions = mark.parse::<usize>().ok()?.checked_ilog2()?.checked_sub(8).filter(|dimensions| *dimensions <= 3);
-        let parameters = lines.chunks(8).map(parameter).collect::<Option<_>>()?;
-        Some(Signature { parameters, indexing: Indexing::Sycl(dimensions.map(|dimensions| dimensions as usize)) })
-    };
-    parse().ok_or_else(|| error!(Runtime, "the compiler's description of kernel `{kernel}` cannot be read"))
+/// The signature of the kernel that `lines` describe. `compiled` is what its SPIR-V shows.
+pub(super) fn signature(
+    kernel: &str,
+    lines: &[String],
+    compiled: Option<&Signature>,
+) -> Result<Signature> {
+    let unreadable =
+        || error!(Runtime, "the compiler's description of kernel `{kernel}` cannot be read");
+    let [names, marks, lines @ ..] = lines else { return Err(unreadable()) };
+    let dimensions = marks.parse::<usize>().map_err(|_| unreadable())?.checked_sub(1);
+    let mut parameters: Vec<_> =
+        lines.chunks(8).map(parameter).collect::<Option<_>>().ok_or_else(unreadable)?;
+
+    // These were read from the source's text, since PTX has none.
+    if names.split(',').count() == parameters.len() {
+        parameters
+            .iter_mut()
+            .zip(names.split(','))
+            .for_each(|(parameter, name)| parameter.name = name.to_owned());
+    }
+    match compiled.map(Signature::parameters) {
+        Some(compiled) if compiled.len() == parameters.len() => {
+            // SPIR-V calls all local memory `ptr`.
+            let named = parameters.iter_mut().zip(compiled).filter(|(_, theirs)| {
+                theirs.kind != ParameterKind::Local && theirs.name().is_some()
+            });
+            named.for_each(|(ours, theirs)| ours.name.clone_from(&theirs.name));
+        }
+        // The compiler took a parameter apart, such as a struct that holds an accessor.
+        Some(_)
+            if parameters.iter().all(|parameter| parameter.kind != ParameterKind::Unsupported) =>
+        {
+            parameters.iter_mut().for_each(|parameter| parameter.kind = ParameterKind::Unsupported);
+        }
+        _ => {}
+    }
+    Ok(Signature { parameters, indexing: Indexing::Sycl(dimensions) })
 }
 
 fn parameter(lines: &[String]) -> Option<Parameter> {
@@ -34,8 +62,13 @@ fn parameter(lines: &[String]) -> Option<Parameter> {
     Some(match passing.as_str() {
         "const" => Parameter::new("", ParameterKind::ConstPointer, element),
         "mutable" => Parameter::new("", ParameterKind::Pointer, element),
-        _ if whole.name().starts_with(WORK_GROUP_MEMORY) => Parameter { fixed_bytes: held_bytes.parse().ok()?, ..Parameter::new("", ParameterKind::Local, element) },
-        _ if SPECIAL.iter().any(|start| whole.name().starts_with(start)) => Parameter::new("", ParameterKind::Unsupported, whole),
+        _ if whole.name().starts_with(WORK_GROUP_MEMORY) => Parameter {
+            fixed_bytes: held_bytes.parse().ok()?,
+            ..Parameter::new("", ParameterKind::Local, element)
+        },
+        _ if SPECIAL.iter().any(|start| whole.name().starts_with(start)) => {
+            Parameter::new("", ParameterKind::Unsupported, whole)
+        }
         _ => Parameter::new("", ParameterKind::Value, whole),
     })
 }
@@ -44,14 +77,4 @@ fn foreign_type(lines: &[String]) -> Option<ForeignType> {
     let [function, size, alignment] = lines else { return None };
     let name = function.split_once("[T = ")?.1.strip_suffix(']')?.replace("sycl::_V1::", "sycl::");
     Some(ForeignType::new(&name, size.parse().ok()?, alignment.parse().ok()?))
-}
-
-/// Takes the names from the `compiled` kernel. If that has other parameters, as for a struct that
-/// holds an accessor, our arguments would not line up, so none can be passed.
-pub(super) fn copy_names(signature: &mut Signature, compiled: &Signature) {
-    if signature.parameters.len() == compiled.parameters.len() {
-        signature.parameters.iter_mut().zip(&compiled.parameters).for_each(|(ours, theirs)| ours.name.clone_from(&theirs.name));
-    } else if signature.parameters.iter().all(|parameter| parameter.kind != ParameterKind::Unsupported) {
-        signature.parameters.iter_mut().for_each(|parameter| parameter.kind = ParameterKind::Unsupported);
-    }
 }

@@ -32,11 +32,23 @@ pub(super) fn load(source: &SourceBundle, key: u128) -> Option<KernelBundle> {
         // that they are whole and that only this user could write them.
         let program = unsafe { sys::Program::load(source.context.handle(), &binaries) }.ok()?;
         for (name, symbol, indexing, parameters) in stored {
-            let parameters = parameters.into_iter().map(|(name, kind, ty, size, alignment, fixed_bytes)| {
-                Some(Parameter { name, kind: *KINDS.get(kind)?, element: ForeignType::new(&ty, size, alignment), fixed_bytes })
-            });
-            let signature = Signature { parameters: parameters.collect::<Option<_>>()?, indexing: *INDEXINGS.get(indexing)? };
-            kernels.push(Kernel::new(&source.context, name, signature, program.kernel(&symbol).ok()?).ok()?);
+            let parameters =
+                parameters.into_iter().map(|(name, kind, ty, size, alignment, fixed_bytes)| {
+                    Some(Parameter {
+                        name,
+                        kind: *KINDS.get(kind)?,
+                        element: ForeignType::new(&ty, size, alignment),
+                        fixed_bytes,
+                    })
+                });
+            let signature = Signature {
+                parameters: parameters.collect::<Option<_>>()?,
+                indexing: *INDEXINGS.get(indexing)?,
+            };
+            kernels.push(
+                Kernel::new(&source.context, name, signature, program.kernel(&symbol).ok()?)
+                    .ok()?,
+            );
         }
     }
     Some(KernelBundle::new(kernels, &log, true))
@@ -56,7 +68,8 @@ fn entry_of(built: &Built) -> Option<Entry> {
         let program = sys::Program::of(first.handle()).ok()?;
         let symbols = program.symbols().ok()?;
         let inside = remaining.extract_if(.., |(_, symbol)| symbols.contains(symbol));
-        let kernels: Vec<_> = inside.map(|(kernel, symbol)| stored_kernel(kernel, symbol)).collect::<Option<_>>()?;
+        let kernels: Vec<_> =
+            inside.map(|(kernel, symbol)| stored_kernel(kernel, symbol)).collect::<Option<_>>()?;
         if kernels.is_empty() {
             return None;
         }
@@ -69,8 +82,20 @@ fn stored_kernel(kernel: &Kernel, symbol: &str) -> Option<StoredKernel> {
     let Signature { parameters, indexing } = kernel.signature();
     let parameters = parameters.iter().map(|Parameter { name, kind, element, fixed_bytes }| {
         let kind = KINDS.iter().position(|known| known == kind)?;
-        Some((name.clone(), kind, element.name().to_owned(), element.size(), element.alignment(), *fixed_bytes))
+        Some((
+            name.clone(),
+            kind,
+            element.name().to_owned(),
+            element.size(),
+            element.alignment(),
+            *fixed_bytes,
+        ))
     });
     let indexing = INDEXINGS.iter().position(|known| known == indexing)?;
-    Some((kernel.name().to_owned(), symbol.to_owned(), indexing, parameters.collect::<Option<_>>()?))
+    Some((
+        kernel.name().to_owned(),
+        symbol.to_owned(),
+        indexing,
+        parameters.collect::<Option<_>>()?,
+    ))
 }

@@ -34,34 +34,59 @@ impl Inputs {
         let (Code::Sycl(text) | Code::OpenCl(text)) = &source.code else { return inputs };
 
         let mut folders = source.include_dirs.clone();
-        for option in source.options.iter().flat_map(|option| option.split_whitespace()) {
-            match option.strip_prefix("-I").filter(|folder| !folder.is_empty() && !folder.contains('"')) {
+        let mut words = source.options.iter().flat_map(|option| option.split_whitespace());
+        while let Some(word) = words.next() {
+            let operand =
+                if ["-D", "-U", "-I"].contains(&word) { words.next() } else { word.get(2..) };
+            match operand.filter(|folder| word.starts_with("-I") && !folder.contains('"')) {
                 Some(folder) => folders.push(folder.into()),
-                None => inputs.complete &= PLAIN_OPTIONS.iter().any(|start| option.starts_with(start)) && !option.starts_with("-Wp,"),
+                None => {
+                    inputs.complete &= PLAIN_OPTIONS.iter().any(|start| word.starts_with(start))
+                        && !word.starts_with("-Wp,")
+                }
             }
         }
         let variables = FOLDER_VARIABLES.into_iter().filter_map(std::env::var_os);
-        folders.extend(variables.flat_map(|value| std::env::split_paths(&value).collect::<Vec<_>>()));
+        folders
+            .extend(variables.flat_map(|value| std::env::split_paths(&value).collect::<Vec<_>>()));
         folders.extend(["."].into_iter().chain(SYSTEM_FOLDERS).map(PathBuf::from));
         // The runtime's headers are many, and its own identity stands for them.
-        let runtime = sys::runtime_prefix().ok().and_then(|prefix| prefix.join("include/sycl").canonicalize().ok());
+        let runtime = sys::runtime_prefix()
+            .ok()
+            .and_then(|prefix| prefix.join("include/sycl").canonicalize().ok());
 
         let folder_of = |path: &Path| path.parent().map(Path::to_owned).unwrap_or_default();
         let mut unread = vec![(PathBuf::new(), scan::includes(text))];
-        unread.extend(source.headers.iter().map(|(name, text)| (folder_of(Path::new(name)), scan::includes(text))));
-        unread.extend(source.defines.iter().map(|(_, value)| (PathBuf::new(), scan::includes(value))));
+        unread.extend(
+            source
+                .headers
+                .iter()
+                .map(|(name, text)| (folder_of(Path::new(name)), scan::includes(text))),
+        );
+        unread.extend(
+            source.defines.iter().map(|(_, value)| (PathBuf::new(), scan::includes(value))),
+        );
         while let Some((beside, names)) = unread.pop() {
             inputs.complete &= names.is_some();
             for name in names.iter().flatten() {
                 for spelled in folders.iter().chain([&beside]).map(|folder| folder.join(name)) {
-                    let Some(path) = spelled.is_file().then(|| spelled.canonicalize().ok()).flatten() else { continue };
-                    if inputs.files.contains_key(&path) || runtime.as_ref().is_some_and(|runtime| path.starts_with(runtime)) {
+                    let Some(path) =
+                        spelled.is_file().then(|| spelled.canonicalize().ok()).flatten()
+                    else {
+                        continue;
+                    };
+                    if inputs.files.contains_key(&path)
+                        || runtime.as_ref().is_some_and(|runtime| path.starts_with(runtime))
+                    {
                         continue;
                     }
                     let bytes = std::fs::read(&path);
                     inputs.complete &= bytes.is_ok();
                     let bytes = bytes.unwrap_or_default();
-                    unread.push((folder_of(&spelled), scan::includes(&String::from_utf8_lossy(&bytes))));
+                    unread.push((
+                        folder_of(&spelled),
+                        scan::includes(&String::from_utf8_lossy(&bytes)),
+                    ));
                     inputs.files.insert(path, bytes);
                 }
             }
@@ -70,24 +95,55 @@ impl Inputs {
     }
 
     /// The texts of the headers that may define kernels.
-    pub(super) fn user_headers<'a>(&'a self, source: &'a SourceBundle) -> impl Iterator<Item = &'a str> {
-        let files = self.files.iter().filter(|(path, _)| !SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder)));
-        source.headers.iter().map(|(_, text)| text.as_str()).chain(files.filter_map(|(_, bytes)| std::str::from_utf8(bytes).ok()))
+    pub(super) fn user_headers<'a>(
+        &'a self,
+        source: &'a SourceBundle,
+    ) -> impl Iterator<Item = &'a str> {
+        let files = self
+            .files
+            .iter()
+            .filter(|(path, _)| !SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder)));
+        source
+            .headers
+            .iter()
+            .map(|(_, text)| text.as_str())
+            .chain(files.filter_map(|(_, bytes)| std::str::from_utf8(bytes).ok()))
     }
 
     /// The key of `source`, or `None` if its inputs are not all known.
     pub(super) fn key(&self, source: &SourceBundle) -> Option<u128> {
         let mut hasher = Xxh3::new();
         let state = &mut hasher;
-        (FORMAT, env!("CARGO_PKG_VERSION"), reflect::PRELUDE, reflect::options(sys::SONAME), &*MACHINE).hash(state);
+        (
+            FORMAT,
+            env!("CARGO_PKG_VERSION"),
+            reflect::PRELUDE,
+            reflect::options(sys::SONAME),
+            &*MACHINE,
+        )
+            .hash(state);
         match &source.code {
             Code::Sycl(text) => ("sycl", text).hash(state),
             Code::OpenCl(text) => ("opencl", text).hash(state),
             Code::Spirv(bytes) => ("spirv", bytes).hash(state),
         }
-        (&source.file, &source.options, &source.defines, &source.headers, &source.include_dirs, &source.instantiations, &self.files).hash(state);
-        let relevant = |name: &str| COMPILER_VARIABLES.iter().chain(&FOLDER_VARIABLES).any(|start| name.starts_with(start));
-        std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(relevant)).collect::<BTreeMap<_, _>>().hash(state);
+        (
+            &source.file,
+            &source.options,
+            &source.defines,
+            &source.headers,
+            &source.include_dirs,
+            &source.instantiations,
+            &self.files,
+        )
+            .hash(state);
+        let relevant = |name: &str| {
+            COMPILER_VARIABLES.iter().chain(&FOLDER_VARIABLES).any(|start| name.starts_with(start))
+        };
+        std::env::vars_os()
+            .filter(|(name, _)| name.to_str().is_some_and(relevant))
+            .collect::<BTreeMap<_, _>>()
+            .hash(state);
         for device in source.context.get_devices() {
             device.get_platform().get_info::<platform::Version>().ok()?.hash(state);
             device.get_info::<device::Name>().ok()?.hash(state);
@@ -101,11 +157,26 @@ impl Inputs {
 /// tell its instruction set, and home folders are shared between machines.
 static MACHINE: LazyLock<String> = LazyLock::new(|| {
     let runtime = sys::runtime_prefix().map(|prefix| prefix.join("lib").join(sys::SONAME));
-    let libraries = std::fs::read_dir("/usr/include/c++").into_iter().flatten().flatten().map(|entry| entry.path());
-    let stamp = |path: PathBuf| format!("{path:?} {:?}", path.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok())));
+    let libraries = std::fs::read_dir("/usr/include/c++")
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path());
+    let stamp = |path: PathBuf| {
+        format!(
+            "{path:?} {:?}",
+            path.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok()))
+        )
+    };
     let mut lines: Vec<_> = runtime.into_iter().chain(libraries).map(stamp).collect();
-    let processors = std::fs::File::open("/proc/cpuinfo").into_iter().flat_map(|file| BufReader::new(file).lines().map_while(Result::ok));
-    lines.extend(processors.take_while(|line| !line.is_empty()).filter(|line| line.starts_with("model") || line.starts_with("flags")));
+    let processors = std::fs::File::open("/proc/cpuinfo")
+        .into_iter()
+        .flat_map(|file| BufReader::new(file).lines().map_while(Result::ok));
+    lines.extend(
+        processors
+            .take_while(|line| !line.is_empty())
+            .filter(|line| line.starts_with("model") || line.starts_with("flags")),
+    );
     lines.sort();
     lines.concat()
 });

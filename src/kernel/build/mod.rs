@@ -3,15 +3,16 @@
 mod described;
 mod entry;
 mod inputs;
+mod log;
 mod opencl;
 pub(super) mod spirv;
 mod sycl;
 
 use super::source::{Code, SourceBundle};
 use super::{Kernel, KernelBundle};
-use crate::Result;
 use crate::error::error;
 use crate::info::Backend;
+use crate::{Result, sys};
 use inputs::Inputs;
 use oneapi_rs_build::{reflect, scan};
 
@@ -25,12 +26,15 @@ struct Built {
     log: String,
     /// Whether the driver's binaries are all that the kernels need.
     reloadable: bool,
+    /// Intel's driver forgets a program that only its kernels hold, and its binaries with it.
+    _program: Option<sys::Program>,
 }
 
 pub(super) fn build(source: &SourceBundle) -> Result<KernelBundle> {
     check(source)?;
     let inputs = Inputs::of(source);
-    let cached = source.cache.folder().is_some() && source.context.get_devices()[0].get_backend() == Backend::OpenCl;
+    let cached = source.cache.folder().is_some()
+        && source.context.get_devices()[0].get_backend() == Backend::OpenCl;
     let key = cached.then(|| inputs.key(source)).flatten();
     if let Some(bundle) = key.and_then(|key| entry::load(source, key)) {
         return Ok(bundle);
@@ -41,41 +45,79 @@ pub(super) fn build(source: &SourceBundle) -> Result<KernelBundle> {
         Code::Spirv(bytes) => spirv::build(source, bytes),
     })?;
     // A header that changed during the build would store the new code under the old key.
-    if let Some(key) = key.filter(|key| built.reloadable && Inputs::of(source).key(source) == Some(*key)) {
+    if let Some(key) =
+        key.filter(|key| built.reloadable && Inputs::of(source).key(source) == Some(*key))
+    {
         entry::store(source, key, &built);
     }
-    Ok(KernelBundle::new(built.kernels.into_iter().map(|(kernel, _)| kernel).collect(), &built.log, false))
+    Ok(KernelBundle::new(
+        built.kernels.into_iter().map(|(kernel, _)| kernel).collect(),
+        &built.log,
+        false,
+    ))
 }
 
 fn check(source: &SourceBundle) -> Result<()> {
     for (name, value) in &source.defines {
         // The name may have a parameter list.
         let identifier = name.split('(').next().is_some_and(scan::is_identifier);
-        if !identifier || [name, value].iter().any(|text| text.contains(['\n', '\r']) || text.trim_end().ends_with('\\')) {
-            return Err(error!(InvalidArgument, "cannot define `{name}` as `{value}`: the name must be an identifier, and the value one line"));
+        if !identifier
+            || [name, value]
+                .iter()
+                .any(|text| text.contains(['\n', '\r']) || text.trim_end().ends_with('\\'))
+        {
+            return Err(error!(
+                InvalidArgument,
+                "cannot define `{name}` as `{value}`: the name must be an identifier, and the value one line"
+            ));
         }
     }
-    if let Some(folder) = source.include_dirs.iter().find(|folder| folder.to_str().is_none_or(|text| text.contains('"'))) {
-        return Err(error!(InvalidArgument, "the compiler cannot take the include folder {folder:?}: it must be UTF-8, with no `\"`"));
+    if let Some(folder) = source
+        .include_dirs
+        .iter()
+        .find(|folder| folder.to_str().is_none_or(|text| text.contains('"')))
+    {
+        return Err(error!(
+            InvalidArgument,
+            "the compiler cannot take the include folder {folder:?}: it must be UTF-8, with no `\"`"
+        ));
     }
-    let preprocesses = !(source.defines.is_empty() && source.headers.is_empty() && source.include_dirs.is_empty());
+    let preprocesses =
+        !(source.defines.is_empty() && source.headers.is_empty() && source.include_dirs.is_empty());
     match source.code {
-        Code::OpenCl(_) | Code::Spirv(_) if !source.instantiations.is_empty() => Err(error!(InvalidArgument, "only SYCL source has templates to instantiate")),
-        Code::Spirv(_) if preprocesses => Err(error!(InvalidArgument, "SPIR-V is compiled already, and takes no defines or headers")),
+        Code::OpenCl(_) | Code::Spirv(_) if !source.instantiations.is_empty() => {
+            Err(error!(InvalidArgument, "only SYCL source has templates to instantiate"))
+        }
+        Code::Spirv(_) if preprocesses => Err(error!(
+            InvalidArgument,
+            "SPIR-V is compiled already, and takes no defines or headers"
+        )),
         _ => Ok(()),
     }
 }
 
 fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().name("oneapi-rs-build".into()).stack_size(COMPILER_STACK).spawn_scoped(scope, work);
-        let thread = thread.map_err(|cause| error!(Runtime, "cannot start a thread for the compiler: {cause}"))?;
+        let thread = std::thread::Builder::new()
+            .name("oneapi-rs-build".into())
+            .stack_size(COMPILER_STACK)
+            .spawn_scoped(scope, work);
+        let thread = thread
+            .map_err(|cause| error!(Runtime, "cannot start a thread for the compiler: {cause}"))?;
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
 
 /// `text` behind its defines, which so need no quoting, with its own file name and line numbers.
 fn with_defines(source: &SourceBundle, text: &str) -> String {
-    let defines: String = source.defines.iter().map(|(name, value)| format!("#define {name} {value}\n")).collect();
-    [&reflect::line_directive("<defines>"), &defines, &reflect::line_directive(&source.file), text, "\n\n"].concat()
+    let defines: String =
+        source.defines.iter().map(|(name, value)| format!("#define {name} {value}\n")).collect();
+    [
+        &reflect::line_directive("<defines>"),
+        &defines,
+        &reflect::line_directive(&source.file),
+        text,
+        "\n\n",
+    ]
+    .concat()
 }

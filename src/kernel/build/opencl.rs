@@ -6,13 +6,36 @@ use crate::kernel::{Kernel, SourceBundle};
 use crate::{Result, sys};
 use std::collections::{BTreeMap, BTreeSet};
 
-const NUMBERS: [&str; 11] = ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "float", "double", "signed char"];
+const NUMBERS: [&str; 11] = [
+    "char",
+    "uchar",
+    "short",
+    "ushort",
+    "int",
+    "uint",
+    "long",
+    "ulong",
+    "float",
+    "double",
+    "signed char",
+];
 
 pub(super) fn build(source: &SourceBundle, text: &str) -> Result<Built> {
     let folders = source.include_dirs.iter().map(|folder| format!("-I \"{}\"", folder.display()));
-    let options: Vec<_> = source.options.iter().cloned().chain(folders).chain(["-cl-kernel-arg-info".to_owned()]).collect();
+    let options: Vec<_> = source
+        .options
+        .iter()
+        .cloned()
+        .chain(folders)
+        .chain(["-cl-kernel-arg-info".to_owned()])
+        .collect();
     let text = with_defines(source, text);
-    let input = sys::Source { text: &text, headers: &source.headers, options: &options, registered_names: &[] };
+    let input = sys::Source {
+        text: &text,
+        headers: &source.headers,
+        options: &options,
+        registered_names: &[],
+    };
     let (program, log) = sys::Program::build(source.context.handle(), &input)?;
 
     let mut found = Vec::new();
@@ -22,10 +45,13 @@ pub(super) fn build(source: &SourceBundle, text: &str) -> Result<Built> {
         found.push((symbol, handle, parameters));
     }
     let unknown = found.iter().flat_map(|kernel| &kernel.2).filter(|parameter| {
-        parameter.kind != ParameterKind::Unsupported && parameter.size().is_none() && parameter.type_name() != "void"
+        parameter.kind != ParameterKind::Unsupported
+            && parameter.size().is_none()
+            && parameter.type_name() != "void"
     });
     // Should the probes fail, those types stay unjudged, and the driver checks the sizes of values.
-    let resolved = resolve(source, &input, unknown.map(Parameter::type_name).collect()).unwrap_or_default();
+    let resolved =
+        resolve(source, &input, unknown.map(Parameter::type_name).collect()).unwrap_or_default();
 
     let mut kernels = Vec::new();
     for (symbol, handle, mut parameters) in found {
@@ -37,7 +63,7 @@ pub(super) fn build(source: &SourceBundle, text: &str) -> Result<Built> {
         let signature = Signature { parameters, indexing: Indexing::OpenCl };
         kernels.push((Kernel::new(&source.context, symbol.clone(), signature, handle)?, symbol));
     }
-    Ok(Built { kernels, log, reloadable: true })
+    Ok(Built { kernels, log, reloadable: true, _program: Some(program) })
 }
 
 fn parameter([name, ty, passing]: &[String; 3]) -> Parameter {
@@ -45,33 +71,52 @@ fn parameter([name, ty, passing]: &[String; 3]) -> Parameter {
     let kind = match passing.as_str() {
         "value" if ty != "sampler_t" && ty != "queue_t" => ParameterKind::Value,
         // Images and pipes are global too.
-        _ if pointee.is_none() && (ty.starts_with("image") || passing == "value") => ParameterKind::Unsupported,
+        _ if pointee.is_none() && (ty.starts_with("image") || passing == "value") => {
+            ParameterKind::Unsupported
+        }
         "const" => ParameterKind::ConstPointer,
         "local" => ParameterKind::Local,
         _ => ParameterKind::Pointer,
     };
     // For a typedef of a pointer, the driver does not tell the element.
-    let element = pointee.unwrap_or(if matches!(kind, ParameterKind::Value | ParameterKind::Unsupported) { ty } else { "void" });
+    let element =
+        pointee.unwrap_or(if matches!(kind, ParameterKind::Value | ParameterKind::Unsupported) {
+            ty
+        } else {
+            "void"
+        });
     Parameter::new(name, kind, ForeignType::new(element, 0, 1))
 }
 
 /// The driver gives structs and typedefs by name alone. So the source is built again with one
 /// empty kernel for each, whose required work-group size spells out the size, the alignment and
 /// the kind of number.
-fn resolve(source: &SourceBundle, input: &sys::Source<'_>, names: BTreeSet<&str>) -> Result<BTreeMap<String, ForeignType>> {
+fn resolve(
+    source: &SourceBundle,
+    input: &sys::Source<'_>,
+    names: BTreeSet<&str>,
+) -> Result<BTreeMap<String, ForeignType>> {
     if names.is_empty() {
         return Ok(BTreeMap::new());
     }
     let mut text = input.text.to_owned();
     for (index, name) in names.iter().enumerate() {
-        let tests = NUMBERS.iter().zip(1..).map(|(number, code)| format!(" + {code} * __builtin_types_compatible_p({name}, {number})"));
+        let tests = NUMBERS.iter().zip(1..).map(|(number, code)| {
+            format!(" + {code} * __builtin_types_compatible_p({name}, {number})")
+        });
         let number: String = tests.collect();
-        text += &format!("kernel __attribute__((reqd_work_group_size(sizeof({name}), __alignof__({name}), 1{number}))) void oneapi_rs_probe{index}() {{}}\n");
+        text += &format!(
+            "kernel __attribute__((reqd_work_group_size(sizeof({name}), __alignof__({name}), 1{number}))) void oneapi_rs_probe{index}() {{}}\n"
+        );
     }
-    let (program, _) = sys::Program::build(source.context.handle(), &sys::Source { text: &text, ..*input })?;
+    let (program, _) =
+        sys::Program::build(source.context.handle(), &sys::Source { text: &text, ..*input })?;
     let device = source.context.get_devices()[0].handle();
     let read = |(index, name): (usize, &str)| {
-        let [size, alignment, code] = program.kernel(&format!("oneapi_rs_probe{index}"))?.limits(device)?.required_work_group_size;
+        let [size, alignment, code] = program
+            .kernel(&format!("oneapi_rs_probe{index}"))?
+            .limits(device)?
+            .required_work_group_size;
         let number = code.checked_sub(2).and_then(|index| NUMBERS.get(index));
         Ok((name.to_owned(), ForeignType::new(number.unwrap_or(&name), size, alignment)))
     };

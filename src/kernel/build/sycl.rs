@@ -1,9 +1,9 @@
 //! Building SYCL C++ with the runtime's compiler.
 
 use super::spirv::Module;
-use super::{Built, Inputs, described, with_defines};
+use super::{Built, Inputs, described, log, with_defines};
 use crate::error::error;
-use crate::kernel::{Kernel, Signature, SourceBundle};
+use crate::kernel::{Kernel, SourceBundle};
 use crate::{Error, Result, sys};
 use oneapi_rs_build::{reflect, scan};
 use std::collections::BTreeMap;
@@ -24,58 +24,82 @@ pub(super) fn build(source: &SourceBundle, text: &str, inputs: &Inputs) -> Resul
     let texts: Vec<&str> = [text].into_iter().chain(inputs.user_headers(source)).collect();
     refuse_what_crashes(&texts)?;
     let folders = source.include_dirs.iter().map(|folder| format!("-I{}", folder.display()));
-    let options: Vec<_> = source.options.iter().cloned().chain(folders).chain(reflect::options(sys::SONAME).map(String::from)).collect();
+    let options: Vec<_> = source
+        .options
+        .iter()
+        .cloned()
+        .chain(folders)
+        .chain(reflect::options(sys::SONAME).map(String::from))
+        .collect();
     let names = &source.instantiations;
-    let Compiled { bundle, images, log } = reflect::compile(&with_defines(source, text), texts.iter().copied(), names, |text| {
-        let input = sys::Source { text, headers: &source.headers, options: &options, registered_names: names };
-        let (bundle, log) = sys::Bundle::build(source.context.handle(), &input).map_err(explain)?;
-        Ok::<_, Error>(Compiled { images: bundle.images()?, bundle, log })
-    })?;
+    let Compiled { bundle, images, log } =
+        reflect::compile(&with_defines(source, text), texts.iter().copied(), names, |text| {
+            let input = sys::Source {
+                text,
+                headers: &source.headers,
+                options: &options,
+                registered_names: names,
+            };
+            let (bundle, log) = sys::Bundle::build(source.context.handle(), &input).map_err(
+                |error| match error {
+                    Error::Build { log } => {
+                        Error::Build { log: log::with_advice(log::tidied(&log, text)) }
+                    }
+                    other => other,
+                },
+            )?;
+            Ok::<_, Error>(Compiled {
+                images: bundle.images()?,
+                bundle,
+                log: log::tidied(&log, text),
+            })
+        })?;
 
     let modules: Vec<_> = images.iter().filter_map(|image| Module::parse(image).ok()).collect();
     let descriptions = reflect::descriptions(&images);
     let mut handles = BTreeMap::<String, Kernel>::new();
     let mut kernels = Vec::new();
     // An `extern "C"` kernel and an instantiation are known to the runtime by name, others by symbol.
-    for (name, symbol) in names.iter().map(|name| (name.clone(), name.clone())).chain(reflect::kernels(&images)) {
+    for (name, symbol) in
+        names.iter().map(|name| (name.clone(), name.clone())).chain(reflect::kernels(&images))
+    {
         let key = if bundle.symbol(&name)?.is_some() { &name } else { &symbol };
-        let (Some(symbol), Some(description)) = (bundle.symbol(key)?, descriptions.get(&name)) else { continue };
+        let (Some(symbol), Some(description)) = (bundle.symbol(key)?, descriptions.get(&name))
+        else {
+            continue;
+        };
         if let Some(twin) = handles.get(&symbol) {
             if twin.name() == name {
                 continue;
             }
-            return Err(error!(InvalidArgument, "`{}` and `{name}` are the same kernel; instantiate it once", twin.name()));
+            return Err(error!(
+                InvalidArgument,
+                "`{}` and `{name}` are the same kernel; instantiate it once",
+                twin.name()
+            ));
         }
-        let mut signature = described::signature(&name, description)?;
-        match modules.iter().find_map(|module| module.signature(&symbol)) {
-            Some(compiled) => described::copy_names(&mut signature, &compiled),
-            None => guess_names(&mut signature, &name, &texts),
-        }
+        let compiled = modules.iter().find_map(|module| module.signature(&symbol));
+        let signature = described::signature(&name, description, compiled)?;
         let kernel = Kernel::new(&source.context, name.clone(), signature, bundle.kernel(key)?)?;
         handles.insert(symbol.clone(), kernel.clone());
         kernels.push((kernel, symbol));
     }
-    let reloadable = modules.len() == images.len() && !modules.iter().any(Module::has_global_variables);
-    Ok(Built { kernels, log: without_noise(&log), reloadable })
-}
-
-/// PTX has no names for parameters, so they come from the text, where that leaves no doubt.
-fn guess_names(signature: &mut Signature, kernel: &str, texts: &[&str]) {
-    let name = kernel.split('<').next().and_then(|path| path.rsplit(':').next()).unwrap_or(kernel).trim();
-    let mut definitions = texts.iter().flat_map(|text| scan::functions(text)).filter(|function| function.name == name);
-    let Some(first) = definitions.next() else { return };
-    if first.parameters.len() == signature.parameters.len() && definitions.all(|other| other.parameters == first.parameters) {
-        signature.parameters.iter_mut().zip(first.parameters).for_each(|(parameter, name)| parameter.name = name);
-    }
+    let reloadable =
+        modules.len() == images.len() && !modules.iter().any(Module::has_global_variables);
+    Ok(Built { kernels, log, reloadable, _program: None })
 }
 
 /// 2026.2's run-time compiler crashes on these.
 fn refuse_what_crashes(texts: &[&str]) -> Result<()> {
     const FUNCTIONS: [&str; 2] = ["group_local_memory", "group_local_memory_for_overwrite"];
-    for text in texts.iter().filter(|text| sys::SONAME.ends_with(".9") && text.contains(FUNCTIONS[0])) {
+    for text in
+        texts.iter().filter(|text| sys::SONAME.ends_with(".9") && text.contains(FUNCTIONS[0]))
+    {
         let text = scan::logical_lines(text);
         let tokens: Vec<_> = scan::tokens(&text).collect();
-        if let Some(call) = tokens.windows(2).find(|pair| FUNCTIONS.contains(&pair[0]) && pair[1] == "<") {
+        if let Some(call) =
+            tokens.windows(2).find(|pair| FUNCTIONS.contains(&pair[0]) && pair[1] == "<")
+        {
             return Err(error!(
                 Unsupported,
                 "DPC++ 2026 crashes when it compiles `{}` at run time; use `work_group_static`, or a `work_group_memory` parameter",
@@ -84,21 +108,4 @@ fn refuse_what_crashes(texts: &[&str]) -> Result<()> {
         }
     }
     Ok(())
-}
-
-fn explain(error: Error) -> Error {
-    let Error::Build { log } = error else { return error };
-    let mut log = without_noise(&log);
-    let missing = log.split_once("' file not found").and_then(|(before, _)| before.rsplit('\'').next());
-    if missing.is_some_and(|header| !header.contains('.') || ["features.h", "stdlib.h"].contains(&header)) {
-        log += "\nCompiling SYCL source needs the C and C++ standard headers. Install g++, \
-                or name their folders with `-isystem` options.";
-    }
-    Error::Build { log }
-}
-
-/// For CUDA, the compiler asks a driver about a made-up `a.cpp`, and logs the complaints.
-fn without_noise(log: &str) -> String {
-    let noise = ["no such file or directory: 'a.cpp'", "error: no input files"];
-    log.split_inclusive('\n').filter(|line| !line.starts_with("NOTE:") && !noise.iter().any(|text| line.contains(text))).collect()
 }

@@ -14,7 +14,8 @@ impl Signature {
             return Ok(());
         }
         let given = arguments.len();
-        let mut slots: smallvec::SmallVec<[Option<Argument<'_>>; 8]> = (0..count).map(|_| None).collect();
+        let mut slots: smallvec::SmallVec<[Option<Argument<'_>>; 8]> =
+            (0..count).map(|_| None).collect();
         let mut unnamed = Arguments::new();
         for argument in arguments.drain(..) {
             let Some(name) = argument.name else {
@@ -29,22 +30,37 @@ impl Signature {
         let mut unnamed = unnamed.into_iter();
         let takes = || format!("the kernel takes {count} arguments {self}, and got {given}");
         for (index, slot) in slots.into_iter().enumerate() {
-            let missing = || self.mistake(kernel, index, &format!("it has no argument; {}", takes()));
+            let missing =
+                || self.mistake(kernel, index, &format!("it has no argument; {}", takes()));
             arguments.push(slot.or_else(|| unnamed.next()).ok_or_else(missing)?);
         }
-        unnamed.next().map_or(Ok(()), |_| Err(error!(InvalidArgument, "kernel `{kernel}` has too many arguments: {}", takes())))
-    }
-
-    pub(crate) fn position(&self, kernel: &str, name: &str) -> Result<usize> {
-        self.parameters.iter().position(|parameter| parameter.name() == Some(name)).ok_or_else(|| {
-            error!(InvalidArgument, "kernel `{kernel}` has no parameter named `{name}`; it takes {self}")
+        unnamed.next().map_or(Ok(()), |_| {
+            Err(error!(InvalidArgument, "kernel `{kernel}` has too many arguments: {}", takes()))
         })
     }
 
+    pub(crate) fn position(&self, kernel: &str, name: &str) -> Result<usize> {
+        self.parameters.iter().position(|parameter| parameter.name() == Some(name)).ok_or_else(
+            || {
+                error!(
+                    InvalidArgument,
+                    "kernel `{kernel}` has no parameter named `{name}`; it takes {self}"
+                )
+            },
+        )
+    }
+
     /// Checks arguments that are in place. Their local memory must fit in `local_room` bytes.
-    pub(crate) fn check(&self, kernel: &str, arguments: &[Argument<'_>], mut local_room: usize) -> Result<()> {
+    pub(crate) fn check(
+        &self,
+        kernel: &str,
+        arguments: &[Argument<'_>],
+        mut local_room: usize,
+    ) -> Result<()> {
         for (index, (parameter, argument)) in self.parameters.iter().zip(arguments).enumerate() {
-            parameter.check(&argument.content, &mut local_room).map_err(|problem| self.mistake(kernel, index, &problem))?;
+            parameter
+                .check(&argument.content, &mut local_room)
+                .map_err(|problem| self.mistake(kernel, index, &problem))?;
         }
         Ok(())
     }
@@ -70,7 +86,10 @@ impl Parameter {
                 let alignment = wanted.alignment();
                 match given.pointer().addr().is_multiple_of(alignment) {
                     true => Ok(()),
-                    false => Err(format!("{} must be aligned to {alignment} bytes, and this view's start is not", self.declared_type())),
+                    false => Err(format!(
+                        "{} must be aligned to {alignment} bytes, and this view's start is not",
+                        self.declared_type()
+                    )),
                 }
             }
             (Local, Content::Local { ty, len }) if wanted.accepts_elements(ty) => {
@@ -98,11 +117,14 @@ impl Parameter {
             Content::Null => ("Null".to_owned(), self.element.size()),
         };
         // Names say nothing of a struct's size.
-        if self.size().is_some_and(|wanted| wanted != size) && (element.is_none() || got.contains("::")) {
+        if self.size().is_some_and(|wanted| wanted != size)
+            && (element.is_none() || got.contains("::"))
+        {
             expected += &format!(" ({} bytes)", self.element.size());
             got += &format!(" ({size} bytes)");
         }
-        let element = element.unwrap_or_else(|| "a `#[repr(C)]` type of the same layout".to_owned());
+        let element =
+            element.unwrap_or_else(|| "a `#[repr(C)]` type of the same layout".to_owned());
         let advice = match (self.kind, given) {
             (ParameterKind::Value, Content::Value { ty, bytes }) => match self.element.literal_for(ty, bytes) {
                 Some(literal) => format!("write {literal}"),

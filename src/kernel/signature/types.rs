@@ -57,7 +57,10 @@ impl Scalar {
             "double" => Scalar(Float, 8),
             _ => {
                 let (bits, class) = name.split_once("-bit ")?;
-                Scalar(if class == "integer" { Integer } else { Word }, bits.parse::<usize>().ok().filter(|bits| *bits >= 8)? / 8)
+                Scalar(
+                    if class == "integer" { Integer } else { Word },
+                    bits.parse::<usize>().ok().filter(|bits| *bits >= 8)? / 8,
+                )
             }
         })
     }
@@ -78,16 +81,22 @@ impl ForeignType {
     /// The layout may be given as 0 and 1 for a number or a vector, whose name tells it.
     pub(crate) fn new(name: &str, size: usize, alignment: usize) -> Self {
         let vector = || {
-            let generic = ["sycl::vec<", "sycl::marray<", "std::array<"].iter().find_map(|start| name.strip_prefix(start));
+            let generic = ["sycl::vec<", "sycl::marray<", "std::array<"]
+                .iter()
+                .find_map(|start| name.strip_prefix(start));
             let (lane, lanes) = match generic {
                 Some(rest) => rest.strip_suffix('>')?.rsplit_once(", ")?,
-                None => name.rsplit_once(" x ").or_else(|| name.split_at_checked(name.find(|c: char| c.is_ascii_digit())?))?,
+                None => name
+                    .rsplit_once(" x ")
+                    .or_else(|| name.split_at_checked(name.find(|c: char| c.is_ascii_digit())?))?,
             };
             Some((Scalar::from_foreign(lane)?, lanes.parse::<u16>().ok()?))
         };
         let known = vector().or_else(|| Some((Scalar::from_foreign(name)?, 1)));
         // Three lanes take the room of four.
-        let implied = known.filter(|_| size == 0).map(|(scalar, lanes)| scalar.1 * usize::from(lanes).next_power_of_two());
+        let implied = known
+            .filter(|_| size == 0)
+            .map(|(scalar, lanes)| scalar.1 * usize::from(lanes).next_power_of_two());
         Self {
             name: name.to_owned(),
             size: implied.unwrap_or(size),
@@ -111,14 +120,16 @@ impl ForeignType {
     /// Whether a value of type `given` can be passed as this.
     pub(super) fn accepts_value(&self, given: &RustType) -> bool {
         let scalars = self.scalar.zip(given.scalar());
-        (self.size == given.size || self.size == 0 && given.size > 0) && scalars.is_none_or(|(wanted, given)| wanted.accepts(given))
+        (self.size == given.size || self.size == 0 && given.size > 0)
+            && scalars.is_none_or(|(wanted, given)| wanted.accepts(given))
     }
 
     /// Whether memory of `given` can be passed as a pointer to this. A kernel may see single
     /// numbers as vectors or structs of them, and the other way round.
     pub(super) fn accepts_elements(&self, given: &RustType) -> bool {
         let (ours, theirs) = (self.scalar, given.scalar());
-        let is_single = |scalar: Option<Scalar>, size| scalar.is_some_and(|scalar| scalar.1 == size);
+        let is_single =
+            |scalar: Option<Scalar>, size| scalar.is_some_and(|scalar| scalar.1 == size);
         ours.zip(theirs).is_none_or(|(wanted, given)| wanted.accepts(given))
             && (self.size == 0
                 || self.size == given.size
@@ -140,8 +151,14 @@ impl ForeignType {
         let wanted = self.scalar.filter(|scalar| scalar.1 == self.size)?;
         // An unsuffixed literal is one of these two.
         let text = match given.name {
-            "f64" if matches!(wanted, Scalar(Class::Float, 4..)) => Some(f64::from_ne_bytes(value.try_into().ok()?)).filter(|value| value.is_finite()).map(|value| format!("{value:?}")),
-            "i32" => Some(i32::from_ne_bytes(value.try_into().ok()?)).filter(|value| *value >= 0 && wanted.1 >= 4).map(|value| value.to_string()),
+            "f64" if matches!(wanted, Scalar(Class::Float, 4..)) => {
+                Some(f64::from_ne_bytes(value.try_into().ok()?))
+                    .filter(|value| value.is_finite())
+                    .map(|value| format!("{value:?}"))
+            }
+            "i32" => Some(i32::from_ne_bytes(value.try_into().ok()?))
+                .filter(|value| *value >= 0 && wanted.1 >= 4)
+                .map(|value| value.to_string()),
             _ => None,
         };
         Some(format!("{}_{}", text?, wanted.rust_name()))
@@ -190,7 +207,8 @@ impl RustType {
     /// The type itself, or its elements if it is an array of numbers. Should the spelling of
     /// `type_name` change, arrays would only be checked by size.
     fn scalar(&self) -> Option<Scalar> {
-        self.primitive.or_else(|| primitive_named(self.name.trim_start_matches('[').split(';').next()?))
+        self.primitive
+            .or_else(|| primitive_named(self.name.trim_start_matches('[').split(';').next()?))
     }
 }
 
@@ -200,14 +218,28 @@ mod tests {
 
     #[test]
     fn names_give_layouts() {
-        let sizes = ["uchar", "float3", "ulong16", "sycl::vec<unsigned int, 2>", "32-bit integer x 4", "float4x4", "P2"];
+        let sizes = [
+            "uchar",
+            "float3",
+            "ulong16",
+            "sycl::vec<unsigned int, 2>",
+            "32-bit integer x 4",
+            "float4x4",
+            "P2",
+        ];
         assert_eq!(sizes.map(|name| ForeignType::new(name, 0, 1).size), [1, 16, 128, 8, 16, 0, 0]);
     }
 
     #[test]
     fn memory_may_be_regrouped_but_not_reinterpreted() {
         struct Pair(#[expect(dead_code)] [f32; 2]);
-        let given = [RustType::of::<f32>(), RustType::of::<[f32; 3]>(), RustType::of::<[f32; 4]>(), RustType::of::<u32>(), RustType::of::<Pair>()];
+        let given = [
+            RustType::of::<f32>(),
+            RustType::of::<[f32; 3]>(),
+            RustType::of::<[f32; 4]>(),
+            RustType::of::<u32>(),
+            RustType::of::<Pair>(),
+        ];
         for (name, size, expected) in [
             ("float", 4, [true, true, true, false, true]),
             ("float3", 16, [true, false, true, false, false]),

@@ -12,22 +12,25 @@ use oneapi_rs_build::reflect;
 pub(super) fn build(source: &SourceBundle, bytes: &[u8]) -> Result<Built> {
     let module = Module::parse(bytes)?;
     // SAFETY: `Code::Spirv` holds only modules that were vouched for.
-    let (bundle, log) = unsafe { sys::Bundle::build_spirv(source.context.handle(), bytes, &source.options) }?;
+    let (bundle, log) =
+        unsafe { sys::Bundle::build_spirv(source.context.handle(), bytes, &source.options) }?;
     let images = [bytes.to_vec()];
     let (names, descriptions) = (reflect::kernels(&images), reflect::descriptions(&images));
     let mut kernels = Vec::new();
-    for (symbol, compiled) in module.kernels().filter(|(symbol, _)| !reflect::is_description(symbol)) {
-        let name = names.iter().find(|(_, known)| *known == symbol).map_or(symbol, |(name, _)| name);
+    for (symbol, compiled) in
+        module.kernels().filter(|(symbol, _)| !reflect::is_description(symbol))
+    {
+        let name =
+            names.iter().find(|(_, known)| *known == symbol).map_or(symbol, |(name, _)| name);
         // A module from `oneapi-rs-build` describes its kernels better than SPIR-V's types do.
         let signature = match descriptions.get(name) {
-            Some(description) => {
-                let mut signature = described::signature(name, description)?;
-                described::copy_names(&mut signature, compiled);
-                signature
-            }
+            Some(description) => described::signature(name, description, Some(compiled))?,
             None => compiled.clone(),
         };
-        kernels.push((Kernel::new(&source.context, name.to_owned(), signature, bundle.kernel(symbol)?)?, symbol.to_owned()));
+        kernels.push((
+            Kernel::new(&source.context, name.to_owned(), signature, bundle.kernel(symbol)?)?,
+            symbol.to_owned(),
+        ));
     }
-    Ok(Built { kernels, log, reloadable: true })
+    Ok(Built { kernels, log, reloadable: true, _program: None })
 }

@@ -52,14 +52,22 @@ pub(crate) struct Module {
 
 impl Module {
     pub(crate) fn parse(bytes: &[u8]) -> Result<Self> {
-        let refuse = |problem: &str| error!(InvalidArgument, "these {} bytes are not a usable SPIR-V module: {problem}", bytes.len());
+        let refuse = |problem: &str| {
+            error!(
+                InvalidArgument,
+                "these {} bytes are not a usable SPIR-V module: {problem}",
+                bytes.len()
+            )
+        };
         if bytes.len() > MAX_BYTES {
             return Err(refuse("the limit is 256 MiB"));
         }
         let (words, rest) = bytes.as_chunks();
         let words: Vec<u32> = words.iter().map(|word| u32::from_le_bytes(*word)).collect();
         match words[..] {
-            [MAGIC, _, _, _, _, ref body @ ..] if rest.is_empty() => Reader::read(body).map_err(refuse),
+            [MAGIC, _, _, _, _, ref body @ ..] if rest.is_empty() => {
+                Reader::read(body).map_err(refuse)
+            }
             [MAGIC, ..] => Err(refuse("it is truncated")),
             _ => Err(refuse("it does not start with the little-endian magic number")),
         }
@@ -105,19 +113,32 @@ impl<'a> Reader<'a> {
         let (mut open, mut addressing, mut has_global_variables) = (None, None, false);
         while let Some(first) = body.first() {
             let instruction;
-            (instruction, body) = body.split_at_checked((first >> 16) as usize).ok_or("it is truncated")?;
+            (instruction, body) =
+                body.split_at_checked((first >> 16) as usize).ok_or("it is truncated")?;
             let operands = instruction.get(1..).ok_or("an instruction has length 0")?;
             match (first & 0xffff, operands) {
                 (op::MEMORY_MODEL, &[model, _]) => addressing = Some(model),
-                (op::ENTRY_POINT, &[KERNEL_MODEL, id, ref name @ ..]) => entries.push((text(name), id)),
+                (op::ENTRY_POINT, &[KERNEL_MODEL, id, ref name @ ..]) => {
+                    entries.push((text(name), id))
+                }
                 (op::NAME, &[id, ref name @ ..]) => _ = reader.names.insert(id, text(name)),
-                (op::DECORATE, &[id, ref decoration @ ..]) => _ = reader.decorations.insert((id, decoration)),
-                (op::CONSTANT, &[_, id, low] | &[_, id, low, 0]) => _ = reader.constants.insert(id, low),
-                (op::VARIABLE, &[_, id, storage::CROSS_WORKGROUP, ..]) => has_global_variables |= !reader.decorations.contains(&(id, CONSTANT)),
+                (op::DECORATE, &[id, ref decoration @ ..]) => {
+                    _ = reader.decorations.insert((id, decoration))
+                }
+                (op::CONSTANT, &[_, id, low] | &[_, id, low, 0]) => {
+                    _ = reader.constants.insert(id, low)
+                }
+                (op::VARIABLE, &[_, id, storage::CROSS_WORKGROUP, ..]) => {
+                    has_global_variables |= !reader.decorations.contains(&(id, CONSTANT))
+                }
                 (op::FUNCTION, &[_, id, _, _]) if open.is_none() => open = Some((id, Vec::new())),
-                (op::FUNCTION_PARAMETER, &[ty, id]) => open.as_mut().ok_or("a parameter is outside any function")?.1.push((ty, id)),
+                (op::FUNCTION_PARAMETER, &[ty, id]) => {
+                    open.as_mut().ok_or("a parameter is outside any function")?.1.push((ty, id))
+                }
                 (op::FUNCTION_END, []) if open.is_some() => reader.functions.extend(open.take()),
-                (op::FUNCTION | op::FUNCTION_PARAMETER | op::FUNCTION_END, _) => return Err("a function is malformed"),
+                (op::FUNCTION | op::FUNCTION_PARAMETER | op::FUNCTION_END, _) => {
+                    return Err("a function is malformed");
+                }
                 (op::FUNCTION_CALL, &[_, _, callee, ..]) => called.push(callee),
                 (opcode, &[id, ref rest @ ..]) => {
                     let declared = reader.declared_type(opcode, id, rest);
@@ -126,16 +147,28 @@ impl<'a> Reader<'a> {
                 _ => {}
             }
         }
-        if open.is_some() || called.iter().chain(entries.iter().map(|(_, id)| id)).any(|id| !reader.functions.contains_key(id)) {
+        if open.is_some()
+            || called
+                .iter()
+                .chain(entries.iter().map(|(_, id)| id))
+                .any(|id| !reader.functions.contains_key(id))
+        {
             return Err("it is truncated");
         }
         if addressing != Some(PHYSICAL_64) || entries.is_empty() {
             return Err("it has no compute kernel with 64-bit addresses");
         }
         let kernels = entries.into_iter().map(|(symbol, id)| {
-            let parameters = reader.functions[&id].iter().map(|&(ty, id)| reader.parameter(ty, id)).collect();
+            let parameters =
+                reader.functions[&id].iter().map(|&(ty, id)| reader.parameter(ty, id)).collect();
             let is_sycl = symbol.contains("__sycl_kernel_") || symbol.starts_with("_ZTS");
-            (symbol, Signature { parameters, indexing: if is_sycl { Indexing::Sycl(None) } else { Indexing::OpenCl } })
+            (
+                symbol,
+                Signature {
+                    parameters,
+                    indexing: if is_sycl { Indexing::Sycl(None) } else { Indexing::OpenCl },
+                },
+            )
         });
         Ok(Module { kernels: kernels.collect(), has_global_variables })
     }
@@ -144,9 +177,15 @@ impl<'a> Reader<'a> {
     fn declared_type(&self, opcode: u32, id: u32, operands: &[u32]) -> Option<(Shape, Layout)> {
         let natural = |size: usize| Layout::from_size_align(size, size).ok();
         match (opcode, operands) {
-            (op::TYPE_INT | op::TYPE_FLOAT, &[bits @ (8 | 16 | 32 | 64), ..]) => Some((Shape::Number { float: opcode == op::TYPE_FLOAT, lanes: 1 }, natural(bits as usize / 8)?)),
+            (op::TYPE_INT | op::TYPE_FLOAT, &[bits @ (8 | 16 | 32 | 64), ..]) => Some((
+                Shape::Number { float: opcode == op::TYPE_FLOAT, lanes: 1 },
+                natural(bits as usize / 8)?,
+            )),
             (op::TYPE_VECTOR, &[lane, lanes @ 2..=16]) => match *self.types.get(&lane)? {
-                (Shape::Number { float, lanes: 1 }, lane) => Some((Shape::Number { float, lanes }, natural(lane.size() * lanes.next_power_of_two() as usize)?)),
+                (Shape::Number { float, lanes: 1 }, lane) => Some((
+                    Shape::Number { float, lanes },
+                    natural(lane.size() * lanes.next_power_of_two() as usize)?,
+                )),
                 _ => None,
             },
             (op::TYPE_ARRAY, &[element, len]) => {
@@ -158,12 +197,15 @@ impl<'a> Reader<'a> {
                 let packed = self.decorations.contains(&(id, PACKED));
                 let layout = members.iter().try_fold(Layout::new::<()>(), |layout, member| {
                     let member = self.types.get(member)?.1;
-                    let member = if packed { Layout::array::<u8>(member.size()).ok()? } else { member };
+                    let member =
+                        if packed { Layout::array::<u8>(member.size()).ok()? } else { member };
                     Some(layout.extend(member).ok()?.0)
                 })?;
                 Some((Shape::Aggregate, layout.pad_to_align()))
             }
-            (op::TYPE_POINTER | op::TYPE_UNTYPED_POINTER, &[storage, ref pointee @ ..]) => Some((Shape::Pointer { storage, pointee: pointee.first().copied() }, natural(8)?)),
+            (op::TYPE_POINTER | op::TYPE_UNTYPED_POINTER, &[storage, ref pointee @ ..]) => {
+                Some((Shape::Pointer { storage, pointee: pointee.first().copied() }, natural(8)?))
+            }
             _ => None,
         }
     }
@@ -184,7 +226,13 @@ impl<'a> Reader<'a> {
                 (kind, pointee)
             }
             Some(_) => (ParameterKind::Value, Some(ty)),
-            None => return Parameter::new(name, ParameterKind::Unsupported, ForeignType::new("an opaque type", 0, 1)),
+            None => {
+                return Parameter::new(
+                    name,
+                    ParameterKind::Unsupported,
+                    ForeignType::new("an opaque type", 0, 1),
+                );
+            }
         };
         Parameter::new(name, kind, self.foreign_type(element, kind == ParameterKind::Value))
     }
@@ -202,7 +250,11 @@ impl<'a> Reader<'a> {
                     (_, _, 32) => "float".to_owned(),
                     _ => "double".to_owned(),
                 };
-                ForeignType::new(&if lanes == 1 { lane } else { format!("{lane} x {lanes}") }, layout.size(), 1)
+                ForeignType::new(
+                    &if lanes == 1 { lane } else { format!("{lane} x {lanes}") },
+                    layout.size(),
+                    1,
+                )
             }
             Some((_, layout)) if exact => ForeignType::new("struct", layout.size(), 1),
             _ => ForeignType::new("void", 0, 1),
@@ -211,6 +263,7 @@ impl<'a> Reader<'a> {
 }
 
 fn text(words: &[u32]) -> String {
-    let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).take_while(|byte| *byte != 0).collect();
+    let bytes: Vec<u8> =
+        words.iter().flat_map(|word| word.to_le_bytes()).take_while(|byte| *byte != 0).collect();
     String::from_utf8_lossy(&bytes).into_owned()
 }

@@ -1,0 +1,3 @@
+#pragma once
+
+constexpr float bias = 2;

@@ -1,0 +1,190 @@
+//! The disk cache. Mostly with OpenCL C, which builds fastest.
+
+use crate::support::*;
+use oneapi_rs::Result;
+use oneapi_rs::prelude::*;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+fn putting(queue: &Queue, head: &str, cache: &KernelCache) -> SourceBundle {
+    let text = format!("{head}\nkernel void put(global int *out) {{ *out = VALUE; }}");
+    queue.get_context().create_kernel_bundle_from_opencl(&text).unwrap().cache(cache.clone())
+}
+
+/// What the kernel `put` writes, and whether it came from the cache.
+fn run(source: &SourceBundle) -> (i32, bool) {
+    let (queue, bundle) = (Queue::new(), source.build().unwrap());
+    let out = buffer![&queue; 0].unwrap();
+    launch(&queue, 1, &bundle.get_kernel("put").unwrap(), (&out,)).unwrap();
+    (contents(&queue, &out)[0], bundle.is_from_cache())
+}
+
+fn files(folder: &Path) -> Vec<PathBuf> {
+    fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect()
+}
+
+#[test]
+fn any_change_of_input_rebuilds() {
+    let Some(queue) = opencl_queue() else { return };
+    let root = tempfile::tempdir().unwrap();
+    let cache = KernelCache::at(root.path().join("cache"));
+    let plain = putting(&queue, "", &cache);
+    assert_eq!(
+        [1, 2, 1].map(|value| run(&plain.clone().define("VALUE", value))),
+        [(1, false), (2, false), (1, true)]
+    );
+    assert_eq!(
+        ["-DVALUE=3", "-DVALUE=4"].map(|option| run(&plain.clone().option(option))),
+        [(3, false), (4, false)]
+    );
+
+    let including = putting(&queue, "#include <outer.h>", &cache);
+    let in_memory = |text| run(&including.clone().include("outer.h", text));
+    assert_eq!(["#define VALUE 5", "#define VALUE 6"].map(in_memory), [(5, false), (6, false)]);
+
+    let [first, second] = ["first", "second"].map(|name| root.path().join(name));
+    fs::create_dir_all(second.join("sub")).unwrap();
+    fs::create_dir(&first).unwrap();
+    fs::write(second.join("outer.h"), "#include \"sub/middle.h\"").unwrap();
+    fs::write(second.join("sub/middle.h"), "#include \"inner.h\"").unwrap();
+    let on_disk = including.include_dir(&first).include_dir(&second);
+    let with = |path: PathBuf, value: i32| {
+        fs::write(path, format!("#define VALUE {value}")).unwrap();
+        run(&on_disk)
+    };
+    assert_eq!(
+        [7, 7, 8].map(|value| with(second.join("sub/inner.h"), value)),
+        [(7, false), (7, true), (8, false)]
+    );
+    assert_eq!(with(first.join("outer.h"), 9), (9, false), "a new header that hides the old one");
+
+    let computed =
+        putting(&queue, "#define NAME <outer.h>\n#include NAME", &cache).include_dir(first);
+    assert_eq!(
+        [run(&computed), run(&computed)],
+        [(9, false); 2],
+        "what a macro includes is not known"
+    );
+}
+
+#[test]
+fn entries_are_private_and_damaged_ones_are_rebuilt() {
+    let Some(queue) = opencl_queue() else { return };
+    let root = tempfile::tempdir().unwrap();
+    let folder = root.path().join("cache");
+    let source = putting(&queue, "#define VALUE 1", &KernelCache::at(&folder));
+    run(&source);
+    let [entry] = &files(&folder)[..] else { panic!("one build, one file") };
+    assert_eq!(
+        [&folder, entry].map(|path| path.metadata().unwrap().permissions().mode() & 0o777),
+        [0o700, 0o600]
+    );
+    let whole = fs::read(entry).unwrap();
+    let mut flipped = whole.clone();
+    flipped[whole.len() / 2] ^= 1;
+    for damaged in [&[][..], &whole[..whole.len() - 1], &flipped] {
+        fs::write(entry, damaged).unwrap();
+        assert_eq!([run(&source), run(&source)], [(1, false), (1, true)]);
+    }
+    fs::set_permissions(entry, Permissions::from_mode(0o666)).unwrap();
+    assert_eq!(run(&source), (1, false), "anyone could have written it");
+}
+
+#[test]
+fn a_disabled_or_unwritable_cache_only_rebuilds() {
+    let Some(queue) = opencl_queue() else { return };
+    let file = tempfile::NamedTempFile::new().unwrap();
+    // Not even root can write to these.
+    for cache in [
+        KernelCache::disabled(),
+        KernelCache::at("/proc/self"),
+        KernelCache::at(file.path().join("below")),
+    ] {
+        let source = putting(&queue, "#define VALUE 1", &cache);
+        assert_eq!([run(&source), run(&source)], [(1, false); 2]);
+    }
+}
+
+#[test]
+fn the_cap_evicts_the_least_recently_used_and_clear_spares_other_files() -> Result<()> {
+    let Some(queue) = opencl_queue() else { return Ok(()) };
+    let root = tempfile::tempdir().unwrap();
+    let hit =
+        |cache: &KernelCache, value: i32| run(&putting(&queue, "", cache).define("VALUE", value)).1;
+    let cache = KernelCache::at(root.path());
+    hit(&cache, 1);
+    let cache = cache.with_limit(files(root.path())[0].metadata().unwrap().len() * 5 / 2);
+    assert_eq!([2, 1, 3, 1, 2].map(|value| hit(&cache, value)), [false, true, false, true, false]);
+    assert_eq!(files(root.path()).len(), 2);
+    fs::write(root.path().join("notes.kernels"), "mine").unwrap();
+    cache.clear()?;
+    assert_eq!(files(root.path()), [root.path().join("notes.kernels")]);
+    KernelCache::at(root.path().join("absent")).clear()
+}
+
+#[test]
+fn processes_share_the_cache_that_the_environment_names() {
+    let text = "KERNEL(1) void put(int *out) { *out = 11; }";
+    if let Ok(warm) = std::env::var("WARM") {
+        let (value, hit) = run(&Queue::new()
+            .get_context()
+            .create_kernel_bundle_from_source(&format!("{PRELUDE}{text}"))
+            .unwrap());
+        assert_eq!(value, 11);
+        return assert!(hit || warm == "no" || opencl_queue().is_none());
+    }
+    let root = tempfile::tempdir().unwrap();
+    let child = |warm| {
+        let mut command = rerun();
+        command.env("WARM", warm).env("XDG_CACHE_HOME", root.path()).env_remove("ONEAPI_RS_CACHE");
+        for variable in ["SYCL_CACHE_PERSISTENT", "SYCL_CACHE_DIR", "SYCL_CACHE_MAX_SIZE"] {
+            command.env_remove(variable);
+        }
+        command
+    };
+    assert_clean(&child("no").env("ONEAPI_RS_CACHE", "off").output().unwrap());
+    assert_eq!(files(root.path()), [] as [PathBuf; 0]);
+    std::thread::scope(|scope| {
+        for mut command in ["no"; 3].map(child) {
+            scope.spawn(move || assert_clean(&command.output().unwrap()));
+        }
+    });
+    // Our entry, or the folder of the runtime's own.
+    let [stored] = &files(&root.path().join("oneapi-rs"))[..] else {
+        panic!("one source, one entry")
+    };
+    assert!(stored.is_file() || !files(stored).is_empty());
+    assert_clean(
+        &child("yes")
+            .env("XDG_CACHE_HOME", "/proc")
+            .env("ONEAPI_RS_CACHE", root.path().join("oneapi-rs"))
+            .output()
+            .unwrap(),
+    );
+}
+
+#[test]
+fn the_default_can_be_set_in_code() {
+    isolated(
+        |child| child.env("ONEAPI_RS_CACHE", "/from/the/environment"),
+        || {
+            assert_eq!(KernelCache::default().folder(), Some(Path::new("/from/the/environment")));
+            KernelCache::set_default(KernelCache::disabled());
+            assert_eq!(KernelCache::default().folder(), None);
+        },
+    );
+}
+
+#[test]
+fn kernels_with_device_globals_are_not_reloaded() -> Result<()> {
+    let text = "#include <sycl/ext/oneapi/device_global/device_global.hpp>
+        sycl::ext::oneapi::experimental::device_global<int> state;
+        KERNEL(1) void put(int *out) { *out = state.get() += 12; }";
+    let root = tempfile::tempdir().unwrap();
+    let source =
+        Queue::new().get_context().create_kernel_bundle_from_source(&format!("{PRELUDE}{text}"))?;
+    let source = source.cache(KernelCache::at(root.path()));
+    assert_eq!([run(&source), run(&source)], [(12, false); 2]);
+    Ok(())
+}

@@ -1,0 +1,131 @@
+//! OpenCL C.
+
+use crate::support::*;
+use oneapi_rs::Result;
+use oneapi_rs::prelude::*;
+
+fn compiled_and_reloaded(source: SourceBundle) -> Result<[KernelBundle; 2]> {
+    let folder = tempfile::tempdir().unwrap();
+    let source = source.cache(KernelCache::at(folder.path()));
+    let bundles = [source.build()?, source.build()?];
+    assert_eq!(bundles.each_ref().map(KernelBundle::is_from_cache), [false, true]);
+    Ok(bundles)
+}
+
+#[test]
+fn dimensions_and_offsets_are_in_opencls_order() -> Result<()> {
+    let Some(queue) = opencl_queue() else { return Ok(()) };
+    let text = "kernel __attribute__((reqd_work_group_size(2, 3, 1))) void shape(global int *out) {
+        if (get_global_id(0) != get_global_offset(0) || get_global_id(1) != get_global_offset(1)) return;
+        for (int i = 0; i < 2; ++i) out[i] = 100 * get_global_size(i) + 10 * get_local_size(i) + get_global_id(i);
+    }";
+    for bundle in
+        compiled_and_reloaded(queue.get_context().create_kernel_bundle_from_opencl(text)?)?
+    {
+        let (shape, out) = (bundle.get_kernel("shape")?, buffer![&queue; 0, 0]?);
+        assert_error!(
+            launch(&queue, NdRange::new([6, 6], [3, 2]), &shape, (&out,)),
+            InvalidRange,
+            "is [3, 2]",
+            "requires [2, 3]"
+        );
+        assert_error!(launch(&queue, 6, &shape, (&out,)), InvalidRange, "1-D range cannot have");
+        assert_error!(
+            launch(
+                &queue,
+                NdRange::from_global([2, 3]).with_offset([0, usize::MAX]),
+                &shape,
+                (&out,)
+            ),
+            InvalidRange,
+            "offset"
+        );
+        launch(&queue, NdRange::from_global([4, 6]).with_offset([7, 1]), &shape, (&out,))?;
+        assert_eq!(contents(&queue, &out), [427, 631]);
+    }
+    Ok(())
+}
+
+#[test]
+fn typedefs_structs_vectors_and_local_memory_are_checked() -> Result<()> {
+    let Some(queue) = opencl_queue() else { return Ok(()) };
+    let text = "typedef float real; typedef struct { int a, b, c; } Triple;
+        kernel void all(real x, Triple t, float3 v, constant uint *c, local short *scratch, global real *out) {
+            local volatile int own[100];
+            own[t.a] = t.c;
+            *scratch = 2;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            *out = x + own[t.b] + v.z + *c * *scratch;
+        }
+        kernel void picture(read_only image2d_t image) {}";
+    for bundle in
+        compiled_and_reloaded(queue.get_context().create_kernel_bundle_from_opencl(text)?)?
+    {
+        let all = &bundle.get_kernel("all")?;
+        assert!(all.get_info(&queue.get_device())?.local_memory.is_some_and(|bytes| bytes >= 400));
+        let (c, out) = (buffer![&queue; 2000_u32]?, buffer![&queue; 0.0_f32]?);
+        let (t, v, scratch) = ([5, 5, 20], [0.0_f32, 0.0, 300.0, 0.0], Local::<i16>::new(1));
+        assert_error!(
+            launch(&queue, 1, all, (1_i32, t, v, &c, scratch, &out)),
+            InvalidArgument,
+            "(`x`)",
+            "expected float, got i32"
+        );
+        assert_error!(
+            launch(&queue, 1, all, (1.0_f32, [0; 2], v, &c, scratch, &out)),
+            InvalidArgument,
+            "Triple (12 bytes)"
+        );
+        assert_error!(
+            launch(&queue, 1, all, (1.0_f32, t, [0.0_f32; 3], &c, scratch, &out)),
+            InvalidArgument,
+            "pass [f32; 4]"
+        );
+        assert_error!(
+            launch(&queue, 1, all, (1.0_f32, t, v, &c, &c, &out)),
+            InvalidArgument,
+            "expected local short*"
+        );
+        assert_error!(
+            launch(&queue, 1, all, (1.0_f32, t, v, &c, scratch, &c)),
+            InvalidArgument,
+            "expected float*"
+        );
+        assert_error!(
+            launch(&queue, 1, all, (1.0_f32, t, v, &c, scratch)),
+            InvalidArgument,
+            "(`out`)"
+        );
+        assert_error!(
+            launch(&queue, 1, &bundle.get_kernel("picture")?, (&c,)),
+            InvalidArgument,
+            "cannot be passed"
+        );
+        launch(&queue, 1, all, (1.0_f32, t, v, &c, scratch, &out))?;
+        assert_eq!(contents(&queue, &out), [4321.0]);
+    }
+    Ok(())
+}
+
+#[test]
+fn files_headers_and_logs_work_as_for_sycl() -> Result<()> {
+    let Some(queue) = opencl_queue() else { return Ok(()) };
+    let root = tempfile::Builder::new().prefix("my kernels é ").tempdir().unwrap();
+    let file = root.path().join("a b.cl");
+    let text = "\u{feff}#include \"beside.h\" // é\r\n#warning mind\r\n#include \"memory.h\"\r\n\
+        kernel void sum(global int *out) { *out = BESIDE + MEMORY + DEFINED + OPTION; }";
+    std::fs::write(&file, text).unwrap();
+    std::fs::write(root.path().join("beside.h"), "#define BESIDE 1").unwrap();
+    let source =
+        queue.get_context().create_kernel_bundle_from_file(&file)?.define("DEFINED", "(3 * 100)");
+    let source = source.include("memory.h", "#define MEMORY 20");
+    assert_error!(source.build(), Build, "a b.cl:4:", "OPTION");
+    assert_error!(source.clone().instantiate("sum<int>").build(), InvalidArgument, "only SYCL");
+    for bundle in compiled_and_reloaded(source.option("-D OPTION=4000"))? {
+        assert!(bundle.log().contains("a b.cl:2:2: warning: mind"), "{}", bundle.log());
+        let out = buffer![&queue; 0]?;
+        launch(&queue, 1, &bundle.get_kernel("sum")?, (Named("out", &out),))?;
+        assert_eq!(contents(&queue, &out), [4321]);
+    }
+    Ok(())
+}
