@@ -70,6 +70,11 @@ pub enum Error {
     #[non_exhaustive]
     UnknownKernel { name: String, available: Vec<String> },
 
+    /// The body of an `each!` or `reduce!` did something at which Rust would panic.
+    #[error("{message}")]
+    #[non_exhaustive]
+    KernelFault { message: String },
+
     /// The device or the runtime lacks a feature.
     #[error("{message}")]
     #[non_exhaustive]

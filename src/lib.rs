@@ -16,10 +16,12 @@
 
 pub mod buffer;
 mod cache;
+pub mod compute;
 pub mod context;
 pub mod device;
 mod error;
 pub mod event;
+pub mod group;
 pub mod info;
 pub mod kernel;
 pub mod platform;
@@ -35,7 +37,12 @@ pub use error::{Error, Result};
 /// What the macros expand to. Not a stable interface.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::compute::run::{each, reduce};
+    pub use crate::compute::template::{
+        AsRead, AsWritten, Call, Cause, Hazard, Operator, Read, Slot, Template, Type, Written, is,
+    };
     pub use crate::kernel::arguments::{Argument, Arguments};
+    pub use oneapi_rs_macros::{each as expand_each, reduce as expand_reduce};
 }
 
 /// Makes the Rust examples of the manual run as tests.

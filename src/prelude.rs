@@ -4,9 +4,11 @@ pub use crate::Error;
 pub use crate::buffer::{
     Buffer, Destination, DeviceBuffer, HostBuffer, SharedBuffer, Source, View, ViewMut,
 };
+pub use crate::compute::Scalar;
 pub use crate::context::Context;
 pub use crate::device::{Device, Partition};
 pub use crate::event::{Event, EventStatus, Pending};
+pub use crate::group::QueueGroup;
 pub use crate::info::{self, Aspect, Backend, DeviceType};
 pub use crate::kernel::{
     Kernel, KernelArgumentList, KernelBundle, KernelCache, Local, Named, Null, SourceBundle,
@@ -15,5 +17,5 @@ pub use crate::platform::Platform;
 pub use crate::queue::{BoundLaunch, Queue};
 pub use crate::range::NdRange;
 pub use crate::usm::{DeviceMemory, HostMemory, SharedMemory};
-pub use crate::{buffer, include_kernels, kernel};
+pub use crate::{buffer, each, include_kernels, kernel, reduce};
 pub use bytemuck::{Pod, Zeroable};

@@ -162,9 +162,14 @@ impl Shape {
         }
         if (0..3).any(|i| global[i].checked_rem(local[i]) != Some(0)) {
             return Err(format!(
-                "the work-group size {} does not divide the global size {}; round the global size up, or give it alone",
+                "the work-group size {} does not divide the global size {}; round the global size up{}",
                 shown(local),
-                shown(global)
+                shown(global),
+                if required.is_some() {
+                    ", as the kernel requires such groups"
+                } else {
+                    ", or give it alone"
+                }
             ));
         }
         if (0..3).any(|i| local[i] > most[i])
@@ -181,6 +186,16 @@ impl Shape {
     }
 }
 
+/// How many of `items` work-items `device` likes to have in one group.
+pub(crate) fn good_group_size(items: usize, device: &Device) -> usize {
+    // A CPU runs a group as one loop, so it wants large groups, yet some for each core.
+    if device.is_cpu() {
+        (items / (4 * device.limits().compute_units)).clamp(16, 2048)
+    } else {
+        256
+    }
+}
+
 /// A good work-group size that divides `global`, which is not empty.
 fn choose_local(
     global: [usize; 3],
@@ -188,13 +203,7 @@ fn choose_local(
     device: &Device,
     kernel: &sys::KernelLimits,
 ) -> [usize; 3] {
-    // A CPU runs a group as one loop, so it wants large groups, yet some for each core.
-    let wanted = match device.is_cpu() {
-        true => {
-            (global.iter().product::<usize>() / (4 * device.limits().compute_units)).clamp(16, 2048)
-        }
-        false => 256,
-    };
+    let wanted = good_group_size(global.iter().product(), device);
     let mut room = wanted.min(kernel.work_group_size).max(1);
     let mut local = [1; 3];
     for i in (0..3).rev() {

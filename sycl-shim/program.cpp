@@ -134,8 +134,13 @@ sycl_shim_result sycl_shim_program_of_kernel(const sycl_shim_kernel *kernel,
 sycl_shim_result sycl_shim_program_symbols(const sycl_shim_program *program,
                                            sycl_shim_sink out) noexcept {
   return shim::guard([&] {
-    shim::push(out, shim::opencl_text(OPENCL(clGetProgramInfo), program->value.get(),
-                                      CL_PROGRAM_KERNEL_NAMES));
+    // Intel's driver calls a built program with no kernels "not executable".
+    size_t count = 0;
+    if (OPENCL(clGetProgramInfo)(program->value.get(), CL_PROGRAM_NUM_KERNELS, sizeof count, &count,
+                                 nullptr) != CL_INVALID_PROGRAM_EXECUTABLE &&
+        count > 0)
+      shim::push(out, shim::opencl_text(OPENCL(clGetProgramInfo), program->value.get(),
+                                        CL_PROGRAM_KERNEL_NAMES));
   });
 }
 

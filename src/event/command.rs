@@ -12,7 +12,15 @@ use std::time::{Duration, Instant};
 const SPIN: Duration = Duration::from_micros(30);
 
 /// Something that a command needs until it ends, such as its kernel or host memory that it fills.
-pub(crate) trait Payload: Send + Sync {}
+pub(crate) trait Payload: Send + Sync {
+    /// Whether the command did its job, as far as the runtime cannot tell.
+    ///
+    /// # Safety
+    /// The command must have ended.
+    unsafe fn verdict(&self) -> Result<()> {
+        Ok(())
+    }
+}
 
 pub(crate) struct Command {
     events: sys::Events,
@@ -152,7 +160,11 @@ impl Command {
     pub(super) fn conclude(&self) -> &Outcome {
         let outcome = self.outcome.get_or_init(|| {
             // The status of a failed command reads "complete"; only waiting tells.
-            let failure = self.events.wait().err().map(|error| {
+            let result = self.events.wait().and_then(|()| {
+                // SAFETY: the wait has returned.
+                lock(&self.payload).as_ref().map_or(Ok(()), |payload| unsafe { payload.verdict() })
+            });
+            let failure = result.err().map(|error| {
                 let failure = Arc::new(Failure {
                     position: self.position,
                     error,

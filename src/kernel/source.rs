@@ -36,8 +36,6 @@ use std::sync::Arc;
 pub struct SourceBundle {
     pub(super) context: Context,
     pub(super) code: Code,
-    /// What the log calls the source.
-    pub(super) file: String,
     pub(super) options: Vec<String>,
     pub(super) defines: Vec<(String, String)>,
     pub(super) headers: Vec<(String, String)>,
@@ -91,36 +89,32 @@ macro_rules! include_kernels {
 impl Context {
     /// Takes SYCL C++ with free-function kernels.
     pub fn create_kernel_bundle_from_source(&self, source: &str) -> Result<SourceBundle> {
-        Ok(self
-            .bundle_of(Code::Sycl(checked_text("the kernel source", source)?.into()), "kernel.cpp"))
+        Ok(self.bundle_of(Code::Sycl(checked_text("the kernel source", source)?.into())))
     }
 
     /// Takes OpenCL C, which only OpenCL devices run.
     pub fn create_kernel_bundle_from_opencl(&self, source: &str) -> Result<SourceBundle> {
         self.require(&[Backend::OpenCl], "OpenCL C")?;
-        Ok(self.bundle_of(
-            Code::OpenCl(checked_text("the kernel source", source)?.into()),
-            "kernel.cl",
-        ))
+        Ok(self.bundle_of(Code::OpenCl(checked_text("the kernel source", source)?.into())))
     }
 
-    /// Reads OpenCL C from a file that ends in `.cl`, and SYCL C++ from any other. Headers are
-    /// looked for beside it.
+    /// Takes OpenCL C from a file that ends in `.cl`, and SYCL C++ from any other. Each build
+    /// reads the file, and looks for headers beside it first.
     pub fn create_kernel_bundle_from_file(&self, path: impl AsRef<Path>) -> Result<SourceBundle> {
         let path = path.as_ref();
         let file = path.display().to_string();
-        let bytes = std::fs::read(path).map_err(|cause| {
-            error!(InvalidArgument, "cannot read the kernel source {file}: {cause}")
-        })?;
-        let text = String::from_utf8_lossy(&bytes);
-        let text = checked_text(&file, &text)?;
+        let unreadable =
+            |cause| error!(InvalidArgument, "cannot read the kernel source {file}: {cause}");
+        checked_text(&file, &String::from_utf8_lossy(&std::fs::read(path).map_err(unreadable)?))?;
+        let absolute = std::path::absolute(path).map_err(unreadable)?;
+        // Compiled as text, its headers would be looked for in the working directory first.
+        let text = &format!("#include \"{}\"", absolute.display());
         let bundle =
             match path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cl")) {
                 true => self.create_kernel_bundle_from_opencl(text)?,
                 false => self.create_kernel_bundle_from_source(text)?,
             };
-        Ok(SourceBundle { file, ..bundle }
-            .include_dir(Path::new(".").join(path.parent().unwrap_or(path))))
+        Ok(bundle.include_dir(absolute.parent().unwrap_or(&absolute)))
     }
 
     /// Takes a SPIR-V module of compute kernels, which OpenCL and Level Zero devices run.
@@ -131,7 +125,7 @@ impl Context {
     pub unsafe fn create_kernel_bundle_from_spirv(&self, bytes: &[u8]) -> Result<SourceBundle> {
         spirv::Module::parse(bytes)?;
         self.require(&[Backend::OpenCl, Backend::LevelZero], "SPIR-V")?;
-        Ok(self.bundle_of(Code::Spirv(bytes.into()), "kernel.spv"))
+        Ok(self.bundle_of(Code::Spirv(bytes.into())))
     }
 
     /// Takes kernels from [`include_kernels!`](crate::include_kernels).
@@ -153,11 +147,10 @@ impl Context {
         }
     }
 
-    fn bundle_of(&self, code: Code, file: &str) -> SourceBundle {
+    fn bundle_of(&self, code: Code) -> SourceBundle {
         SourceBundle {
             context: self.clone(),
             code,
-            file: file.to_owned(),
             options: Vec::new(),
             defines: Vec::new(),
             headers: Vec::new(),
@@ -236,7 +229,6 @@ fn insert(pairs: &mut Vec<(String, String)>, name: &str, value: String) {
 impl fmt::Debug for SourceBundle {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("SourceBundle")
-            .field("file", &self.file)
             .field("options", &self.options)
             .field("defines", &self.defines)
             .finish_non_exhaustive()

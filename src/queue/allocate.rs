@@ -78,7 +78,7 @@ impl Queue {
     }
 
     /// Uninitialised pinned memory that the host may write at once.
-    pub(super) fn staging(&self, layout: Layout) -> Result<Allocation> {
+    pub(crate) fn staging(&self, layout: Layout) -> Result<Allocation> {
         let staging =
             Allocation::new(&self.inner.pool, &self.inner.device, Kind::Host, layout, Reuse::Idle)?;
         staging.wait_for(Access::Write);
@@ -86,7 +86,7 @@ impl Queue {
     }
 
     /// Pinned memory that holds `count` copies of `bytes`.
-    pub(super) fn stage(&self, bytes: &[u8], count: usize) -> Result<Allocation> {
+    pub(crate) fn stage(&self, bytes: &[u8], count: usize) -> Result<Allocation> {
         let total = bytes.len() * count;
         let staging = self.staging(layout_of::<u8>(total)?)?;
         let start = staging.pointer();

@@ -19,7 +19,7 @@ use crate::event::{Command, Event, Timeline};
 use crate::usm::Pool;
 use std::fmt;
 use std::sync::Arc;
-use submit::Submission;
+pub(crate) use submit::Submission;
 
 /// Runs commands on one device. Clones are the same queue, and any thread may use it.
 ///
@@ -116,6 +116,14 @@ impl Queue {
     /// Returns the first of their errors that no event has reported, and forgets the rest.
     pub fn wait(&self) -> Result<()> {
         self.inner.timeline.wait()
+    }
+
+    pub(crate) fn context(&self) -> &Context {
+        &self.inner.context
+    }
+
+    pub(crate) fn device(&self) -> &Device {
+        &self.inner.device
     }
 
     fn prerequisites(&self) -> &[Arc<Command>] {

@@ -220,10 +220,10 @@ fn evict(mut stock: MutexGuard<'_, Stock>, extra: Option<Entry>, bytes: usize) {
             (Arc::new(Evicted(Mutex::new(Some(entry)))), commands)
         })
         .collect();
-    if !leaving.is_empty() {
+    if stock.evicted.len() + leaving.len() > stock.evicted.capacity() {
         stock.evicted.retain(|evicted| evicted.strong_count() > 0);
-        stock.evicted.extend(leaving.iter().map(|(evicted, _)| Arc::downgrade(evicted)));
     }
+    stock.evicted.extend(leaving.iter().map(|(evicted, _)| Arc::downgrade(evicted)));
     drop(stock);
     leaving.into_iter().for_each(|(evicted, commands)| evicted.free_after(commands));
 }

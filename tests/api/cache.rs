@@ -188,3 +188,38 @@ fn kernels_with_device_globals_are_not_reloaded() -> Result<()> {
     assert_eq!([run(&source), run(&source)], [(12, false); 2]);
     Ok(())
 }
+
+#[test]
+fn the_working_directory_neither_hides_a_files_header_nor_leaves_a_stale_entry() {
+    isolated(
+        |child| child,
+        || {
+            let Some(queue) = opencl_queue() else { return };
+            let root = tempfile::tempdir().unwrap();
+            let [one, two, empty] = ["1", "2", "empty"].map(|name| root.path().join(name));
+            for (folder, value) in [(&one, 1), (&two, 2)] {
+                fs::create_dir(folder).unwrap();
+                fs::write(folder.join("value.h"), format!("#define VALUE {value}")).unwrap();
+            }
+            fs::create_dir(&empty).unwrap();
+            let (file, cache) = (one.join("put.cl"), KernelCache::at(root.path().join("cache")));
+            fs::write(
+                &file,
+                "#include \"value.h\"\nkernel void put(global int *out) { *out = VALUE; }",
+            )
+            .unwrap();
+            let from_file = queue
+                .get_context()
+                .create_kernel_bundle_from_file(file)
+                .unwrap()
+                .cache(cache.clone());
+            let from_text =
+                putting(&queue, "#include \"value.h\"", &cache).include_dir(&one).include_dir(&two);
+            for folder in [empty, two] {
+                std::env::set_current_dir(folder).unwrap();
+                assert_eq!(run(&from_file).0, 1);
+                assert_eq!(run(&from_text), run(&from_text.clone().cache(KernelCache::disabled())));
+            }
+        },
+    );
+}

@@ -49,15 +49,16 @@ fn dimensions_and_offsets_are_in_opencls_order() -> Result<()> {
 #[test]
 fn typedefs_structs_vectors_and_local_memory_are_checked() -> Result<()> {
     let Some(queue) = opencl_queue() else { return Ok(()) };
-    let text = "typedef float real; typedef struct { int a, b, c; } Triple;
-        kernel void all(real x, Triple t, float3 v, constant uint *c, local short *scratch, global real *out) {
+    let text = "typedef float real; typedef float3 real3; typedef struct { int a, b, c; } Triple;
+        kernel void all(real x, Triple t, real3 v, constant uint *c, local short *scratch, global real *out) {
             local volatile int own[100];
             own[t.a] = t.c;
             *scratch = 2;
             barrier(CLK_LOCAL_MEM_FENCE);
             *out = x + own[t.b] + v.z + *c * *scratch;
         }
-        kernel void picture(read_only image2d_t image) {}";
+        kernel void picture(read_only image2d_t image) {}
+        struct Opaque; kernel void opaque(global struct Opaque *o) {}";
     for bundle in
         compiled_and_reloaded(queue.get_context().create_kernel_bundle_from_opencl(text)?)?
     {
@@ -128,4 +129,14 @@ fn files_headers_and_logs_work_as_for_sycl() -> Result<()> {
         assert_eq!(contents(&queue, &out), [4321]);
     }
     Ok(())
+}
+
+#[test]
+fn a_source_without_kernels_says_so() {
+    let Some(queue) = opencl_queue() else { return };
+    assert_error!(
+        Kernel::from_opencl(&queue, "int helper() { return 1; }", "a"),
+        UnknownKernel,
+        "has none"
+    );
 }

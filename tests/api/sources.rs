@@ -40,7 +40,7 @@ fn a_file_saved_on_windows_builds_with_its_options_and_headers() -> Result<()> {
         .option("-DOPTION=50000")
         .build()?;
     assert_eq!(written::<i32>(&bundle, "sum")?, 54_321);
-    assert!(bundle.log().contains("main file.cpp:1:2: warning: größe"), "{}", bundle.log());
+    assert!(bundle.log().contains("main file.cpp:1:5: warning: größe"), "{}", bundle.log());
     assert!(!bundle.log().contains("error"), "{}", bundle.log());
     Ok(())
 }
@@ -58,7 +58,10 @@ fn templates_namespaces_and_macro_made_kernels_are_all_described() -> Result<()>
         #endif
         template <class T, int N> PLAIN void constant(T *out) { *out = N; }
         namespace ns { PLAIN void nested(float *out) { helper(*out); } }
-        PLAIN void mangled(int *out) { helper(*out); }"#;
+        namespace { PLAIN void mangled(int *out) { helper(*out); } }
+        #define size 16
+        #define type float
+        #define get(x) x"#;
     let bundle = source(text)?
         .instantiate("constant<unsigned, 9>")
         .option("-Wall")

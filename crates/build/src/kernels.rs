@@ -21,6 +21,8 @@ use std::{env, fmt, fs};
 pub struct Kernels {
     file: PathBuf,
     options: Vec<OsString>,
+    /// `#define` lines. As options they would also apply to our own prelude.
+    defines: String,
 }
 
 /// Why kernels could not be compiled. `Debug` prints the same text as `Display`.
@@ -58,7 +60,7 @@ impl Compiled for Output {
 impl Kernels {
     /// The kernels in `file`, a path from the crate's root.
     pub fn new(file: impl AsRef<Path>) -> Self {
-        Self { file: file.as_ref().to_owned(), options: Vec::new() }
+        Self { file: file.as_ref().to_owned(), options: Vec::new(), defines: String::new() }
     }
 
     /// Passes one option to `icpx`.
@@ -68,8 +70,9 @@ impl Kernels {
     }
 
     /// Defines a macro.
-    pub fn define(self, name: &str, value: impl fmt::Display) -> Self {
-        self.option(format!("-D{name}={value}"))
+    pub fn define(mut self, name: &str, value: impl fmt::Display) -> Self {
+        self.defines += &format!("#define {name} {value}\n");
+        self
     }
 
     /// Adds a folder to search for headers.
@@ -94,7 +97,7 @@ impl Kernels {
         let file = about(&self.file, self.file.canonicalize())?;
         let text = String::from_utf8_lossy(&about(&file, fs::read(&file))?).into_owned();
 
-        let source = format!("#include \"{}\"", file.display());
+        let source = format!("{}#include \"{}\"", self.defines, file.display());
         let output = reflect::compile(&source, [text.as_str()], &[], |source| {
             about(&unit, fs::write(&unit, source))?;
             let mut command = Command::new(&icpx);

@@ -81,7 +81,8 @@ template <class T, class Text> constexpr void describe_parameter(Text &out) {
 }
 
 template <size Words, class Result, class... Parameters>
-constexpr text<Words> describe(const char *heading, size marks, Result (*)(Parameters...)) {
+constexpr text<Words> oneapi_rs_describe(const char *heading, size marks,
+                                         Result (*)(Parameters...)) {
   text<Words> out;
   out.field(heading);
   out.field(marks);
@@ -92,13 +93,16 @@ constexpr text<Words> describe(const char *heading, size marks, Result (*)(Param
 template <unsigned long...> struct words {};
 
 template <class Kernel> struct encoded {
-  static constexpr size count = (Kernel::template get<1>().length + 7) / 8;
-  static constexpr text<count> all = Kernel::template get<count>();
+  static constexpr size count = (Kernel::template oneapi_rs_get<1>().length + 7) / 8;
+  static constexpr text<count> all = Kernel::template oneapi_rs_get<count>();
   template <class, size... I> struct expand { using type = words<all.words[I]...>; };
   using type = typename __make_integer_seq<expand, size, count>::type;
 };
 
 } // namespace oneapi_rs
+
+using oneapi_rs::oneapi_rs_describe;
+template <class Kernel> using oneapi_rs_encoded = typename oneapi_rs::encoded<Kernel>::type;
 
 template <class Words>
 [[__sycl_detail__::add_ir_attributes_function("sycl-single-task-kernel", 0)]] void
@@ -112,11 +116,12 @@ oneapi_rs_description(int *) {}
   (ONEAPI_RS_ALIGNED(256, __VA_ARGS__) + ONEAPI_RS_ALIGNED(512, __VA_ARGS__) +                     \
    ONEAPI_RS_ALIGNED(1024, __VA_ARGS__) + ONEAPI_RS_ALIGNED(2048, __VA_ARGS__))
 
+// This expands after the user's source, so it holds no name that a macro of theirs might have.
 #define ONEAPI_RS_DESCRIBE(id, heading, ...)                                                       \
   struct oneapi_rs_kernel_##id {                                                                   \
-    template <oneapi_rs::size Words> static constexpr auto get() {                                 \
-      return oneapi_rs::describe<Words>(heading, ONEAPI_RS_MARKS(__VA_ARGS__),                     \
-                                        static_cast<decltype(&__VA_ARGS__)>(nullptr));             \
+    template <unsigned long oneapi_rs_words> static constexpr auto oneapi_rs_get() {               \
+      return oneapi_rs_describe<oneapi_rs_words>(heading, ONEAPI_RS_MARKS(__VA_ARGS__),            \
+                                                 static_cast<decltype(&__VA_ARGS__)>(nullptr));    \
     }                                                                                              \
   };                                                                                               \
-  template void oneapi_rs_description<oneapi_rs::encoded<oneapi_rs_kernel_##id>::type>(int *);
+  template void oneapi_rs_description<oneapi_rs_encoded<oneapi_rs_kernel_##id>>(int *);

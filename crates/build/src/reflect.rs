@@ -82,7 +82,7 @@ fn with_descriptions(
         let heading = format!("{name}\n{}", parameter_names(name, functions));
         _ = writeln!(
             text,
-            "ONEAPI_RS_DESCRIBE({id}, {heading:?}, ::{})",
+            "ONEAPI_RS_DESCRIBE({id}, {heading:?}, ::{}) // must not be overloaded",
             name.trim_start_matches("::")
         );
     }
@@ -149,14 +149,12 @@ fn name_of(symbol: &str) -> Option<String> {
         (part, rest) = after.split_at_checked(digits.parse().ok()?)?;
         parts.push(part);
     }
-    parts
-        .join("::")
-        .strip_prefix(KERNEL_PREFIX)
-        .filter(|_| !rest.starts_with('I'))
-        .map(str::to_owned)
+    // The prefix is on the outermost name, even that of an anonymous namespace.
+    let name = parts.join("::").replace("_GLOBAL__N_1::", "");
+    name.strip_prefix(KERNEL_PREFIX).filter(|_| !rest.starts_with('I')).map(str::to_owned)
 }
 
-/// The lines that `describe` in `reflect.hpp` wrote after each function's name, by that name.
+/// The lines that `oneapi_rs_describe` in `reflect.hpp` wrote after each function's name, by that name.
 pub fn descriptions(images: &[Vec<u8>]) -> BTreeMap<String, Vec<String>> {
     let decode = |symbol: &str| {
         let words =

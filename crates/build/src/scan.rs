@@ -136,11 +136,14 @@ fn defined_parameters(code: &[&str]) -> Option<Vec<String>> {
 pub fn includes(text: &str) -> Option<Vec<String>> {
     const DIRECTIVES: [&str; 4] = ["include", "include_next", "import", "embed"];
     let text = logical_lines(text);
+    let all: Vec<_> = tokens(&text).collect();
     // A raw string can hide the start of a comment from `tokens`.
-    if text.contains("R\"") {
+    if all
+        .windows(2)
+        .any(|pair| ["R", "LR", "uR", "UR", "u8R"].contains(&pair[0]) && pair[1].starts_with('"'))
+    {
         return None;
     }
-    let all: Vec<_> = tokens(&text).collect();
     let mut names = Vec::new();
     for index in 0..all.len() {
         let operand = match all[index..] {
@@ -191,5 +194,6 @@ mod tests {
         let source = "#include <a/b.h>\r# /* */ inc\\\nlude \"c d.h\"\n#if __has_include(<e>)\n// #include <f>";
         assert_eq!(includes(source).unwrap(), ["a/b.h", "c d.h", "e"]);
         assert_eq!(includes("#include NAME\n"), None);
+        assert_eq!((includes("R\"(/*)\""), includes("\"ERROR\"")), (None, Some(vec![])));
     }
 }

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod argument_list;
+mod compute;
 
 use proc_macro::TokenStream;
 
@@ -15,4 +16,18 @@ pub fn derive_kernel_argument_list(input: TokenStream) -> TokenStream {
         .and_then(argument_list::derive)
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
+}
+
+/// What `oneapi_rs::each!` expands to.
+#[doc(hidden)]
+#[proc_macro]
+pub fn each(input: TokenStream) -> TokenStream {
+    compute::expand(input.into(), false).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// What `oneapi_rs::reduce!` expands to.
+#[doc(hidden)]
+#[proc_macro]
+pub fn reduce(input: TokenStream) -> TokenStream {
+    compute::expand(input.into(), true).unwrap_or_else(syn::Error::into_compile_error).into()
 }

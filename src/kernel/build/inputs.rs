@@ -4,6 +4,7 @@ use crate::info::{device, platform};
 use crate::kernel::source::{Code, SourceBundle};
 use crate::sys;
 use oneapi_rs_build::{reflect, scan};
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::hash::Hash;
 use std::io::{BufRead, BufReader};
@@ -13,7 +14,8 @@ use xxhash_rust::xxh3::Xxh3;
 
 /// Changes whenever an entry's layout or meaning does.
 const FORMAT: u32 = 1;
-const SYSTEM_FOLDERS: [&str; 2] = ["/usr/local/include", "/usr/include"];
+const SYSTEM_FOLDERS: [&str; 3] =
+    ["/usr/local/include", "/usr/include/x86_64-linux-gnu", "/usr/include"];
 const FOLDER_VARIABLES: [&str; 3] = ["CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH"];
 /// The starts of the names of variables that configure a compiler.
 const COMPILER_VARIABLES: [&str; 4] = ["SYCL_PROGRAM_", "SYCL_JIT_", "CL_CONFIG_", "IGC_"];
@@ -23,6 +25,9 @@ const PLAIN_OPTIONS: [&str; 9] = ["-D", "-U", "-O", "-W", "-w", "-f", "-g", "-st
 /// The files on disk that a source may include.
 pub(super) struct Inputs {
     files: BTreeMap<PathBuf, Vec<u8>>,
+    /// Each file as it was found, with the place of its folder in the search. These decide which
+    /// file a name means.
+    hits: Vec<(usize, PathBuf)>,
     /// Whether the compiler can read no others, apart from its own and the C++ library's.
     complete: bool,
 }
@@ -30,7 +35,7 @@ pub(super) struct Inputs {
 impl Inputs {
     /// Follows every `#include`, whatever its condition, into every folder that could supply it.
     pub(super) fn of(source: &SourceBundle) -> Self {
-        let mut inputs = Self { files: BTreeMap::new(), complete: true };
+        let mut inputs = Self { files: BTreeMap::new(), hits: Vec::new(), complete: true };
         let (Code::Sycl(text) | Code::OpenCl(text)) = &source.code else { return inputs };
 
         let mut folders = source.include_dirs.clone();
@@ -50,6 +55,7 @@ impl Inputs {
         folders
             .extend(variables.flat_map(|value| std::env::split_paths(&value).collect::<Vec<_>>()));
         folders.extend(["."].into_iter().chain(SYSTEM_FOLDERS).map(PathBuf::from));
+        folders.extend(sys::runtime_prefix().map(|prefix| prefix.join("include")));
         // The runtime's headers are many, and its own identity stands for them.
         let runtime = sys::runtime_prefix()
             .ok()
@@ -69,12 +75,15 @@ impl Inputs {
         while let Some((beside, names)) = unread.pop() {
             inputs.complete &= names.is_some();
             for name in names.iter().flatten() {
-                for spelled in folders.iter().chain([&beside]).map(|folder| folder.join(name)) {
+                for (place, spelled) in
+                    folders.iter().chain([&beside]).map(|folder| folder.join(name)).enumerate()
+                {
                     let Some(path) =
                         spelled.is_file().then(|| spelled.canonicalize().ok()).flatten()
                     else {
                         continue;
                     };
+                    inputs.hits.push((place, path.clone()));
                     if inputs.files.contains_key(&path)
                         || runtime.as_ref().is_some_and(|runtime| path.starts_with(runtime))
                     {
@@ -98,7 +107,7 @@ impl Inputs {
     pub(super) fn user_headers<'a>(
         &'a self,
         source: &'a SourceBundle,
-    ) -> impl Iterator<Item = &'a str> {
+    ) -> impl Iterator<Item = Cow<'a, str>> {
         let files = self
             .files
             .iter()
@@ -106,8 +115,8 @@ impl Inputs {
         source
             .headers
             .iter()
-            .map(|(_, text)| text.as_str())
-            .chain(files.filter_map(|(_, bytes)| std::str::from_utf8(bytes).ok()))
+            .map(|(_, text)| text.into())
+            .chain(files.map(|(_, bytes)| String::from_utf8_lossy(bytes)))
     }
 
     /// The key of `source`, or `None` if its inputs are not all known.
@@ -128,13 +137,13 @@ impl Inputs {
             Code::Spirv(bytes) => ("spirv", bytes).hash(state),
         }
         (
-            &source.file,
             &source.options,
             &source.defines,
             &source.headers,
             &source.include_dirs,
             &source.instantiations,
             &self.files,
+            &self.hits,
         )
             .hash(state);
         let relevant = |name: &str| {

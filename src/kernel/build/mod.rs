@@ -110,14 +110,9 @@ fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T>
 
 /// `text` behind its defines, which so need no quoting, with its own file name and line numbers.
 fn with_defines(source: &SourceBundle, text: &str) -> String {
+    let file = if matches!(source.code, Code::OpenCl(_)) { "kernel.cl" } else { "kernel.cpp" };
     let defines: String =
         source.defines.iter().map(|(name, value)| format!("#define {name} {value}\n")).collect();
-    [
-        &reflect::line_directive("<defines>"),
-        &defines,
-        &reflect::line_directive(&source.file),
-        text,
-        "\n\n",
-    ]
-    .concat()
+    [&reflect::line_directive("<defines>"), &defines, &reflect::line_directive(file), text, "\n\n"]
+        .concat()
 }

@@ -6,19 +6,9 @@ use crate::kernel::{Kernel, SourceBundle};
 use crate::{Result, sys};
 use std::collections::{BTreeMap, BTreeSet};
 
-const NUMBERS: [&str; 11] = [
-    "char",
-    "uchar",
-    "short",
-    "ushort",
-    "int",
-    "uint",
-    "long",
-    "ulong",
-    "float",
-    "double",
-    "signed char",
-];
+const NUMBERS: [&str; 10] =
+    ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "float", "double"];
+const LANES: [&str; 6] = ["", "2", "3", "4", "8", "16"];
 
 pub(super) fn build(source: &SourceBundle, text: &str) -> Result<Built> {
     let folders = source.include_dirs.iter().map(|folder| format!("-I \"{}\"", folder.display()));
@@ -49,9 +39,14 @@ pub(super) fn build(source: &SourceBundle, text: &str) -> Result<Built> {
             && parameter.size().is_none()
             && parameter.type_name() != "void"
     });
-    // Should the probes fail, those types stay unjudged, and the driver checks the sizes of values.
-    let resolved =
-        resolve(source, &input, unknown.map(Parameter::type_name).collect()).unwrap_or_default();
+    let unknown: BTreeSet<_> = unknown.map(Parameter::type_name).collect();
+    // One incomplete type fails them all. It alone stays unjudged.
+    let resolved = resolve(source, &input, &unknown).unwrap_or_else(|_| {
+        unknown
+            .iter()
+            .flat_map(|name| resolve(source, &input, &[*name].into()).unwrap_or_default())
+            .collect()
+    });
 
     let mut kernels = Vec::new();
     for (symbol, handle, mut parameters) in found {
@@ -94,14 +89,16 @@ fn parameter([name, ty, passing]: &[String; 3]) -> Parameter {
 fn resolve(
     source: &SourceBundle,
     input: &sys::Source<'_>,
-    names: BTreeSet<&str>,
+    names: &BTreeSet<&str>,
 ) -> Result<BTreeMap<String, ForeignType>> {
     if names.is_empty() {
         return Ok(BTreeMap::new());
     }
+    let numbers: Vec<_> =
+        NUMBERS.iter().flat_map(|number| LANES.map(|lanes| format!("{number}{lanes}"))).collect();
     let mut text = input.text.to_owned();
     for (index, name) in names.iter().enumerate() {
-        let tests = NUMBERS.iter().zip(1..).map(|(number, code)| {
+        let tests = numbers.iter().zip(1..).map(|(number, code)| {
             format!(" + {code} * __builtin_types_compatible_p({name}, {number})")
         });
         let number: String = tests.collect();
@@ -117,8 +114,11 @@ fn resolve(
             .kernel(&format!("oneapi_rs_probe{index}"))?
             .limits(device)?
             .required_work_group_size;
-        let number = code.checked_sub(2).and_then(|index| NUMBERS.get(index));
-        Ok((name.to_owned(), ForeignType::new(number.unwrap_or(&name), size, alignment)))
+        let number = code.checked_sub(2).and_then(|index| numbers.get(index));
+        Ok((
+            name.to_owned(),
+            ForeignType::new(number.map_or(name, String::as_str), size, alignment),
+        ))
     };
-    names.into_iter().enumerate().map(read).collect()
+    names.iter().copied().enumerate().map(read).collect()
 }

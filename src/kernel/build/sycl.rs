@@ -21,9 +21,12 @@ impl reflect::Compiled for Compiled {
 }
 
 pub(super) fn build(source: &SourceBundle, text: &str, inputs: &Inputs) -> Result<Built> {
-    let texts: Vec<&str> = [text].into_iter().chain(inputs.user_headers(source)).collect();
+    let headers: Vec<_> = inputs.user_headers(source).collect();
+    let texts: Vec<&str> = [text].into_iter().chain(headers.iter().map(AsRef::as_ref)).collect();
     refuse_what_crashes(&texts)?;
     let folders = source.include_dirs.iter().map(|folder| format!("-I{}", folder.display()));
+    // Headers from memory appear in the working directory, where a file elsewhere would not look.
+    let folders = folders.chain((!source.headers.is_empty()).then(|| "-iquote.".to_owned()));
     let options: Vec<_> = source
         .options
         .iter()

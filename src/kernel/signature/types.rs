@@ -81,6 +81,9 @@ impl ForeignType {
     /// The layout may be given as 0 and 1 for a number or a vector, whose name tells it.
     pub(crate) fn new(name: &str, size: usize, alignment: usize) -> Self {
         let vector = || {
+            if let Some(part) = name.strip_prefix("std::complex<") {
+                return Some((Scalar::from_foreign(part.strip_suffix('>')?)?, 2));
+            }
             let generic = ["sycl::vec<", "sycl::marray<", "std::array<"]
                 .iter()
                 .find_map(|start| name.strip_prefix(start));

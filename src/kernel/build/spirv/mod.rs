@@ -5,15 +5,28 @@ mod module;
 pub(crate) use module::Module;
 
 use super::{Built, described};
+use crate::error::error;
 use crate::kernel::{Kernel, SourceBundle};
-use crate::{Result, sys};
+use crate::{Error, Result, sys};
 use oneapi_rs_build::reflect;
 
 pub(super) fn build(source: &SourceBundle, bytes: &[u8]) -> Result<Built> {
     let module = Module::parse(bytes)?;
+    let mentions = |word: &[u8]| bytes.windows(word.len()).any(|window| window == word);
+    // Only the run-time compiler tells the runtime of these, and a launch crashes if it does not know.
+    if module.has_global_variables() && mentions(b"device_global") {
+        return Err(error!(
+            Unsupported,
+            "a compiled kernel cannot use `device_global`; pass a buffer, or build from source"
+        ));
+    }
     // SAFETY: `Code::Spirv` holds only modules that were vouched for.
-    let (bundle, log) =
-        unsafe { sys::Bundle::build_spirv(source.context.handle(), bytes, &source.options) }?;
+    let built =
+        unsafe { sys::Bundle::build_spirv(source.context.handle(), bytes, &source.options) };
+    let (bundle, log) = built.map_err(|error| match error {
+        Error::Build { log } => Error::Build { log: log + "\nA common cause is a call of the C++ library, such as `std::exp`; use `sycl::exp`." },
+        other => other,
+    })?;
     let images = [bytes.to_vec()];
     let (names, descriptions) = (reflect::kernels(&images), reflect::descriptions(&images));
     let mut kernels = Vec::new();

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 const ROUNDS: usize = 9;
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> benches::Result {
     if std::env::args().any(|argument| argument == "--child") {
         return Ok(child()?);
     }
@@ -41,11 +41,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("{}: median (range) of {ROUNDS}, in ms", Device::select("")?);
     println!("{:<16}{:<28}with the first launch", "cache", "build");
     for ((name, _), times) in caches.iter().zip(times) {
-        let [build, total] = times.map(|mut times| {
-            times.sort_by(f64::total_cmp);
-            format!("{:.1} ({:.1}-{:.1})", times[ROUNDS / 2], times[0], times[ROUNDS - 1])
-        });
-        println!("{name:<16}{build:<28}{total}");
+        let [build, total] = times.map(|times| benches::summary(&times));
+println!("{name:<16}{build:<28}{total}");
     }
     Ok(())
 }
@@ -54,7 +51,7 @@ fn child() -> oneapi_rs::Result<()> {
     let queue = Queue::try_new()?;
     let mut out = queue.alloc_host::<f64>(1024)?.wait()?;
     let start = Instant::now();
-    let kernel = Kernel::from_source(&queue, include_str!("../examples/iota.cpp"), "iota")?;
+    let kernel = Kernel::from_source(&queue, include_str!("../../../examples/iota.cpp"), "iota")?;
     let built = start.elapsed();
     // SAFETY: `iota` writes one element for each work-item.
     unsafe { queue.launch(1024, &kernel, (1.0, &mut out)) }?;

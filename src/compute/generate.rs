@@ -1,0 +1,99 @@
+//! The SYCL source for one template and one set of types.
+
+use super::template::{Call, Kind, Number, Operator, Role, Slot};
+use std::fmt::Write;
+
+/// How many values one work-group of a reduction combines.
+pub(super) const CHUNK: usize = 4096;
+/// The work-group size of a reduction on a GPU.
+pub(super) const GPU_GROUP: usize = 256;
+
+/// What kind of kernel a body goes into.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Form {
+    Each,
+    /// On a CPU, one work-item takes each chunk. Elsewhere a work-group shares it.
+    Reduce {
+        operator: Operator,
+        result: Kind,
+        cpu: bool,
+    },
+}
+
+fn name(kind: Kind) -> String {
+    format!("{kind:?}").to_lowercase()
+}
+
+fn literal(slot: &Slot) -> String {
+    let (name, bits) = (name(slot.kind), u64::from_le_bytes(slot.bytes));
+    match slot.number() {
+        // By its bits, so that no second compiler rounds it again.
+        Number::Float(value) => format!("from_bits<{name}>({bits:#x} /* {value:?} */)"),
+        Number::Integer(value) if value < 0 => format!("{name}(-{}ul)", -value),
+        Number::Integer(value) => format!("{name}({value}ul)"),
+    }
+}
+
+/// The kernel `first` takes a reduction's partial results, the length, each buffer (with its
+/// length if it is indexed), each captured value, and the flags if it `faults`. A reduction's
+/// kernel `rest` combines partial results further.
+pub(super) fn source(call: &Call<'_>, form: Form, faults: bool) -> String {
+    let mut parameters = String::from("u64 len");
+    for (index, operand) in call.operands.iter().enumerate() {
+        let access = if operand.written { "" } else { "const " };
+        _ = write!(parameters, ", {access}{} *__restrict buffer{index}", name(operand.kind));
+        if index >= call.template.zipped {
+            _ = write!(parameters, ", u64 len{index}");
+        }
+    }
+    for (index, slot) in
+        call.slots.iter().enumerate().filter(|(_, slot)| slot.role == Role::Argument)
+    {
+        _ = write!(parameters, ", {} captured{index}", name(slot.kind));
+    }
+    let flags = if faults { ", u32 *flags) {" } else { ") {\nconstexpr auto flags = nullptr;" };
+
+    // Every second piece is the number of a slot.
+    let pieces = call.template.body.split('$').enumerate();
+    let body: String = pieces
+        .map(|(position, piece)| match piece.parse::<usize>().ok().filter(|_| position % 2 == 1) {
+            None => piece.to_owned(),
+            Some(index) => match call.slots[index].role {
+                Role::Constant => literal(&call.slots[index]),
+                Role::Argument => format!("captured{index}"),
+                Role::Type => name(call.slots[index].kind),
+            },
+        })
+        .collect();
+
+    let kernels = match form {
+        Form::Each => format!(
+            "KERNEL void first({parameters}{flags}\nfor_each(len, [&](u64 index) -> unit {{\n{body}return {{}};\n}});\n}}\n"
+        ),
+        Form::Reduce { operator, result, .. } => {
+            let (result, reduce) = (name(result), format!("reduce<{operator:?}>(len, partial"));
+            format!(
+                "KERNEL void first({result} *__restrict partial, {parameters}{flags}\n\
+                 {reduce}, [&](u64 index) -> {result} {{\n{body}\n}});\n}}\n\n\
+                 KERNEL void rest({result} *__restrict partial, u64 len, const {result} *__restrict values) {{\n\
+                 {reduce}, [&](u64 index) {{ return values[index]; }});\n}}\n"
+            )
+        }
+    };
+    let shared = matches!(form, Form::Reduce { cpu: false, .. });
+    let group = if shared { GPU_GROUP } else { 1 };
+    format!(
+        "#define CHUNK {CHUNK}\n#define GROUP {group}\n#include \"oneapi_rs_shapes.hpp\"\n\n{}",
+        indented(&kernels)
+    )
+}
+
+fn indented(text: &str) -> String {
+    let mut depth = 0_usize;
+    let indent = |line: &str| {
+        let margin = "  ".repeat(depth.saturating_sub(line.starts_with('}').into()));
+        depth = (depth + line.matches('{').count()).saturating_sub(line.matches('}').count());
+        format!("{margin}{line}\n")
+    };
+    text.lines().map(indent).collect()
+}

@@ -1,0 +1,107 @@
+//! Kernels in safe Rust: [`each!`](crate::each) and [`reduce!`](crate::reduce).
+
+mod faults;
+mod generate;
+mod kernels;
+pub(crate) mod run;
+pub(crate) mod template;
+
+use bytemuck::Pod;
+use std::fmt::Debug;
+use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Rem, RemAssign, Sub, SubAssign};
+
+/// A number that kernel bodies compute with: a float, or an integer of up to 64 bits.
+///
+/// Use it as the bound of a generic function that calls [`each!`](crate::each).
+#[diagnostic::on_unimplemented(
+    message = "kernel bodies cannot compute with `{Self}`",
+    note = "they take floats, and integers of up to 64 bits"
+)]
+pub trait Scalar:
+    template::Value
+    + Pod
+    + Debug
+    + Send
+    + Sync
+    + PartialOrd
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Rem<Output = Self>
+    + AddAssign
+    + SubAssign
+    + MulAssign
+    + DivAssign
+    + RemAssign
+{
+}
+
+/// Runs a body of plain Rust on the device, once for each element of some buffers. Gives a
+/// `Result<`[`Event`](crate::event::Event)`>`.
+///
+/// ```
+/// use oneapi_rs::prelude::*;
+///
+/// let queue = Queue::try_new()?;
+/// let (x, mut y) = (buffer![&queue; 1.0_f32, 4.0, 9.0]?, buffer![&queue; 0.0_f32; 3]?);
+/// let scale = 10.0;
+/// each!(&queue, (y in &mut y, &x in &x) { *y = scale * x.sqrt() })?;
+/// each!(&queue, (index i, y in &mut y) { if i > 0 { *y += x[i - 1] } })?;
+/// assert_eq!(queue.download(&y)?.wait()?, [10.0, 21.0, 34.0]);
+/// # Ok::<(), Error>(())
+/// ```
+///
+/// | Binding | Gives the body |
+/// |---|---|
+/// | `x in &mut buffer` | the element, to read and write as `*x` |
+/// | `&x in &buffer` | the element's value |
+/// | `index i` | the element's position, a `usize` |
+///
+/// Buffers and views are zipped, and must be equally long. Any other name is captured: a buffer if
+/// it is indexed, which only reads, and otherwise a number or a `bool`. The body is built into a
+/// kernel once for each set of types; new values build nothing.
+///
+/// A body takes operators, `as`, `let`, assignment, `if`, `for` over a range with `break` and
+/// `continue`, and the usual methods of numbers. Integers wrap, as in a release build. Where Rust
+/// would panic, at an index out of range or a division by zero, that element stops and the event
+/// gives [`Error::KernelFault`](crate::Error::KernelFault).
+///
+/// Writing a buffer while indexing it would race, and does not compile:
+/// ```compile_fail,E0502
+/// # use oneapi_rs::prelude::*;
+/// # fn shift(queue: &Queue, mut x: DeviceBuffer<f32>) {
+/// _ = each!(queue, (index i, y in &mut x) { *y = x[i + 1] });
+/// # }
+/// ```
+#[macro_export]
+macro_rules! each {
+    ($($input:tt)*) => { $crate::__private::expand_each!($crate, $($input)*) };
+}
+
+/// Combines the values of a body over all elements, by `Sum`, `Min` or `Max`. Gives a
+/// `Result<`[`Pending`](crate::event::Pending)`<T>>`.
+///
+/// ```
+/// use oneapi_rs::prelude::*;
+///
+/// let queue = Queue::try_new()?;
+/// let (x, y) = (buffer![&queue; 1, 2, 3]?, buffer![&queue; 4, 5, 6]?);
+/// let dot: i32 = reduce!(&queue, Sum, (&x in &x, &y in &y) { x * y })?.wait()?;
+/// assert_eq!(dot, 32);
+/// # Ok::<(), Error>(())
+/// ```
+///
+/// The bindings and the body are those of [`each!`](crate::each), so it may write elements too.
+/// Values are combined in a fixed tree: long sums stay accurate, and a device gives the same
+/// result on every run.
+///
+/// | | No elements | NaN |
+/// |---|---|---|
+/// | `Sum` | 0 | makes the sum NaN |
+/// | `Min` | infinity, or the integer's `MAX` | is ignored, as by `f64::min` |
+/// | `Max` | −infinity, or the integer's `MIN` | is ignored, as by `f64::max` |
+#[macro_export]
+macro_rules! reduce {
+    ($($input:tt)*) => { $crate::__private::expand_reduce!($crate, $($input)*) };
+}

@@ -1,0 +1,174 @@
+//! Launching the macros' kernels.
+
+use super::Scalar;
+use super::faults::Flags;
+use super::generate::{CHUNK, Form, GPU_GROUP};
+use super::kernels::{self, Kernels};
+use super::template::{Call, Operator, Role, Type};
+use crate::Result;
+use crate::buffer::sealed::Memory;
+use crate::error::error;
+use crate::event::{Event, Pending};
+use crate::queue::{Queue, Submission};
+use crate::sys::{self, Argument};
+use crate::usm::{Access, DeviceMemory};
+use bytemuck::bytes_of;
+use smallvec::SmallVec;
+use std::alloc::Layout;
+use std::sync::Arc;
+
+/// A call whose kernels are built and whose buffers are checked.
+struct Prepared<'a> {
+    len: &'a usize,
+    kernels: Arc<Kernels>,
+    submission: Submission<'a>,
+    /// Those of the kernel `first`, from the length on.
+    arguments: SmallVec<[Argument<'a>; 12]>,
+}
+
+fn prepare<'a>(queue: &Queue, call: &Call<'a>, form: Form) -> Result<Prepared<'a>> {
+    let (zipped, len) = (call.template.zipped, &call.operands[0].region.len);
+    if call.operands[..zipped].iter().any(|operand| operand.region.len != *len) {
+        let lens: Vec<_> =
+            call.operands[..zipped].iter().map(|operand| operand.region.len).collect();
+        return Err(error!(
+            InvalidArgument,
+            "the kernel at {} zips buffers of lengths {lens:?}; they must be equal, so take views of the longer ones",
+            call.template.place
+        ));
+    }
+    let kernels = kernels::get(queue.context(), call, form)?;
+    let mut submission = Submission::default();
+    let mut arguments = SmallVec::from_iter([Argument::value(bytes_of(len))]);
+    for (index, operand) in call.operands.iter().enumerate() {
+        let region = &operand.region;
+        submission
+            .add(region.allocation, if operand.written { Access::Write } else { Access::Read });
+        arguments.push(Argument::pointer(if region.len == 0 {
+            std::ptr::null()
+        } else {
+            region.pointer()
+        }));
+        arguments.extend((index >= zipped).then(|| Argument::value(bytes_of(&region.len))));
+    }
+    let captured = call.slots.iter().filter(|slot| slot.role == Role::Argument);
+    arguments.extend(captured.map(|slot| Argument::value(&slot.bytes[..slot.kind.size()])));
+    let submission = if kernels.faults {
+        let flags = Flags::new(queue, call.template, kernels.clone())?;
+        arguments.push(Argument::pointer(flags.pointer()));
+        submission.keeps(Arc::new(flags))
+    } else {
+        submission.keeps(kernels.clone())
+    };
+    Ok(Prepared { len, kernels, submission, arguments })
+}
+
+fn range(groups: usize, local: usize) -> sys::Range {
+    sys::Range {
+        dimensions: 1,
+        global: [groups * local, 1, 1],
+        local: [local, 1, 1],
+        offset: [0; 3],
+    }
+}
+
+/// What `each!` calls.
+///
+/// # Safety
+/// `call` must be what the macro built: its body is compiled and run unchecked.
+pub unsafe fn each(queue: &Queue, call: Call<'_>) -> Result<Event> {
+    let Prepared { len, kernels, submission, arguments } = prepare(queue, &call, Form::Each)?;
+    let most = kernels.first.limits_in(queue.context().handle(), queue.device())?.work_group_size;
+    let local = crate::range::good_group_size(*len, queue.device()).next_power_of_two().min(most);
+    // SAFETY: the arguments are the parameters that `generate::source` lists, and the submission
+    // names their buffers. Each work-item below the length touches its own zipped elements, and
+    // reads others only within bounds, from buffers that the borrows keep apart from the written.
+    queue.submit(submission, |stream| unsafe {
+        stream.launch(kernels.first.handle(), &range(len.div_ceil(local), local), &arguments)
+    })
+}
+
+/// What `reduce!` calls.
+///
+/// # Safety
+/// As for [`each`].
+pub unsafe fn reduce<T: Scalar>(
+    queue: &Queue,
+    call: Call<'_>,
+    operator: Operator,
+    _: Type<T>,
+) -> Result<Pending<T>> {
+    // SAFETY: the caller's duty is the same.
+    unsafe { reduce_as(queue, call, operator, queue.device().is_cpu()) }
+}
+
+/// # Safety
+/// As for [`each`].
+unsafe fn reduce_as<T: Scalar>(
+    queue: &Queue,
+    call: Call<'_>,
+    operator: Operator,
+    cpu: bool,
+) -> Result<Pending<T>> {
+    let len = call.operands[0].region.len;
+    // How many values each pass leaves. Even with no elements, one group writes the identity.
+    let counts = std::iter::successors(Some(len.div_ceil(CHUNK).max(1)), |count| {
+        (*count > 1).then(|| count.div_ceil(CHUNK))
+    });
+    // SAFETY: each pass writes its part before the next reads it.
+    let scratch =
+        unsafe { queue.alloc_uninit::<T, DeviceMemory>(counts.clone().sum::<usize>() - 1) }?;
+    let (scratch, result) = (scratch.region(), Arc::new(queue.staging(Layout::new::<T>())?));
+    let kept = result.clone();
+    let Prepared { kernels, submission, mut arguments, .. } =
+        prepare(queue, &call, Form::Reduce { operator, result: T::KIND, cpu })?;
+    let local = if cpu { 1 } else { GPU_GROUP };
+
+    let event = queue.submit(submission.writes(scratch.allocation).writes(&result), |stream| {
+        let (mut free, mut previous) = (scratch.pointer(), None::<(*mut u8, usize)>);
+        for count in counts {
+            let partial = if count == 1 { result.pointer() } else { free };
+            let rest;
+            let (kernel, arguments) = match (&previous, &kernels.rest) {
+                (Some((values, len)), Some(kernel)) => {
+                    rest = [
+                        Argument::pointer(partial),
+                        Argument::value(bytes_of(len)),
+                        Argument::pointer(*values),
+                    ];
+                    (kernel, &rest[..])
+                }
+                _ => {
+                    arguments.insert(0, Argument::pointer(partial));
+                    (&kernels.first, &arguments[..])
+                }
+            };
+            // SAFETY: as in `each`; and each of the `count` groups writes one value to `partial`.
+            unsafe { stream.launch(kernel.handle(), &range(count, local), arguments) }?;
+            previous = Some((partial, count));
+            free = free.wrapping_add(count * size_of::<T>());
+        }
+        Ok(())
+    })?;
+    // SAFETY: this runs only once the last pass has written the result.
+    Ok(Pending::new(event, move || unsafe { kept.pointer().cast::<T>().read() }))
+}
+
+#[cfg(test)]
+#[test]
+fn the_reduction_for_gpus_is_right_on_any_device() -> Result<()> {
+    use super::template::{AsRead, Template};
+    static TEMPLATE: Template =
+        Template { place: "", body: "return buffer0[index];", zipped: 1, hazards: &[] };
+    let queue = Queue::try_new()?;
+    let numbers = queue.upload(&(1..=10_007_u64).collect::<Vec<_>>())?;
+    for len in [0, 1, 257, 4096, 10_007] {
+        let view = numbers.view(..len);
+        let call =
+            Call { template: &TEMPLATE, operands: &[view.as_buffer_or_view().erase()], slots: &[] };
+        // SAFETY: the body reads its one zipped element.
+        let sum: u64 = unsafe { reduce_as(&queue, call, Operator::Sum, false) }?.wait()?;
+        assert_eq!(sum as usize, len * (len + 1) / 2);
+    }
+    Ok(())
+}

@@ -1,0 +1,106 @@
+//! Several devices at once.
+
+use crate::Result;
+use crate::buffer::{DeviceBuffer, Source};
+use crate::device::Device;
+use crate::error::error;
+use crate::info::DeviceType;
+use crate::queue::Queue;
+use bytemuck::Pod;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// One in-order queue for each of several devices, which may be of different platforms.
+///
+/// ```
+/// use oneapi_rs::prelude::*;
+///
+/// let group = QueueGroup::all()?;
+/// let mut parts = group.scatter(&[1, 2, 3, 4, 5])?;
+/// for (queue, part) in group.queues().iter().zip(&mut parts) {
+///     each!(queue, (x in part) { *x *= 10 })?;
+/// }
+/// assert_eq!(group.gather(&parts)?, [10, 20, 30, 40, 50]);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct QueueGroup {
+    queues: Arc<[Queue]>,
+}
+
+impl QueueGroup {
+    /// A queue for each of `devices`, in their order.
+    pub fn new(devices: &[Device]) -> Result<QueueGroup> {
+        if devices.is_empty() {
+            return Err(error!(NoDevice, "a queue group needs at least one device"));
+        }
+        let queues = devices.iter().map(|device| Queue::builder().device(device).build());
+        Ok(Self { queues: queues.collect::<Result<_>>()? })
+    }
+
+    /// A queue for every device. One that two backends serve counts twice.
+    pub fn all() -> Result<QueueGroup> {
+        // If there is none, this says why.
+        Device::select("")?;
+        Self::new(&Device::get_devices()?)
+    }
+
+    /// A queue for every device of one type.
+    pub fn of_type(kind: DeviceType) -> Result<QueueGroup> {
+        Device::select(&kind.to_string())?;
+        Self::new(&Device::get_devices_of_type(kind)?)
+    }
+
+    /// The queues; at least one.
+    pub fn queues(&self) -> &[Queue] {
+        &self.queues
+    }
+
+    /// Each queue's share of `len` elements. The shares are in order, and differ by at most 1.
+    pub fn split(&self, len: usize) -> Vec<Range<usize>> {
+        let count = self.queues.len();
+        let start = |index: usize| index * (len / count) + index.min(len % count);
+        (0..count).map(|index| start(index)..start(index + 1)).collect()
+    }
+
+    /// Uploads each queue's [share](QueueGroup::split) of `data` to its device.
+    pub fn scatter<T: Pod>(&self, data: &[T]) -> Result<Vec<DeviceBuffer<T>>> {
+        self.queues
+            .iter()
+            .zip(self.split(data.len()))
+            .map(|(queue, share)| queue.upload(&data[share]))
+            .collect()
+    }
+
+    /// Downloads one part from each queue, all at once, and joins them in order. Blocks.
+    pub fn gather<T: Pod>(&self, parts: &[impl Source<T>]) -> Result<Vec<T>> {
+        if parts.len() != self.queues.len() {
+            return Err(error!(
+                InvalidArgument,
+                "cannot gather {} parts from {} queues; give one for each",
+                parts.len(),
+                self.queues.len()
+            ));
+        }
+        let downloads: Vec<_> = self
+            .queues
+            .iter()
+            .zip(parts)
+            .map(|(queue, part)| queue.download(part))
+            .collect::<Result<_>>()?;
+        let (mut whole, len) = (Vec::new(), parts.iter().map(|part| part.region().len).sum());
+        whole
+            .try_reserve_exact(len)
+            .map_err(|cause| error!(OutOfMemory, "cannot gather {len} elements: {cause}"))?;
+        for download in downloads {
+            whole.extend(download.wait()?);
+        }
+        Ok(whole)
+    }
+
+    /// Waits for every queue, and returns the first error that [`Queue::wait`] gives.
+    pub fn wait(&self) -> Result<()> {
+        let results: Vec<_> = self.queues.iter().map(Queue::wait).collect();
+        results.into_iter().collect()
+    }
+}
