@@ -54,4 +54,6 @@ mod manual {
     mod asynchronous {}
     #[doc = include_str!("../docs/kernels.md")]
     mod kernels {}
+    #[doc = include_str!("../docs/compute.md")]
+    mod compute {}
 }

@@ -6,7 +6,7 @@ use crate::Result;
 use crate::context::Context;
 use crate::error::error;
 use crate::event::Payload;
-use crate::info::{Aspect, Backend};
+use crate::info::Aspect;
 use crate::kernel::Kernel;
 use crate::sync::lock;
 use smallvec::SmallVec;
@@ -67,18 +67,13 @@ fn build(context: &Context, call: &Call<'_>, form: Form) -> Result<Kernels> {
     if std::env::var_os("ONEAPI_RS_PRINT_KERNELS").is_some_and(|value| value != "0") {
         eprintln!("// {place}\n{source}");
     }
-    let mut source = context
+    let bundle = context
         .create_kernel_bundle_from_source(&source)?
         .include("oneapi_rs_shapes.hpp", include_str!("shapes.hpp"))
         .include("oneapi_rs_support.hpp", include_str!("support.hpp"))
         // Rust never fuses a product and a sum.
-        .option("-ffp-contract=off");
-    if matches!(context.get_devices()[0].get_backend(), Backend::OpenCl | Backend::LevelZero) {
-        // 2025.3's optimiser forms saturating additions, and its SPIR-V writer then gets `x + 0`
-        // wrong. These drivers optimise for themselves.
-        source = source.option("-fno-sycl-early-optimizations");
-    }
-    let bundle = source.build()?;
+        .option("-ffp-contract=off")
+        .build()?;
     let rest = (form != Form::Each).then(|| bundle.get_kernel("rest")).transpose()?;
     Ok(Kernels { first: bundle.get_kernel("first")?, rest, faults })
 }

@@ -38,6 +38,7 @@ fn a_file_saved_on_windows_builds_with_its_options_and_headers() -> Result<()> {
         .define("DEFINED", 0)
         .define("DEFINED", "(2 * 2000)")
         .option("-DOPTION=50000")
+        .option("-O3")
         .build()?;
     assert_eq!(written::<i32>(&bundle, "sum")?, 54_321);
     assert!(bundle.log().contains("main file.cpp:1:5: warning: größe"), "{}", bundle.log());

@@ -67,7 +67,7 @@ macro_rules! integer_tests {
 integer_tests! {
     i8_agrees: i8 [-a, a.abs(), a.signum(), a.unsigned_abs(), a + -128] as |a, b|;
     u8_agrees: u8 [a + b'0'] as |a, b|;
-    i16_agrees: i16 [-a, a.wrapping_abs()] as |a, b|;
+    i16_agrees: i16 [-a, a.wrapping_abs(), (a as i32 + b as i32).clamp(-32768, 32767), (a as i32 - b as i32).clamp(-32768, 32767)] as |a, b|;
     u16_agrees: u16 [] as |a, b|;
     i32_agrees: i32 [-a, a.abs(), a.signum(), a + 1 > a] as |a, b|;
     u32_agrees: u32 [a + 4_000_000_000] as |a, b|;

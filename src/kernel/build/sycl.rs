@@ -11,6 +11,8 @@ use std::collections::BTreeMap;
 struct Compiled {
     bundle: sys::Bundle,
     images: Vec<Vec<u8>>,
+    /// Those of the images that are SPIR-V.
+    modules: Vec<Module>,
     log: String,
 }
 
@@ -20,45 +22,55 @@ impl reflect::Compiled for Compiled {
     }
 }
 
+fn options_of(source: &SourceBundle) -> Vec<String> {
+    // 2025.3 takes `-O3` for the Windows option `/O3`, and then for a file.
+    let own = source.options.iter().map(|option| {
+        option
+            .strip_prefix("-O")
+            .map_or_else(|| option.clone(), |level| format!("--optimize={level}"))
+    });
+    let folders = source.include_dirs.iter().map(|folder| format!("-I{}", folder.display()));
+    // Headers from memory appear in the working directory, where a file elsewhere would not look.
+    let memory = (!source.headers.is_empty()).then(|| "-iquote.".to_owned());
+    own.chain(folders)
+        .chain(memory)
+        .chain(reflect::options(sys::SONAME).map(String::from))
+        .collect()
+}
+
+fn compile(source: &SourceBundle, text: &str, options: &[String]) -> Result<Compiled> {
+    let input = sys::Source {
+        text,
+        headers: &source.headers,
+        options,
+        registered_names: &source.instantiations,
+    };
+    let (bundle, log) =
+        sys::Bundle::build(source.context.handle(), &input).map_err(|error| match error {
+            Error::Build { log } => Error::Build { log: log::with_advice(log::tidied(&log, text)) },
+            other => other,
+        })?;
+    let images = bundle.images()?;
+    let modules = images.iter().filter_map(|image| Module::parse(image).ok()).collect();
+    Ok(Compiled { bundle, images, modules, log: log::tidied(&log, text) })
+}
+
 pub(super) fn build(source: &SourceBundle, text: &str, inputs: &Inputs) -> Result<Built> {
     let headers: Vec<_> = inputs.user_headers(source).collect();
     let texts: Vec<&str> = [text].into_iter().chain(headers.iter().map(AsRef::as_ref)).collect();
     refuse_what_crashes(&texts)?;
-    let folders = source.include_dirs.iter().map(|folder| format!("-I{}", folder.display()));
-    // Headers from memory appear in the working directory, where a file elsewhere would not look.
-    let folders = folders.chain((!source.headers.is_empty()).then(|| "-iquote.".to_owned()));
-    let options: Vec<_> = source
-        .options
-        .iter()
-        .cloned()
-        .chain(folders)
-        .chain(reflect::options(sys::SONAME).map(String::from))
-        .collect();
-    let names = &source.instantiations;
-    let Compiled { bundle, images, log } =
-        reflect::compile(&with_defines(source, text), texts.iter().copied(), names, |text| {
-            let input = sys::Source {
-                text,
-                headers: &source.headers,
-                options: &options,
-                registered_names: names,
-            };
-            let (bundle, log) = sys::Bundle::build(source.context.handle(), &input).map_err(
-                |error| match error {
-                    Error::Build { log } => {
-                        Error::Build { log: log::with_advice(log::tidied(&log, text)) }
-                    }
-                    other => other,
-                },
-            )?;
-            Ok::<_, Error>(Compiled {
-                images: bundle.images()?,
-                bundle,
-                log: log::tidied(&log, text),
-            })
+    let (names, mut options) = (&source.instantiations, options_of(source));
+    let Compiled { bundle, images, modules, log } =
+        reflect::compile(&with_defines(source, text), texts, names, |text| {
+            let compiled = compile(source, text, &options)?;
+            if !compiled.modules.iter().any(Module::has_faulty_saturation) {
+                return Ok(compiled);
+            }
+            // The driver then optimises alone, which is right but can be much slower.
+            options.push("-fno-sycl-early-optimizations".to_owned());
+            compile(source, text, &options)
         })?;
 
-    let modules: Vec<_> = images.iter().filter_map(|image| Module::parse(image).ok()).collect();
     let descriptions = reflect::descriptions(&images);
     let mut handles = BTreeMap::<String, Kernel>::new();
     let mut kernels = Vec::new();

@@ -29,6 +29,9 @@ mod op {
     pub(super) const FUNCTION_CALL: u32 = 57;
     pub(super) const VARIABLE: u32 = 59;
     pub(super) const DECORATE: u32 = 71;
+    pub(super) const I_ADD: u32 = 128;
+    pub(super) const SELECT: u32 = 169;
+    pub(super) const U_GREATER_THAN: u32 = 172;
     pub(super) const TYPE_UNTYPED_POINTER: u32 = 4417;
 }
 
@@ -48,6 +51,7 @@ const NO_WRITE: &[u32] = &[38, 6];
 pub(crate) struct Module {
     kernels: BTreeMap<String, Signature>,
     has_global_variables: bool,
+    has_faulty_saturation: bool,
 }
 
 impl Module {
@@ -86,6 +90,12 @@ impl Module {
     pub(crate) fn has_global_variables(&self) -> bool {
         self.has_global_variables
     }
+
+    /// Whether it computes `a + b > a ? a + b : c`. That is how 2025.3 writes the saturating
+    /// additions that its optimiser forms, and it is wrong where `b` is 0.
+    pub(crate) fn has_faulty_saturation(&self) -> bool {
+        self.has_faulty_saturation
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -111,12 +121,22 @@ impl<'a> Reader<'a> {
         let mut reader = Self::default();
         let (mut entries, mut called) = (Vec::new(), Vec::new());
         let (mut open, mut addressing, mut has_global_variables) = (None, None, false);
+        let (mut previous, mut has_faulty_saturation) = ([(0, &[][..]); 2], false);
         while let Some(first) = body.first() {
             let instruction;
             (instruction, body) =
                 body.split_at_checked((first >> 16) as usize).ok_or("it is truncated")?;
             let operands = instruction.get(1..).ok_or("an instruction has length 0")?;
-            match (first & 0xffff, operands) {
+            let current = (first & 0xffff, operands);
+            if let (
+                [(op::I_ADD, &[_, sum, a, _]), (op::U_GREATER_THAN, &[_, test, left, right])],
+                (op::SELECT, &[_, _, condition, chosen, _]),
+            ) = (previous, current)
+            {
+                has_faulty_saturation |= [left, right, condition, chosen] == [sum, a, test, sum];
+            }
+            previous = [previous[1], current];
+            match current {
                 (op::MEMORY_MODEL, &[model, _]) => addressing = Some(model),
                 (op::ENTRY_POINT, &[KERNEL_MODEL, id, ref name @ ..]) => {
                     entries.push((text(name), id))
@@ -170,7 +190,7 @@ impl<'a> Reader<'a> {
                 },
             )
         });
-        Ok(Module { kernels: kernels.collect(), has_global_variables })
+        Ok(Module { kernels: kernels.collect(), has_global_variables, has_faulty_saturation })
     }
 
     /// The type that an instruction declares, if it is one whose layout is known.
