@@ -32,6 +32,16 @@ using wide = std::conditional_t<is_float<T>, T, std::conditional_t<sizeof(T) == 
 
 template <class T> constexpr T from_bits(bits<T> value) { return __builtin_bit_cast(T, value); }
 
+// NVIDIA's assembler takes the 16-bit negation of -32768 for 32768, so 16-bit results are hidden
+// from the optimiser until they have been computed in 32 bits.
+template <class T> T narrow(wide<T> value) {
+#ifdef __NVPTX__
+  if constexpr (sizeof(T) == 2)
+    asm("" : "+r"(value));
+#endif
+  return T(value);
+}
+
 // The value of a statement. It converts to anything, for a branch that ends in `break`.
 struct unit {
   template <class T> operator T() const { return T(); }
@@ -88,8 +98,8 @@ counter<T, Inclusive, Reversed> range(T low, T high) {
 #define BINARY(name, result, ...)                                                                  \
   template <class T> result name(T a, T b) { return __VA_ARGS__; }
 BINARY(add, T, T(wide<T>(a) + wide<T>(b)));
-BINARY(sub, T, T(wide<T>(a) - wide<T>(b)));
-BINARY(mul, T, T(wide<T>(a) * wide<T>(b)));
+BINARY(sub, T, narrow<T>(wide<T>(a) - wide<T>(b)));
+BINARY(mul, T, narrow<T>(wide<T>(a) * wide<T>(b)));
 BINARY(bit_and, T, T(a &b));
 BINARY(bit_or, T, T(a | b));
 BINARY(bit_xor, T, T(a ^ b));
@@ -100,7 +110,7 @@ BINARY(le, bool, a <= b);
 BINARY(gt, bool, a > b);
 BINARY(ge, bool, a >= b);
 
-template <class T> T neg(T a) { return T(-wide<T>(a)); }
+template <class T> T neg(T a) { return narrow<T>(-wide<T>(a)); }
 template <class T> T bit_not(T a) { return T(~a); }
 inline bool bit_not(bool a) { return !a; }
 template <class T, class N> T shl(T a, N n) { return T(wide<T>(a) << (u32(n) % width<T>)); }
