@@ -37,9 +37,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let area = inside as f64 / pixels.len() as f64 * 3.3 * 2.2;
     assert!((1.50..1.56).contains(&area), "{area}");
 
-    let mut encoder = png::Encoder::new(std::fs::File::create(&path)?, WIDTH as u32, HEIGHT as u32);
-    encoder.set_color(png::ColorType::Rgba);
-    encoder.write_header()?.write_image_data(bytemuck::cast_slice(&pixels))?;
+    image::save_buffer(
+        &path,
+        bytemuck::cast_slice(&pixels),
+        WIDTH as u32,
+        HEIGHT as u32,
+        image::ColorType::Rgba8,
+    )?;
     println!("wrote {path}; the set's area of {area:.3} is correct");
     Ok(())
 }

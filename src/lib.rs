@@ -21,8 +21,11 @@ pub mod context;
 pub mod device;
 mod error;
 pub mod event;
+pub mod graph;
 pub mod group;
+pub mod image;
 pub mod info;
+pub mod interop;
 pub mod kernel;
 pub mod platform;
 pub mod prelude;
@@ -37,7 +40,7 @@ pub use error::{Error, Result};
 /// What the macros expand to. Not a stable interface.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::compute::run::{each, reduce};
+    pub use crate::compute::run::{Target, reduce};
     pub use crate::compute::template::{
         AsRead, AsWritten, Call, Cause, Hazard, Operator, Read, Slot, Template, Type, Written, is,
     };
@@ -56,4 +59,8 @@ mod manual {
     mod kernels {}
     #[doc = include_str!("../docs/compute.md")]
     mod compute {}
+    #[doc = include_str!("../docs/graphs.md")]
+    mod graphs {}
+    #[doc = include_str!("../docs/interop.md")]
+    mod interop {}
 }

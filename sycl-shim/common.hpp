@@ -24,6 +24,12 @@ template <class T> struct handle : object {
   T value;
 };
 
+// A chain of commands.
+struct draft {
+  syclx::command_graph<> graph;
+  std::optional<syclx::node> last;
+};
+
 using executable = sycl::kernel_bundle<sycl::bundle_state::executable>;
 
 } // namespace shim
@@ -39,6 +45,8 @@ SYCL_SHIM_HANDLE(queue, sycl::queue);
 SYCL_SHIM_HANDLE(event, sycl::event);
 SYCL_SHIM_HANDLE(bundle, shim::executable);
 SYCL_SHIM_HANDLE(kernel, sycl::kernel);
+SYCL_SHIM_HANDLE(draft, shim::draft);
+SYCL_SHIM_HANDLE(graph, syclx::command_graph<syclx::graph_state::executable>);
 
 namespace shim {
 

@@ -50,3 +50,13 @@ sycl_shim_result sycl_shim_device_partition_by_domain(const sycl_shim_device *de
         device, shim::value_of<sycl::info::partition_affinity_domain>(domain), out);
   });
 }
+
+sycl_shim_result sycl_shim_device_can_access_peer(sycl_shim_device *device,
+                                                  const sycl_shim_device *peer, bool atomics,
+                                                  bool *out) noexcept {
+  using sycl::ext::oneapi::peer_access;
+  return shim::guard([&] {
+    *out = device->value.ext_oneapi_can_access_peer(
+        peer->value, atomics ? peer_access::atomics_supported : peer_access::access_supported);
+  });
+}

@@ -21,6 +21,9 @@ const char *passing_of(cl_kernel kernel, cl_uint index) {
   case CL_KERNEL_ARG_ADDRESS_CONSTANT:
     return "const";
   }
+  if (shim::opencl_value<cl_kernel_arg_access_qualifier>(
+          info, kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER) == CL_KERNEL_ARG_ACCESS_READ_ONLY)
+    return "const";
   auto qualifiers = shim::opencl_value<cl_kernel_arg_type_qualifier>(info, kernel, index,
                                                                      CL_KERNEL_ARG_TYPE_QUALIFIER);
   return qualifiers & CL_KERNEL_ARG_TYPE_CONST ? "const" : "mutable";

@@ -1,4 +1,4 @@
-#include "common.hpp"
+#include "opencl.hpp"
 
 namespace {
 
@@ -13,6 +13,11 @@ template <class Command> sycl_shim_result enqueue(sycl_shim_event **out, Command
 
 template <class Group>
 sycl_shim_result submit(const sycl_shim_order &order, sycl_shim_event **out, Group &&group) {
+  if (order.draft)
+    return shim::guard([&] {
+      auto &[graph, last] = order.draft->value;
+      last = last ? graph.add(group, {syclx::property::node::depends_on(*last)}) : graph.add(group);
+    });
   return enqueue(out, [&] {
     return order.queue->value.submit([&](sycl::handler &handler) {
       for (size_t i = 0; i < order.after_count; ++i)
@@ -79,6 +84,9 @@ sycl_shim_result sycl_shim_queue_barrier(sycl_shim_order order, sycl_shim_event 
 sycl_shim_result sycl_shim_queue_memcpy(sycl_shim_order order, void *destination,
                                         const void *source, size_t size,
                                         sycl_shim_event **out) noexcept {
+  if (order.draft)
+    return submit(order, out,
+                  [&](sycl::handler &handler) { handler.memcpy(destination, source, size); });
   return enqueue(out, [&] {
     return order.queue->value.memcpy(destination, source, size, events_before(order));
   });
@@ -86,6 +94,9 @@ sycl_shim_result sycl_shim_queue_memcpy(sycl_shim_order order, void *destination
 
 sycl_shim_result sycl_shim_queue_memset(sycl_shim_order order, void *destination, uint8_t byte,
                                         size_t size, sycl_shim_event **out) noexcept {
+  if (order.draft)
+    return submit(order, out,
+                  [&](sycl::handler &handler) { handler.memset(destination, byte, size); });
   return enqueue(out, [&] {
     return order.queue->value.memset(destination, byte, size, events_before(order));
   });
@@ -104,5 +115,39 @@ sycl_shim_result sycl_shim_queue_launch(sycl_shim_order order, const sycl_shim_k
       handler.parallel_for(nd_range_of<2>(*range), kernel->value);
     else
       handler.parallel_for(nd_range_of<3>(*range), kernel->value);
+  });
+}
+
+sycl_shim_result sycl_shim_queue_hint(sycl_shim_order order, const void *start, size_t size,
+                                      sycl_shim_hint hint, sycl_shim_event **out) noexcept {
+  // SYCL leaves the numbers to the implementation. DPC++ takes Unified Runtime's flags.
+  constexpr int advice[] = {
+      0, UR_USM_ADVICE_FLAG_SET_READ_MOSTLY, UR_USM_ADVICE_FLAG_CLEAR_READ_MOSTLY,
+      UR_USM_ADVICE_FLAG_SET_PREFERRED_LOCATION, UR_USM_ADVICE_FLAG_CLEAR_PREFERRED_LOCATION};
+  return submit(order, out, [&](sycl::handler &handler) {
+    if (hint == SYCL_SHIM_HINT_PREFETCH)
+      handler.prefetch(start, size);
+    else
+      handler.mem_advise(start, size, advice[hint]);
+  });
+}
+
+sycl_shim_result sycl_shim_queue_graph(sycl_shim_order order, const sycl_shim_graph *graph,
+                                       sycl_shim_event **out) noexcept {
+  return submit(order, out,
+                [&](sycl::handler &handler) { handler.ext_oneapi_graph(graph->value); });
+}
+
+sycl_shim_result sycl_shim_queue_natives(sycl_shim_queue *queue, sycl_shim_natives *out) noexcept {
+  return shim::guard([&] {
+    sycl::queue &value = queue->value;
+    *out = {&value, nullptr, nullptr, nullptr};
+    if (value.get_backend() != sycl::backend::opencl)
+      return;
+    // The queue holds references of its own.
+    auto context = shim::native_of(value.get_context(), OPENCL(clReleaseContext));
+    auto device = shim::native_of(value.get_device(), OPENCL(clReleaseDevice));
+    auto native = shim::native_of(value, OPENCL(clReleaseCommandQueue));
+    *out = {&value, context.get(), device.get(), native.get()};
   });
 }

@@ -72,3 +72,19 @@
 //! # #[derive(Clone, Copy, Pod, Zeroable)] #[repr(C)] struct Own(u64);
 //! impl Source<Own> for HostBuffer<u8> {}
 //! ```
+//!
+//! A kernel body cannot confuse a macro's name with its caller's:
+//! ```
+//! # use oneapi_rs::prelude::*;
+//! fn put(queue: &Queue, y: &mut DeviceBuffer<u8>, s: u8) {
+//!     macro_rules! put { ($e:expr) => { each!(queue, (y in y) { let t = 2; *y = t * $e }) } }
+//!     _ = put!(s);
+//! }
+//! ```
+//! ```compile_fail,E0425
+//! # use oneapi_rs::prelude::*;
+//! fn put(queue: &Queue, y: &mut DeviceBuffer<u8>, t: u8) {
+//!     macro_rules! put { ($e:expr) => { each!(queue, (y in y) { let t = 2; *y = t * $e }) } }
+//!     _ = put!(t);
+//! }
+//! ```

@@ -1,9 +1,11 @@
 //! Typed memory that commands read and write.
 
+pub(crate) mod borrows;
 #[cfg(doctest)]
 mod compile_fail;
 mod view;
 
+pub use borrows::Borrows;
 pub use view::{View, ViewMut};
 
 use crate::usm::{
@@ -87,8 +89,9 @@ impl<T: Pod, K: MemoryKind> Buffer<T, K> {
     /// # Safety
     /// `allocation` must be of kind `K` and fit `len` elements, which must be written before they
     /// are read.
-    pub(crate) unsafe fn new(allocation: Allocation, len: usize) -> Self {
-        Self { allocation: Arc::new(allocation), len, types: PhantomData }
+    pub(crate) unsafe fn new(allocation: Arc<Allocation>, len: usize) -> Self {
+        allocation.set_owned(true);
+        Self { allocation, len, types: PhantomData }
     }
 
     /// The number of elements. Never blocks.
@@ -129,6 +132,12 @@ impl<T: Pod, K: MemoryKind> sealed::Memory<T> for Buffer<T, K> {
 impl<T: Pod, K: MemoryKind> sealed::Exclusive<T> for Buffer<T, K> {}
 impl<T: Pod, K: MemoryKind> Source<T> for Buffer<T, K> {}
 impl<T: Pod, K: MemoryKind> Destination<T> for Buffer<T, K> {}
+
+impl<T: Pod, K: MemoryKind> Drop for Buffer<T, K> {
+    fn drop(&mut self) {
+        self.allocation.set_owned(false);
+    }
+}
 
 /// Blocks until no command is writing the buffer.
 impl<T: Pod, K: HostAccessible> Deref for Buffer<T, K> {

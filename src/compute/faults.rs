@@ -31,10 +31,10 @@ impl Call<'_> {
 }
 
 /// One word of host memory for each hazard, which the kernel sets. It belongs to the command.
-pub(super) struct Flags {
-    words: Allocation,
+pub(crate) struct Flags {
+    pub(super) words: Arc<Allocation>,
     template: &'static Template,
-    _kernels: Arc<dyn Payload>,
+    kernels: Arc<dyn Payload>,
 }
 
 impl Flags {
@@ -43,14 +43,19 @@ impl Flags {
         template: &'static Template,
         kernels: Arc<dyn Payload>,
     ) -> Result<Self> {
-        Ok(Self {
-            words: queue.stage(&[0; 4], template.hazards.len())?,
-            template,
-            _kernels: kernels,
-        })
+        Ok(Self { words: queue.stage(&[0; 4], template.hazards.len())?, template, kernels })
     }
 
-    pub(super) fn pointer(&self) -> *mut u8 {
+    /// Other flags for the same kernel.
+    pub(crate) fn fresh(&self, queue: &Queue) -> Result<Self> {
+        Self::new(queue, self.template, self.kernels.clone())
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        size_of::<u32>() * self.template.hazards.len()
+    }
+
+    pub(crate) fn pointer(&self) -> *mut u8 {
         self.words.pointer()
     }
 }

@@ -20,12 +20,8 @@ pub(super) enum Form {
     },
 }
 
-fn name(kind: Kind) -> String {
-    format!("{kind:?}").to_lowercase()
-}
-
 fn literal(slot: &Slot) -> String {
-    let (name, bits) = (name(slot.kind), u64::from_le_bytes(slot.bytes));
+    let (name, bits) = (slot.kind, u64::from_le_bytes(slot.bytes));
     match slot.number() {
         // By its bits, so that no second compiler rounds it again.
         Number::Float(value) => format!("from_bits<{name}>({bits:#x} /* {value:?} */)"),
@@ -41,7 +37,7 @@ pub(super) fn source(call: &Call<'_>, form: Form, faults: bool) -> String {
     let mut parameters = String::from("u64 len");
     for (index, operand) in call.operands.iter().enumerate() {
         let access = if operand.written { "" } else { "const " };
-        _ = write!(parameters, ", {access}{} *__restrict buffer{index}", name(operand.kind));
+        _ = write!(parameters, ", {access}{} *__restrict buffer{index}", operand.kind);
         if index >= call.template.zipped {
             _ = write!(parameters, ", u64 len{index}");
         }
@@ -49,7 +45,7 @@ pub(super) fn source(call: &Call<'_>, form: Form, faults: bool) -> String {
     for (index, slot) in
         call.slots.iter().enumerate().filter(|(_, slot)| slot.role == Role::Argument)
     {
-        _ = write!(parameters, ", {} captured{index}", name(slot.kind));
+        _ = write!(parameters, ", {} captured{index}", slot.kind);
     }
     let flags = if faults { ", u32 *flags) {" } else { ") {\nconstexpr auto flags = nullptr;" };
 
@@ -61,7 +57,7 @@ pub(super) fn source(call: &Call<'_>, form: Form, faults: bool) -> String {
             Some(index) => match call.slots[index].role {
                 Role::Constant => literal(&call.slots[index]),
                 Role::Argument => format!("captured{index}"),
-                Role::Type => name(call.slots[index].kind),
+                Role::Type => call.slots[index].kind.to_string(),
             },
         })
         .collect();
@@ -71,7 +67,7 @@ pub(super) fn source(call: &Call<'_>, form: Form, faults: bool) -> String {
             "KERNEL void first({parameters}{flags}\nfor_each(len, [&](u64 index) -> unit {{\n{body}return {{}};\n}});\n}}\n"
         ),
         Form::Reduce { operator, result, .. } => {
-            let (result, reduce) = (name(result), format!("reduce<{operator:?}>(len, partial"));
+            let reduce = format!("reduce<{operator:?}>(len, partial");
             format!(
                 "KERNEL void first({result} *__restrict partial, {parameters}{flags}\n\
                  {reduce}, [&](u64 index) -> {result} {{\n{body}\n}});\n}}\n\n\

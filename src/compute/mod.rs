@@ -1,6 +1,6 @@
 //! Kernels in safe Rust: [`each!`](crate::each) and [`reduce!`](crate::reduce).
 
-mod faults;
+pub(crate) mod faults;
 mod generate;
 mod kernels;
 pub(crate) mod run;
@@ -47,7 +47,7 @@ pub trait Scalar:
 /// let (x, mut y) = (buffer![&queue; 1.0_f32, 4.0, 9.0]?, buffer![&queue; 0.0_f32; 3]?);
 /// let scale = 10.0;
 /// each!(&queue, (y in &mut y, &x in &x) { *y = scale * x.sqrt() })?;
-/// each!(&queue, (index i, y in &mut y) { if i > 0 { *y += x[i - 1] } })?;
+/// each!(&queue, (index i, y in &mut y) { if i > 0 { *y += x[i - 1] } })?.wait()?;
 /// assert_eq!(queue.download(&y)?.wait()?, [10.0, 21.0, 34.0]);
 /// # Ok::<(), Error>(())
 /// ```
@@ -65,7 +65,8 @@ pub trait Scalar:
 /// A body takes operators, `as`, `let`, assignment, `if`, `for` over a range with `break` and
 /// `continue`, and the usual methods of numbers. Integers wrap, as in a release build. Where Rust
 /// would panic, at an index out of range or a division by zero, that element stops and the event
-/// gives [`Error::KernelFault`](crate::Error::KernelFault).
+/// gives [`Error::KernelFault`](crate::Error::KernelFault). If you drop the event, only
+/// [`Queue::wait`](crate::queue::Queue::wait) tells.
 ///
 /// Writing a buffer while indexing it would race, and does not compile:
 /// ```compile_fail,E0502

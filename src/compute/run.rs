@@ -9,8 +9,8 @@ use crate::Result;
 use crate::buffer::sealed::Memory;
 use crate::error::error;
 use crate::event::{Event, Pending};
-use crate::queue::{Queue, Submission};
-use crate::sys::{self, Argument};
+use crate::queue::{Queue, Sink, Submission};
+use crate::sys::{self, Argument, Steps};
 use crate::usm::{Access, DeviceMemory};
 use bytemuck::bytes_of;
 use smallvec::SmallVec;
@@ -21,6 +21,7 @@ use std::sync::Arc;
 struct Prepared<'a> {
     len: &'a usize,
     kernels: Arc<Kernels>,
+    flags: Option<Arc<Flags>>,
     submission: Submission<'a>,
     /// Those of the kernel `first`, from the length on.
     arguments: SmallVec<[Argument<'a>; 12]>,
@@ -38,7 +39,7 @@ fn prepare<'a>(queue: &Queue, call: &Call<'a>, form: Form) -> Result<Prepared<'a
         ));
     }
     let kernels = kernels::get(queue.context(), call, form)?;
-    let mut submission = Submission::default();
+    let mut submission = Submission::named(call.template.place);
     let mut arguments = SmallVec::from_iter([Argument::value(bytes_of(len))]);
     for (index, operand) in call.operands.iter().enumerate() {
         let region = &operand.region;
@@ -53,14 +54,15 @@ fn prepare<'a>(queue: &Queue, call: &Call<'a>, form: Form) -> Result<Prepared<'a
     }
     let captured = call.slots.iter().filter(|slot| slot.role == Role::Argument);
     arguments.extend(captured.map(|slot| Argument::value(&slot.bytes[..slot.kind.size()])));
-    let submission = if kernels.faults {
-        let flags = Flags::new(queue, call.template, kernels.clone())?;
-        arguments.push(Argument::pointer(flags.pointer()));
-        submission.keeps(Arc::new(flags))
-    } else {
-        submission.keeps(kernels.clone())
-    };
-    Ok(Prepared { len, kernels, submission, arguments })
+    let flags = kernels
+        .faults
+        .then(|| Flags::new(queue, call.template, kernels.clone()))
+        .transpose()?
+        .map(Arc::new);
+    arguments.extend(flags.as_ref().map(|flags| Argument::pointer(flags.pointer())));
+    let submission =
+        submission.keeps(flags.clone().map_or_else(|| kernels.clone() as _, |flags| flags as _));
+    Ok(Prepared { len, kernels, flags, submission, arguments })
 }
 
 fn range(groups: usize, local: usize) -> sys::Range {
@@ -72,26 +74,72 @@ fn range(groups: usize, local: usize) -> sys::Range {
     }
 }
 
-/// What `each!` calls.
+pub(crate) mod sealed {
+    pub trait Sealed {}
+}
+
+/// What the macros take first: a queue or, for `each!`, a recorder.
+pub trait Target: sealed::Sealed {
+    /// What `each!` gives.
+    type Output;
+
+    /// Lets a reference to a reference do.
+    fn as_queue_or_recorder(&self) -> &Self {
+        self
+    }
+
+    /// What `each!` calls.
+    ///
+    /// # Safety
+    /// `call` must be what the macro built: its body is compiled and run unchecked.
+    #[doc(hidden)]
+    unsafe fn __each(&self, call: Call<'_>) -> Result<Self::Output>;
+}
+
+impl sealed::Sealed for Queue {}
+
+impl Target for Queue {
+    type Output = Event;
+
+    unsafe fn __each(&self, call: Call<'_>) -> Result<Event> {
+        // SAFETY: the caller's duty is the same.
+        Ok(unsafe { each_into(self, &call, false) }?.0)
+    }
+}
+
+/// Also returns the flags. If the command is `repeated`, it clears them each time.
 ///
 /// # Safety
-/// `call` must be what the macro built: its body is compiled and run unchecked.
-pub unsafe fn each(queue: &Queue, call: Call<'_>) -> Result<Event> {
-    let Prepared { len, kernels, submission, arguments } = prepare(queue, &call, Form::Each)?;
+/// As for [`Target::__each`].
+pub(crate) unsafe fn each_into<S: Sink>(
+    sink: &S,
+    call: &Call<'_>,
+    repeated: bool,
+) -> Result<(S::Output, Option<Arc<Flags>>)> {
+    // Declared first, to outlive the submission.
+    #[expect(clippy::needless_late_init)]
+    let reused;
+    let queue = sink.queue();
+    let Prepared { len, kernels, flags, mut submission, arguments } =
+        prepare(queue, call, Form::Each)?;
+    reused = flags.clone().filter(|_| repeated);
+    reused.iter().for_each(|flags| submission.add(&flags.words, Access::Write));
     let most = kernels.first.limits_in(queue.context().handle(), queue.device())?.work_group_size;
     let local = crate::range::good_group_size(*len, queue.device()).next_power_of_two().min(most);
     // SAFETY: the arguments are the parameters that `generate::source` lists, and the submission
     // names their buffers. Each work-item below the length touches its own zipped elements, and
     // reads others only within bounds, from buffers that the borrows keep apart from the written.
-    queue.submit(submission, |stream| unsafe {
-        stream.launch(kernels.first.handle(), &range(len.div_ceil(local), local), &arguments)
-    })
+    let output = sink.accept(submission, |steps| unsafe {
+        reused.iter().try_for_each(|flags| steps.memset(flags.pointer(), 0, flags.size()))?;
+        steps.launch(kernels.first.handle(), &range(len.div_ceil(local), local), &arguments)
+    })?;
+    Ok((output, flags))
 }
 
 /// What `reduce!` calls.
 ///
 /// # Safety
-/// As for [`each`].
+/// As for [`Target::__each`].
 pub unsafe fn reduce<T: Scalar>(
     queue: &Queue,
     call: Call<'_>,
@@ -103,7 +151,7 @@ pub unsafe fn reduce<T: Scalar>(
 }
 
 /// # Safety
-/// As for [`each`].
+/// As for [`Target::__each`].
 unsafe fn reduce_as<T: Scalar>(
     queue: &Queue,
     call: Call<'_>,
@@ -118,7 +166,7 @@ unsafe fn reduce_as<T: Scalar>(
     // SAFETY: each pass writes its part before the next reads it.
     let scratch =
         unsafe { queue.alloc_uninit::<T, DeviceMemory>(counts.clone().sum::<usize>() - 1) }?;
-    let (scratch, result) = (scratch.region(), Arc::new(queue.staging(Layout::new::<T>())?));
+    let (scratch, result) = (scratch.region(), queue.staging(Layout::new::<T>())?);
     let kept = result.clone();
     let Prepared { kernels, submission, mut arguments, .. } =
         prepare(queue, &call, Form::Reduce { operator, result: T::KIND, cpu })?;
@@ -143,7 +191,7 @@ unsafe fn reduce_as<T: Scalar>(
                     (&kernels.first, &arguments[..])
                 }
             };
-            // SAFETY: as in `each`; and each of the `count` groups writes one value to `partial`.
+            // SAFETY: as in `each_into`; and each of the `count` groups writes one value to `partial`.
             unsafe { stream.launch(kernel.handle(), &range(count, local), arguments) }?;
             previous = Some((partial, count));
             free = free.wrapping_add(count * size_of::<T>());
@@ -158,8 +206,13 @@ unsafe fn reduce_as<T: Scalar>(
 #[test]
 fn the_reduction_for_gpus_is_right_on_any_device() -> Result<()> {
     use super::template::{AsRead, Template};
-    static TEMPLATE: Template =
-        Template { place: "", body: "return buffer0[index];", zipped: 1, hazards: &[] };
+    static TEMPLATE: Template = Template {
+        place: "",
+        body: "return buffer0[index];",
+        zipped: 1,
+        captures: &[],
+        hazards: &[],
+    };
     let queue = Queue::try_new()?;
     let numbers = queue.upload(&(1..=10_007_u64).collect::<Vec<_>>())?;
     for len in [0, 1, 257, 4096, 10_007] {

@@ -7,6 +7,10 @@
 #include <limits>
 #include <type_traits>
 
+// A trait of the user's can give a method other types than it has here. That must fail to build,
+// because a float that becomes an index or a counter could escape a bounds check or never end.
+#pragma clang diagnostic error "-Wfloat-conversion"
+
 using i8 = signed char;
 using i16 = short;
 using i32 = int;
@@ -90,6 +94,7 @@ template <class T, bool Inclusive, bool Reversed> struct counter {
 
 template <bool Inclusive, bool Reversed, class T>
 counter<T, Inclusive, Reversed> range(T low, T high) {
+  static_assert(std::is_integral_v<T>);
   return {low, high, low > high};
 }
 
@@ -113,8 +118,8 @@ BINARY(ge, bool, a >= b);
 template <class T> T neg(T a) { return narrow<T>(-wide<T>(a)); }
 template <class T> T bit_not(T a) { return T(~a); }
 inline bool bit_not(bool a) { return !a; }
-template <class T, class N> T shl(T a, N n) { return T(wide<T>(a) << (u32(n) % width<T>)); }
-template <class T, class N> T shr(T a, N n) { return T(a >> (u32(n) % width<T>)); }
+template <class T, class N> T shl(T a, N n) { return T(wide<T>(a) << (n & (width<T> - 1))); }
+template <class T, class N> T shr(T a, N n) { return T(a >> (n & (width<T> - 1))); }
 
 template <class T> bool overflows(T a, T b) {
   return std::is_signed_v<T> && a == limits<T>::min() && b == T(-1);

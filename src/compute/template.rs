@@ -14,6 +14,8 @@ pub struct Template {
     pub body: &'static str,
     /// How many of the operands are zipped. The rest are indexed.
     pub zipped: usize,
+    /// How each captured value is spelled, in the order of the slots.
+    pub captures: &'static [&'static str],
     pub hazards: &'static [Hazard],
 }
 
@@ -38,6 +40,27 @@ pub struct Call<'a> {
     pub slots: &'a [Slot],
 }
 
+/// A captured value, and its place among the kernel's arguments.
+#[derive(Clone)]
+pub(crate) struct Capture {
+    pub(crate) name: &'static str,
+    pub(crate) kind: Kind,
+    pub(crate) argument: usize,
+}
+
+impl Call<'_> {
+    pub(crate) fn captures(&self) -> Vec<Capture> {
+        // They follow the length, the buffers, and the lengths of the indexed ones.
+        let first = 1 + 2 * self.operands.len() - self.template.zipped;
+        let slots = self.slots.iter().filter(|slot| slot.role == Role::Argument);
+        (first..)
+            .zip(slots)
+            .zip(self.template.captures)
+            .map(|((argument, slot), name)| Capture { name, kind: slot.kind, argument })
+            .collect()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operator {
     Sum,
@@ -45,7 +68,7 @@ pub enum Operator {
     Max,
 }
 
-/// A type of the body. Its name in lower case is its name in `support.hpp`.
+/// A type of the body. It displays as its name in `support.hpp`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     Bool,
@@ -61,8 +84,14 @@ pub enum Kind {
     F64,
 }
 
+impl std::fmt::Display for Kind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
 impl Kind {
-    pub(super) fn size(self) -> usize {
+    pub(crate) fn size(self) -> usize {
         match self {
             Kind::Bool | Kind::I8 | Kind::U8 => 1,
             Kind::I16 | Kind::U16 => 2,

@@ -39,6 +39,16 @@ struct Inner {
     splits: Mutex<Vec<(Partition, &'static Family)>>,
 }
 
+/// What [`Device::can_access_peer`] asks about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum PeerAccess {
+    /// Loads and stores.
+    Memory,
+    /// Atomic operations too.
+    Atomics,
+}
+
 /// The answers that hot paths need.
 pub(crate) struct Limits {
     pub(crate) compute_units: usize,
@@ -101,6 +111,20 @@ impl Device {
     /// Whether the device has an optional feature.
     pub fn has(&self, aspect: Aspect) -> bool {
         self.0.handle.has(aspect.sycl_name()).unwrap_or(false)
+    }
+
+    /// Whether the hardware lets this device reach the device memory of `peer` in the given way.
+    ///
+    /// If so, a `copy` between them need not pass through the host.
+    pub fn can_access_peer(&self, peer: &Device, access: PeerAccess) -> Result<bool> {
+        // OpenCL has no notion of peers.
+        if self == peer
+            || self.get_backend() != peer.get_backend()
+            || self.get_backend() == Backend::OpenCl
+        {
+            return Ok(self == peer);
+        }
+        self.0.handle.can_access_peer(&peer.0.handle, access == PeerAccess::Atomics)
     }
 
     /// The platform that serves the device.

@@ -1,6 +1,7 @@
 //! A submitted command: what events, records and timelines all point to.
 
 use super::Timeline;
+use super::timeline::Span;
 use super::watcher::Listeners;
 use crate::sync::lock;
 use crate::{Error, Result, sys};
@@ -28,6 +29,8 @@ pub(crate) struct Command {
     position: u64,
     /// Its share of the queue's bound on work in flight.
     pub(super) weight: usize,
+    /// Only on a profiling queue.
+    name: Option<Arc<str>>,
     /// Set once the command is known to have ended.
     outcome: OnceLock<Outcome>,
     payload: Mutex<Option<Arc<dyn Payload>>>,
@@ -68,12 +71,14 @@ impl Command {
         position: u64,
         weight: usize,
         payload: Option<Arc<dyn Payload>>,
+        name: Option<Arc<str>>,
     ) -> Self {
         Self {
             events,
             timeline,
             position,
             weight,
+            name,
             outcome: OnceLock::new(),
             payload: Mutex::new(payload),
             listeners: Mutex::default(),
@@ -173,6 +178,15 @@ impl Command {
                 self.timeline.report(failure.clone());
                 failure
             });
+            if let Some(name) = &self.name
+                && let Ok(times) = self.events.times()
+            {
+                self.timeline.add_span(Span {
+                    name: name.clone(),
+                    start: times.start,
+                    end: times.end,
+                });
+            }
             Outcome(failure)
         });
         let payload = lock(&self.payload).take();

@@ -118,10 +118,8 @@ impl Event {
             ));
         }
         self.wait()?;
-        let events = self.command.events();
-        let last = events.last.times()?;
-        let first = events.earlier.first().map_or(Ok(last), sys::Event::times)?;
-        Ok(ProfilingInfo { submit: first.submit, start: first.start, end: last.end })
+        let times = self.command.events().times()?;
+        Ok(ProfilingInfo { submit: times.submit, start: times.start, end: times.end })
     }
 }
 

@@ -33,6 +33,19 @@ impl<T> Pending<T> {
         &self.event
     }
 
+    /// Converts the value once it is ready.
+    #[cfg(feature = "image")]
+    pub(crate) fn map<U>(
+        mut self,
+        convert: impl FnOnce(T) -> U + Send + Sync + 'static,
+    ) -> Pending<U>
+    where
+        T: 'static,
+    {
+        let finish = self.finish.take().map(|finish| Box::new(|| convert(finish())) as Box<_>);
+        Pending { event: self.event.clone(), finish }
+    }
+
     fn take(&mut self) -> Result<T> {
         let finish = self.finish.take();
         finish

@@ -15,6 +15,17 @@ const CAPACITY: usize = 1024;
 /// A step weighs 1, and so does this much staging memory.
 const BYTES_PER_WEIGHT: usize = 64 << 10;
 
+/// How many spans a profiling queue keeps.
+const SPANS: usize = 100_000;
+
+/// When a command of a profiling queue ran, in nanoseconds.
+#[derive(Clone)]
+pub(crate) struct Span {
+    pub(crate) name: Arc<str>,
+    pub(crate) start: u64,
+    pub(crate) end: u64,
+}
+
 pub(crate) struct Timeline {
     queue: Arc<sys::Queue>,
     context: Arc<sys::Context>,
@@ -26,6 +37,7 @@ pub(crate) struct Timeline {
     /// By position. Holds each command, and through it its payload, until it has ended.
     in_flight: Mutex<VecDeque<Arc<Command>>>,
     failures: Mutex<Vec<Arc<Failure>>>,
+    spans: Mutex<VecDeque<Span>>,
     weight: AtomicUsize,
     /// Somebody polled in vain, and nothing has ended since.
     stalled: AtomicBool,
@@ -44,10 +56,17 @@ impl Turn<'_> {
         events: sys::Events,
         payload: Option<Arc<dyn Payload>>,
         staged: usize,
+        name: &str,
     ) -> Arc<Command> {
         let weight = 1 + events.earlier.len() + staged / BYTES_PER_WEIGHT;
-        let command =
-            Arc::new(Command::new(events, self.timeline.clone(), *self.next, weight, payload));
+        let command = Arc::new(Command::new(
+            events,
+            self.timeline.clone(),
+            *self.next,
+            weight,
+            payload,
+            self.timeline.profiling.then(|| name.into()),
+        ));
         *self.next += 1;
         self.timeline.weight.fetch_add(weight, Ordering::Relaxed);
         lock(&self.timeline.in_flight).push_back(command.clone());
@@ -70,6 +89,7 @@ impl Timeline {
             turn: Mutex::new(0),
             in_flight: Mutex::default(),
             failures: Mutex::default(),
+            spans: Mutex::default(),
             weight: AtomicUsize::new(0),
             stalled: AtomicBool::new(false),
         }))
@@ -125,6 +145,20 @@ impl Timeline {
             .filter(|failure| !failure.is_observed())
             .min_by_key(|failure| failure.position);
         first.map_or(Ok(()), |failure| Err(failure.observe()))
+    }
+
+    /// Waits for all that was submitted, and returns the latest spans.
+    pub(crate) fn spans(&self) -> Vec<Span> {
+        self.conclude_all(&self.snapshot());
+        lock(&self.spans).iter().cloned().collect()
+    }
+
+    pub(super) fn add_span(&self, span: Span) {
+        let mut spans = lock(&self.spans);
+        if spans.len() == SPANS {
+            spans.pop_front();
+        }
+        spans.push_back(span);
     }
 
     /// Has the commands in flight retired in the background, for a queue that is being dropped.

@@ -1,11 +1,14 @@
 //! What can be passed to a kernel.
 
 use super::signature::RustType;
+use crate::buffer::borrows::for_each_tuple;
 use crate::buffer::sealed::Memory;
 use crate::buffer::{Buffer, View, ViewMut};
-use crate::sys;
-use crate::usm::{Allocation, MemoryKind};
+use crate::context::Context;
+use crate::usm::{Access, Allocation, MemoryKind, Pool, Reuse};
+use crate::{Result, sys};
 use bytemuck::Pod;
+use std::alloc::Layout;
 use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
@@ -18,6 +21,7 @@ use std::sync::Arc;
 /// | a number or a struct | a [`Pod`] value of the same type or layout |
 /// | a vector such as `float4` | an array such as `[f32; 4]`; three lanes take four |
 /// | a pointer | a reference to a buffer, a view or a reference to one, or [`Null`] |
+/// | an image or a sampler | a reference to an [`Image`](crate::image::Image) or a [`Sampler`](crate::image::Sampler) |
 /// | `work_group_memory`, or a `local` pointer | [`Local`] |
 ///
 /// [`Named`] gives any of them by name.
@@ -50,7 +54,7 @@ pub trait KernelArgumentList {
     fn describe_all(&self) -> Arguments<'_>;
 }
 
-mod sealed {
+pub(crate) mod sealed {
     pub trait Sealed {}
 }
 
@@ -81,6 +85,35 @@ pub(crate) enum Content<'a> {
         len: usize,
     },
     Null,
+    /// `access` is what its borrow allows.
+    Image {
+        object: Arc<Object>,
+        dimensions: usize,
+        access: Access,
+    },
+    Sampler(Arc<Object>),
+}
+
+/// An image or a sampler.
+pub(crate) struct Object {
+    /// Has no memory, only the context and the record.
+    pub(crate) allocation: Arc<Allocation>,
+    pub(crate) handle: sys::Opaque,
+    /// The native handle, as a kernel takes it.
+    bytes: [u8; 8],
+}
+
+impl Object {
+    pub(crate) fn new(context: &Context, handle: sys::Opaque) -> Result<Arc<Self>> {
+        let allocation = Allocation::new(
+            &Pool::of(context),
+            &context.get_devices()[0],
+            sys::Kind::Host,
+            Layout::new::<()>(),
+            Reuse::Idle,
+        )?;
+        Ok(Arc::new(Self { allocation, bytes: handle.native()?.addr().to_ne_bytes(), handle }))
+    }
 }
 
 impl<'a> Argument<'a> {
@@ -100,6 +133,10 @@ impl<'a> Argument<'a> {
             }
             Content::Local { ty, len } => Content::Local { ty, len },
             Content::Null => Content::Null,
+            Content::Image { object, dimensions, access } => {
+                Content::Image { object, dimensions, access }
+            }
+            Content::Sampler(object) => Content::Sampler(object),
         })
     }
 }
@@ -127,9 +164,26 @@ impl Content<'_> {
         }
     }
 
+    pub(crate) fn object(&self) -> Option<&Arc<Object>> {
+        match self {
+            Content::Image { object, .. } | Content::Sampler(object) => Some(object),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn allocation(&self) -> Option<&Arc<Allocation>> {
+        match self {
+            Content::Memory { allocation, .. } => Some(allocation),
+            _ => self.object().map(|object| &object.allocation),
+        }
+    }
+
     pub(crate) fn raw(&self) -> sys::Argument<'_> {
         match self {
             Content::Value { bytes, .. } => sys::Argument::value(bytes),
+            Content::Image { object, .. } | Content::Sampler(object) => {
+                sys::Argument::value(&object.bytes)
+            }
             Content::Memory { .. } | Content::Null => sys::Argument::pointer(self.pointer()),
             Content::Local { ty, len } => sys::Argument::local(len.saturating_mul(ty.size())),
         }
@@ -199,7 +253,7 @@ arguments! {
     [A: KernelArgument] Named<'_, A> => |Named(name, argument)| argument.describe().named(name);
 }
 
-macro_rules! tuples {
+macro_rules! tuple {
     ($($name:ident)*) => {
         impl<$($name: KernelArgument),*> KernelArgumentList for ($($name,)*) {
             #[inline]
@@ -209,10 +263,7 @@ macro_rules! tuples {
                 smallvec::smallvec![$($name.describe()),*]
             }
         }
-        tuples!(@shorter $($name)*);
     };
-    (@shorter) => {};
-    (@shorter $first:ident $($rest:ident)*) => { tuples!($($rest)*); };
 }
 
-tuples!(A0 A1 A2 A3 A4 A5 A6 A7 A8 A9 A10 A11 A12 A13 A14 A15 A16 A17 A18 A19 A20 A21 A22 A23 A24 A25 A26 A27 A28 A29 A30 A31);
+for_each_tuple!(tuple);

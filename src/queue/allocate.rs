@@ -9,9 +9,10 @@ use crate::sys::Kind;
 use crate::usm::{Access, Allocation, MemoryKind, Reuse};
 use bytemuck::Pod;
 use std::alloc::Layout;
+use std::sync::Arc;
 
 /// The layout of `len` elements, if the address space can hold them.
-pub(super) fn layout_of<T>(len: usize) -> Result<Layout> {
+pub(crate) fn layout_of<T>(len: usize) -> Result<Layout> {
     Layout::array::<T>(len).map_err(|_| {
         let name = std::any::type_name::<T>();
         error!(
@@ -78,7 +79,7 @@ impl Queue {
     }
 
     /// Uninitialised pinned memory that the host may write at once.
-    pub(crate) fn staging(&self, layout: Layout) -> Result<Allocation> {
+    pub(crate) fn staging(&self, layout: Layout) -> Result<Arc<Allocation>> {
         let staging =
             Allocation::new(&self.inner.pool, &self.inner.device, Kind::Host, layout, Reuse::Idle)?;
         staging.wait_for(Access::Write);
@@ -86,7 +87,7 @@ impl Queue {
     }
 
     /// Pinned memory that holds `count` copies of `bytes`.
-    pub(crate) fn stage(&self, bytes: &[u8], count: usize) -> Result<Allocation> {
+    pub(crate) fn stage(&self, bytes: &[u8], count: usize) -> Result<Arc<Allocation>> {
         let total = bytes.len() * count;
         let staging = self.staging(layout_of::<u8>(total)?)?;
         let start = staging.pointer();

@@ -52,7 +52,7 @@ impl<'a> BoundLaunch<'a> {
     /// As for [`Queue::launch`].
     pub unsafe fn enqueue(&self) -> Result<Event> {
         // SAFETY: every change was checked, and the caller vouches for the rest.
-        unsafe { self.queue.launch_checked(&self.kernel, &self.range, &self.arguments) }
+        unsafe { Queue::launch_into(&self.queue, &self.kernel, &self.range, &self.arguments) }
     }
 
     /// Changes the argument of the parameter called `name`. An error changes nothing.

@@ -1,9 +1,9 @@
 //! Launching kernels.
 
-use super::{Queue, Submission};
+use super::{Queue, Sink, Submission};
 use crate::error::error;
 use crate::event::Event;
-use crate::kernel::arguments::{Argument, Arguments, Content};
+use crate::kernel::arguments::{Argument, Arguments};
 use crate::kernel::{Indexing, Kernel, KernelArgumentList, ParameterKind};
 use crate::range::{LaunchRange, Order, Shape};
 use crate::usm::Access;
@@ -29,10 +29,10 @@ impl Queue {
         let range = self.check_range(kernel, range.shape())?;
         let arguments = self.check_list(kernel, &arguments)?;
         // SAFETY: all is checked, and the caller vouches for the rest.
-        unsafe { self.launch_checked(kernel, &range, &arguments) }
+        unsafe { Self::launch_into(self, kernel, &range, &arguments) }
     }
 
-    pub(super) fn check_range(&self, kernel: &Kernel, shape: Shape) -> Result<sys::Range> {
+    pub(crate) fn check_range(&self, kernel: &Kernel, shape: Shape) -> Result<sys::Range> {
         let limits = kernel.limits_in(self.inner.context.handle(), &self.inner.device)?;
         let (declared, order) = match kernel.signature().indexing {
             Indexing::Sycl(dimensions) => (dimensions, Order::LastFastest),
@@ -54,7 +54,7 @@ impl Queue {
     }
 
     /// The arguments in their parameters' order, checked.
-    pub(super) fn check_list<'a>(
+    pub(crate) fn check_list<'a>(
         &self,
         kernel: &Kernel,
         list: &'a impl KernelArgumentList,
@@ -85,7 +85,7 @@ impl Queue {
         })?;
         signature.check(kernel.name(), arguments, room)?;
         for (index, argument) in arguments.iter().enumerate() {
-            let Content::Memory { allocation, .. } = &argument.content else { continue };
+            let Some(allocation) = argument.content.allocation() else { continue };
             // Submitting checks this too, but cannot name the parameter.
             self.check_reach(allocation, false).map_err(|mut error| {
                 if let Error::WrongContext { message } | Error::WrongDevice { message } = &mut error
@@ -101,28 +101,23 @@ impl Queue {
     /// # Safety
     /// The range and the arguments must have passed the checks above, and the duties of
     /// [`Queue::launch`] apply.
-    pub(super) unsafe fn launch_checked(
-        &self,
+    pub(crate) unsafe fn launch_into<S: Sink>(
+        sink: &S,
         kernel: &Kernel,
         range: &sys::Range,
         arguments: &[Argument<'_>],
-    ) -> Result<Event> {
-        let mut submission = Submission::default().keeps(kernel.payload());
+    ) -> Result<S::Output> {
+        let mut submission = Submission::named(kernel.name()).keeps(kernel.payload());
         for (parameter, argument) in kernel.signature().parameters().iter().zip(arguments) {
-            if let Content::Memory { allocation, .. } = &argument.content {
-                submission.add(
-                    allocation,
-                    if parameter.kind() == ParameterKind::ConstPointer {
-                        Access::Read
-                    } else {
-                        Access::Write
-                    },
-                );
+            if let Some(allocation) = argument.content.allocation() {
+                let writes =
+                    matches!(parameter.kind(), ParameterKind::Pointer | ParameterKind::Image);
+                submission.add(allocation, if writes { Access::Write } else { Access::Read });
             }
         }
         let raw: SmallVec<[_; 8]> =
             arguments.iter().map(|argument| argument.content.raw()).collect();
         // SAFETY: the submission names every buffer, and the caller vouches for the rest.
-        self.submit(submission, |stream| unsafe { stream.launch(kernel.handle(), range, &raw) })
+        sink.accept(submission, |stream| unsafe { stream.launch(kernel.handle(), range, &raw) })
     }
 }

@@ -4,13 +4,17 @@ mod allocate;
 mod bound;
 mod builder;
 mod fill;
+mod hints;
 mod launch;
+mod rect;
 mod shorthand;
 mod submit;
+mod trace;
 mod transfer;
 
 pub use bound::BoundLaunch;
 pub use builder::QueueBuilder;
+pub use rect::Rect;
 
 use crate::Result;
 use crate::context::Context;
@@ -19,7 +23,8 @@ use crate::event::{Command, Event, Timeline};
 use crate::usm::Pool;
 use std::fmt;
 use std::sync::Arc;
-pub(crate) use submit::Submission;
+pub(crate) use submit::{Sink, Submission};
+pub(crate) use {allocate::layout_of, transfer::check_lengths};
 
 /// Runs commands on one device. Clones are the same queue, and any thread may use it.
 ///
@@ -40,6 +45,8 @@ pub struct Queue {
     inner: Arc<Inner>,
     /// What this handle's commands follow, from [`Queue::after`].
     after: Option<Arc<[Arc<Command>]>>,
+    /// What a trace calls them, from [`Queue::named`].
+    name: Option<Arc<str>>,
 }
 
 struct Inner {
@@ -103,12 +110,12 @@ impl Queue {
         let commands =
             self.prerequisites().iter().chain(events.iter().map(|event| event.command()));
         let after = commands.filter(|command| !command.is_finished()).cloned().collect();
-        Queue { inner: self.inner.clone(), after: Some(after) }
+        Queue { after: Some(after), ..self.clone() }
     }
 
     /// A command that follows all earlier ones of this queue, and that all later ones follow.
     pub fn barrier(&self) -> Result<Event> {
-        self.submit(Submission::default(), |stream| stream.barrier())
+        self.submit(Submission::named("barrier"), |stream| stream.barrier())
     }
 
     /// Blocks until the commands submitted so far have ended.
@@ -124,6 +131,10 @@ impl Queue {
 
     pub(crate) fn device(&self) -> &Device {
         &self.inner.device
+    }
+
+    pub(crate) fn native(&self) -> &crate::sys::Queue {
+        self.inner.timeline.queue()
     }
 
     fn prerequisites(&self) -> &[Arc<Command>] {

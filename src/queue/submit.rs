@@ -4,6 +4,7 @@ use super::Queue;
 use crate::error::error;
 use crate::event::{Event, Payload};
 use crate::info::Backend;
+use crate::sys::Steps;
 use crate::usm::{Access, Allocation};
 use crate::{Result, sys};
 use smallvec::SmallVec;
@@ -12,23 +13,73 @@ use std::sync::Arc;
 /// All that a command touches.
 #[derive(Default)]
 pub(crate) struct Submission<'a> {
-    uses: SmallVec<[(&'a Allocation, Access); 8]>,
+    name: &'a str,
+    uses: SmallVec<[(&'a Arc<Allocation>, Access); 8]>,
     payload: Option<Arc<dyn Payload>>,
     staged: usize,
     between_devices: bool,
 }
 
+/// What a recorded command must keep: its allocations and its payload.
+pub(crate) type Parts = (Vec<(Arc<Allocation>, Access)>, Option<Arc<dyn Payload>>);
+
+/// Where a command can go: to a queue, or into a graph.
+pub(crate) trait Sink {
+    type Output;
+
+    /// The queue whose context and device the command is for.
+    fn queue(&self) -> &Queue;
+
+    /// Takes a command on the terms of [`Queue::submit`].
+    fn accept(
+        &self,
+        submission: Submission<'_>,
+        encode: impl FnOnce(&mut dyn Steps) -> Result<()>,
+    ) -> Result<Self::Output>;
+}
+
+impl Sink for Queue {
+    type Output = Event;
+
+    fn queue(&self) -> &Queue {
+        self
+    }
+
+    fn accept(
+        &self,
+        submission: Submission<'_>,
+        encode: impl FnOnce(&mut dyn Steps) -> Result<()>,
+    ) -> Result<Event> {
+        self.submit(submission, |stream| encode(stream))
+    }
+}
+
 impl<'a> Submission<'a> {
-    pub(crate) fn add(&mut self, allocation: &'a Allocation, access: Access) {
+    /// A command that a trace calls `name`.
+    pub(crate) fn named(name: &'a str) -> Self {
+        Self { name, ..Self::default() }
+    }
+
+    pub(crate) fn into_parts(self) -> Parts {
+        (
+            self.uses
+                .into_iter()
+                .map(|(allocation, access)| (allocation.clone(), access))
+                .collect(),
+            self.payload,
+        )
+    }
+
+    pub(crate) fn add(&mut self, allocation: &'a Arc<Allocation>, access: Access) {
         self.uses.push((allocation, access));
     }
 
-    pub(crate) fn reads(mut self, allocation: &'a Allocation) -> Self {
+    pub(crate) fn reads(mut self, allocation: &'a Arc<Allocation>) -> Self {
         self.add(allocation, Access::Read);
         self
     }
 
-    pub(crate) fn writes(mut self, allocation: &'a Allocation) -> Self {
+    pub(crate) fn writes(mut self, allocation: &'a Arc<Allocation>) -> Self {
         self.add(allocation, Access::Write);
         self
     }
@@ -60,14 +111,13 @@ impl Queue {
         submission: Submission<'_>,
         encode: impl FnOnce(&mut sys::Stream<'_>) -> Result<()>,
     ) -> Result<Event> {
-        let Submission { mut uses, payload, staged, between_devices } = submission;
-        uses.iter()
-            .try_for_each(|(allocation, _)| self.check_reach(allocation, between_devices))?;
+        self.check_uses(&submission)?;
+        let Submission { name, mut uses, payload, staged, .. } = submission;
         // One lock for each allocation, taken by address, for its strongest access.
         uses.sort_unstable_by_key(|(allocation, access)| {
-            (std::ptr::from_ref(*allocation), std::cmp::Reverse(*access))
+            (Arc::as_ptr(allocation), std::cmp::Reverse(*access))
         });
-        uses.dedup_by_key(|(allocation, _)| std::ptr::from_ref(*allocation));
+        uses.dedup_by_key(|(allocation, _)| Arc::as_ptr(allocation));
 
         let timeline = &self.inner.timeline;
         // The runtime would bridge contexts with a host task, and all of those share one thread.
@@ -93,9 +143,15 @@ impl Queue {
         let events = stream.finish(encoded.clone())?;
 
         // Steps enqueued before one that failed are running, so they are recorded all the same.
-        let command = turn.admit(events, payload, staged);
+        let command = turn.admit(events, payload, staged, self.name.as_deref().unwrap_or(name));
         records.iter_mut().for_each(|(record, access)| record.add(&command, *access));
         encoded.map(|()| Event::new(command))
+    }
+
+    pub(crate) fn check_uses(&self, submission: &Submission<'_>) -> Result<()> {
+        submission.uses.iter().try_for_each(|(allocation, _)| {
+            self.check_reach(allocation, submission.between_devices)
+        })
     }
 
     /// The runtime accepts any pointer, and then crashes or reads rubbish.
@@ -103,7 +159,7 @@ impl Queue {
         if !allocation.is_from(&self.inner.pool) {
             return Err(error!(
                 WrongContext,
-                "the buffer belongs to another context than this queue; download and upload it, \
+                "the buffer or image belongs to another context than this queue; download and upload it, \
                  or give both queues one context"
             ));
         }

@@ -1,11 +1,12 @@
 //! Copies between buffers, slices and vectors.
 
 use super::allocate::layout_of;
-use super::{Queue, Submission};
+use super::{Queue, Sink, Submission};
 use crate::buffer::{Destination, DeviceBuffer, Source};
 use crate::error::error;
 use crate::event::{Event, Payload, Pending};
 use crate::sync::lock;
+use crate::sys::Steps;
 use crate::{Error, Result};
 use bytemuck::Pod;
 use std::mem::ManuallyDrop;
@@ -17,7 +18,7 @@ const STAGED_WRITE: usize = 4 << 20;
 /// memory blocks whoever submits it. Pinning more would take longer than the copy.
 const STAGED_DOWNLOAD: usize = 256 << 20;
 
-fn check_lengths(source_len: usize, destination_len: usize) -> Result<()> {
+pub(crate) fn check_lengths(source_len: usize, destination_len: usize) -> Result<()> {
     if source_len == destination_len {
         Ok(())
     } else {
@@ -35,12 +36,22 @@ impl Queue {
         source: &impl Source<T>,
         destination: &mut impl Destination<T>,
     ) -> Result<Event> {
+        Self::copy_into(self, source, destination)
+    }
+
+    pub(crate) fn copy_into<T: Pod, S: Sink>(
+        sink: &S,
+        source: &impl Source<T>,
+        destination: &mut impl Destination<T>,
+    ) -> Result<S::Output> {
         let (from, to) = (source.region(), destination.region());
         check_lengths(from.len, to.len)?;
-        let submission =
-            Submission::default().reads(from.allocation).writes(to.allocation).between_devices();
+        let submission = Submission::named("copy")
+            .reads(from.allocation)
+            .writes(to.allocation)
+            .between_devices();
         // SAFETY: the submission names both allocations, and `&mut` keeps the regions disjoint.
-        self.submit(submission, |stream| unsafe {
+        sink.accept(submission, |stream| unsafe {
             stream.copy(to.pointer(), from.pointer(), from.len * size_of::<T>())
         })
     }
@@ -64,7 +75,7 @@ impl Queue {
     ) -> Result<Event> {
         let to = destination.region();
         check_lengths(data.len(), to.len)?;
-        let submission = Submission::default().writes(to.allocation);
+        let submission = Submission::named("write").writes(to.allocation);
         let size = size_of_val(data);
         if size > STAGED_WRITE {
             // SAFETY: the submission writes the region's allocation, and `data` stays borrowed
@@ -88,7 +99,7 @@ impl Queue {
         let (size, to) = (size_of_val(data), data.as_mut_ptr().cast());
         // SAFETY: the submission reads the region's allocation, and `data` stays borrowed until
         // the wait has returned.
-        self.submit(Submission::default().reads(from.allocation), |stream| unsafe {
+        self.submit(Submission::named("read").reads(from.allocation), |stream| unsafe {
             stream.copy(to, from.pointer(), size)
         })?
         .wait()
@@ -100,7 +111,7 @@ impl Queue {
         let (len, layout) = (from.len, layout_of::<T>(from.len)?);
         let size = layout.size();
         let landing = Arc::new(Landing::<T>::new(len)?);
-        let submission = Submission::default().reads(from.allocation);
+        let submission = Submission::named("download").reads(from.allocation);
 
         if self.inner.device.is_cpu() || size > STAGED_DOWNLOAD {
             // SAFETY: the submission reads the region's allocation and keeps the vector alive.

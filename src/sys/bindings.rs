@@ -38,6 +38,21 @@ pub struct sycl_shim_kernel {
 pub struct sycl_shim_program {
     _unused: [u8; 0],
 }
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sycl_shim_opaque {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sycl_shim_draft {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sycl_shim_graph {
+    _unused: [u8; 0],
+}
 pub const SYCL_SHIM_ERROR_OTHER: sycl_shim_error_kind = 0;
 pub const SYCL_SHIM_ERROR_BUILD: sycl_shim_error_kind = 1;
 pub const SYCL_SHIM_ERROR_UNSUPPORTED: sycl_shim_error_kind = 2;
@@ -81,6 +96,7 @@ pub type sycl_shim_usm_kind = ::std::os::raw::c_uint;
 #[derive(Debug, Copy, Clone)]
 pub struct sycl_shim_order {
     pub queue: *mut sycl_shim_queue,
+    pub draft: *mut sycl_shim_draft,
     pub after: *const *const sycl_shim_event,
     pub after_count: usize,
 }
@@ -102,6 +118,52 @@ pub struct sycl_shim_argument {
     pub kind: sycl_shim_argument_kind,
     pub data: *const ::std::os::raw::c_void,
     pub size: usize,
+}
+pub const SYCL_SHIM_HINT_PREFETCH: sycl_shim_hint = 0;
+pub const SYCL_SHIM_HINT_READ_MOSTLY: sycl_shim_hint = 1;
+pub const SYCL_SHIM_HINT_NOT_READ_MOSTLY: sycl_shim_hint = 2;
+pub const SYCL_SHIM_HINT_PREFER_DEVICE: sycl_shim_hint = 3;
+pub const SYCL_SHIM_HINT_NO_PREFERENCE: sycl_shim_hint = 4;
+pub type sycl_shim_hint = ::std::os::raw::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sycl_shim_natives {
+    pub sycl_queue: *mut ::std::os::raw::c_void,
+    pub opencl_context: *mut ::std::os::raw::c_void,
+    pub opencl_device: *mut ::std::os::raw::c_void,
+    pub opencl_queue: *mut ::std::os::raw::c_void,
+}
+pub const SYCL_SHIM_CHANNEL_UNORM8: sycl_shim_channel = 0;
+pub const SYCL_SHIM_CHANNEL_UINT32: sycl_shim_channel = 1;
+pub const SYCL_SHIM_CHANNEL_FLOAT32: sycl_shim_channel = 2;
+pub type sycl_shim_channel = ::std::os::raw::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sycl_shim_format {
+    pub channels: u32,
+    pub type_: sycl_shim_channel,
+}
+pub const SYCL_SHIM_ADDRESS_NONE: sycl_shim_addressing = 0;
+pub const SYCL_SHIM_ADDRESS_CLAMP_TO_EDGE: sycl_shim_addressing = 1;
+pub const SYCL_SHIM_ADDRESS_CLAMP: sycl_shim_addressing = 2;
+pub const SYCL_SHIM_ADDRESS_REPEAT: sycl_shim_addressing = 3;
+pub const SYCL_SHIM_ADDRESS_MIRRORED_REPEAT: sycl_shim_addressing = 4;
+pub type sycl_shim_addressing = ::std::os::raw::c_uint;
+pub const SYCL_SHIM_IMAGE_READ: sycl_shim_image_operation = 0;
+pub const SYCL_SHIM_IMAGE_WRITE: sycl_shim_image_operation = 1;
+pub const SYCL_SHIM_IMAGE_FILL: sycl_shim_image_operation = 2;
+pub const SYCL_SHIM_IMAGE_COPY: sycl_shim_image_operation = 3;
+pub type sycl_shim_image_operation = ::std::os::raw::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sycl_shim_image_command {
+    pub operation: sycl_shim_image_operation,
+    pub image: *const sycl_shim_opaque,
+    pub origin: [usize; 3usize],
+    pub size: [usize; 3usize],
+    pub host: *mut ::std::os::raw::c_void,
+    pub target: *const sycl_shim_opaque,
+    pub target_origin: [usize; 3usize],
 }
 pub const SYCL_SHIM_EVENT_SUBMITTED: sycl_shim_event_state = 0;
 pub const SYCL_SHIM_EVENT_RUNNING: sycl_shim_event_state = 1;
@@ -181,6 +243,12 @@ pub struct Api {
         domain: *const ::std::os::raw::c_char,
         out: sycl_shim_sink,
     ) -> sycl_shim_result,
+    pub sycl_shim_device_can_access_peer: unsafe extern "C" fn(
+        device: *mut sycl_shim_device,
+        peer: *const sycl_shim_device,
+        atomics: bool,
+        out: *mut bool,
+    ) -> sycl_shim_result,
     pub sycl_shim_context_create: unsafe extern "C" fn(
         devices: *const *const sycl_shim_device,
         count: usize,
@@ -230,6 +298,57 @@ pub struct Api {
         range: *const sycl_shim_range,
         arguments: *const sycl_shim_argument,
         count: usize,
+        out: *mut *mut sycl_shim_event,
+    ) -> sycl_shim_result,
+    pub sycl_shim_queue_hint: unsafe extern "C" fn(
+        order: sycl_shim_order,
+        start: *const ::std::os::raw::c_void,
+        size: usize,
+        hint: sycl_shim_hint,
+        out: *mut *mut sycl_shim_event,
+    ) -> sycl_shim_result,
+    pub sycl_shim_queue_natives: unsafe extern "C" fn(
+        queue: *mut sycl_shim_queue,
+        out: *mut sycl_shim_natives,
+    ) -> sycl_shim_result,
+    pub sycl_shim_draft_create: unsafe extern "C" fn(
+        queue: *const sycl_shim_queue,
+        out: *mut *mut sycl_shim_draft,
+    ) -> sycl_shim_result,
+    pub sycl_shim_draft_finalize: unsafe extern "C" fn(
+        draft: *const sycl_shim_draft,
+        out: *mut *mut sycl_shim_graph,
+    ) -> sycl_shim_result,
+    pub sycl_shim_queue_graph: unsafe extern "C" fn(
+        order: sycl_shim_order,
+        graph: *const sycl_shim_graph,
+        out: *mut *mut sycl_shim_event,
+    ) -> sycl_shim_result,
+    pub sycl_shim_image_supported: unsafe extern "C" fn(
+        context: *const sycl_shim_context,
+        dimensions: u32,
+        format: sycl_shim_format,
+        out: *mut bool,
+    ) -> sycl_shim_result,
+    pub sycl_shim_image_create: unsafe extern "C" fn(
+        context: *const sycl_shim_context,
+        dimensions: u32,
+        size: *const usize,
+        format: sycl_shim_format,
+        out: *mut *mut sycl_shim_opaque,
+    ) -> sycl_shim_result,
+    pub sycl_shim_sampler_create: unsafe extern "C" fn(
+        context: *const sycl_shim_context,
+        normalized: bool,
+        addressing: sycl_shim_addressing,
+        linear: bool,
+        out: *mut *mut sycl_shim_opaque,
+    ) -> sycl_shim_result,
+    pub sycl_shim_opaque_native:
+        unsafe extern "C" fn(opaque: *const sycl_shim_opaque) -> *mut ::std::os::raw::c_void,
+    pub sycl_shim_queue_image: unsafe extern "C" fn(
+        queue: *mut sycl_shim_queue,
+        command: *const sycl_shim_image_command,
         out: *mut *mut sycl_shim_event,
     ) -> sycl_shim_result,
     pub sycl_shim_event_wait: unsafe extern "C" fn(event: *mut sycl_shim_event) -> sycl_shim_result,
@@ -349,6 +468,8 @@ impl Api {
             unsafe { __library.get(b"sycl_shim_device_partition_by_counts\0") }.map(|sym| *sym)?;
         let sycl_shim_device_partition_by_domain =
             unsafe { __library.get(b"sycl_shim_device_partition_by_domain\0") }.map(|sym| *sym)?;
+        let sycl_shim_device_can_access_peer =
+            unsafe { __library.get(b"sycl_shim_device_can_access_peer\0") }.map(|sym| *sym)?;
         let sycl_shim_context_create =
             unsafe { __library.get(b"sycl_shim_context_create\0") }.map(|sym| *sym)?;
         let sycl_shim_usm_allocate =
@@ -367,6 +488,26 @@ impl Api {
             unsafe { __library.get(b"sycl_shim_queue_memset\0") }.map(|sym| *sym)?;
         let sycl_shim_queue_launch =
             unsafe { __library.get(b"sycl_shim_queue_launch\0") }.map(|sym| *sym)?;
+        let sycl_shim_queue_hint =
+            unsafe { __library.get(b"sycl_shim_queue_hint\0") }.map(|sym| *sym)?;
+        let sycl_shim_queue_natives =
+            unsafe { __library.get(b"sycl_shim_queue_natives\0") }.map(|sym| *sym)?;
+        let sycl_shim_draft_create =
+            unsafe { __library.get(b"sycl_shim_draft_create\0") }.map(|sym| *sym)?;
+        let sycl_shim_draft_finalize =
+            unsafe { __library.get(b"sycl_shim_draft_finalize\0") }.map(|sym| *sym)?;
+        let sycl_shim_queue_graph =
+            unsafe { __library.get(b"sycl_shim_queue_graph\0") }.map(|sym| *sym)?;
+        let sycl_shim_image_supported =
+            unsafe { __library.get(b"sycl_shim_image_supported\0") }.map(|sym| *sym)?;
+        let sycl_shim_image_create =
+            unsafe { __library.get(b"sycl_shim_image_create\0") }.map(|sym| *sym)?;
+        let sycl_shim_sampler_create =
+            unsafe { __library.get(b"sycl_shim_sampler_create\0") }.map(|sym| *sym)?;
+        let sycl_shim_opaque_native =
+            unsafe { __library.get(b"sycl_shim_opaque_native\0") }.map(|sym| *sym)?;
+        let sycl_shim_queue_image =
+            unsafe { __library.get(b"sycl_shim_queue_image\0") }.map(|sym| *sym)?;
         let sycl_shim_event_wait =
             unsafe { __library.get(b"sycl_shim_event_wait\0") }.map(|sym| *sym)?;
         let sycl_shim_event_status =
@@ -415,6 +556,7 @@ impl Api {
             sycl_shim_device_partition_equally,
             sycl_shim_device_partition_by_counts,
             sycl_shim_device_partition_by_domain,
+            sycl_shim_device_can_access_peer,
             sycl_shim_context_create,
             sycl_shim_usm_allocate,
             sycl_shim_usm_free,
@@ -424,6 +566,16 @@ impl Api {
             sycl_shim_queue_memcpy,
             sycl_shim_queue_memset,
             sycl_shim_queue_launch,
+            sycl_shim_queue_hint,
+            sycl_shim_queue_natives,
+            sycl_shim_draft_create,
+            sycl_shim_draft_finalize,
+            sycl_shim_queue_graph,
+            sycl_shim_image_supported,
+            sycl_shim_image_create,
+            sycl_shim_sampler_create,
+            sycl_shim_opaque_native,
+            sycl_shim_queue_image,
             sycl_shim_event_wait,
             sycl_shim_event_status,
             sycl_shim_event_times,
@@ -522,6 +674,15 @@ impl Api {
     ) -> sycl_shim_result {
         unsafe { (self.sycl_shim_device_partition_by_domain)(device, domain, out) }
     }
+    pub unsafe fn sycl_shim_device_can_access_peer(
+        &self,
+        device: *mut sycl_shim_device,
+        peer: *const sycl_shim_device,
+        atomics: bool,
+        out: *mut bool,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_device_can_access_peer)(device, peer, atomics, out) }
+    }
     pub unsafe fn sycl_shim_context_create(
         &self,
         devices: *const *const sycl_shim_device,
@@ -598,6 +759,88 @@ impl Api {
         out: *mut *mut sycl_shim_event,
     ) -> sycl_shim_result {
         unsafe { (self.sycl_shim_queue_launch)(order, kernel, range, arguments, count, out) }
+    }
+    pub unsafe fn sycl_shim_queue_hint(
+        &self,
+        order: sycl_shim_order,
+        start: *const ::std::os::raw::c_void,
+        size: usize,
+        hint: sycl_shim_hint,
+        out: *mut *mut sycl_shim_event,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_queue_hint)(order, start, size, hint, out) }
+    }
+    pub unsafe fn sycl_shim_queue_natives(
+        &self,
+        queue: *mut sycl_shim_queue,
+        out: *mut sycl_shim_natives,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_queue_natives)(queue, out) }
+    }
+    pub unsafe fn sycl_shim_draft_create(
+        &self,
+        queue: *const sycl_shim_queue,
+        out: *mut *mut sycl_shim_draft,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_draft_create)(queue, out) }
+    }
+    pub unsafe fn sycl_shim_draft_finalize(
+        &self,
+        draft: *const sycl_shim_draft,
+        out: *mut *mut sycl_shim_graph,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_draft_finalize)(draft, out) }
+    }
+    pub unsafe fn sycl_shim_queue_graph(
+        &self,
+        order: sycl_shim_order,
+        graph: *const sycl_shim_graph,
+        out: *mut *mut sycl_shim_event,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_queue_graph)(order, graph, out) }
+    }
+    pub unsafe fn sycl_shim_image_supported(
+        &self,
+        context: *const sycl_shim_context,
+        dimensions: u32,
+        format: sycl_shim_format,
+        out: *mut bool,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_image_supported)(context, dimensions, format, out) }
+    }
+    pub unsafe fn sycl_shim_image_create(
+        &self,
+        context: *const sycl_shim_context,
+        dimensions: u32,
+        size: *const usize,
+        format: sycl_shim_format,
+        out: *mut *mut sycl_shim_opaque,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_image_create)(context, dimensions, size, format, out) }
+    }
+    pub unsafe fn sycl_shim_sampler_create(
+        &self,
+        context: *const sycl_shim_context,
+        normalized: bool,
+        addressing: sycl_shim_addressing,
+        linear: bool,
+        out: *mut *mut sycl_shim_opaque,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_sampler_create)(context, normalized, addressing, linear, out) }
+    }
+    pub unsafe fn sycl_shim_opaque_native(
+        &self,
+        opaque: *const sycl_shim_opaque,
+    ) -> *mut ::std::os::raw::c_void {
+        unsafe { (self.sycl_shim_opaque_native)(opaque) }
+    }
+    pub unsafe fn sycl_shim_queue_image(
+        &self,
+        queue: *mut sycl_shim_queue,
+        command: *const sycl_shim_image_command,
+        out: *mut *mut sycl_shim_event,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_queue_image)(queue, command, out) }
     }
     pub unsafe fn sycl_shim_event_wait(&self, event: *mut sycl_shim_event) -> sycl_shim_result {
         unsafe { (self.sycl_shim_event_wait)(event) }

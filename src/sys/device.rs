@@ -82,6 +82,13 @@ impl Device {
         })
     }
 
+    pub(crate) fn can_access_peer(&self, peer: &Self, atomics: bool) -> Result<bool> {
+        // SAFETY: the handles are live.
+        get("query peer access", false, |api, out| unsafe {
+            api.sycl_shim_device_can_access_peer(self.raw(), peer.raw(), atomics, out)
+        })
+    }
+
     pub(crate) fn partition_equally(&self, units: usize) -> Result<Vec<Self>> {
         // SAFETY: the handle is live.
         Self::partition(|api, out| unsafe {

@@ -74,6 +74,15 @@ impl Event {
 }
 
 impl Events {
+    /// From the first step to the last. Blocks until they have ended.
+    pub(crate) fn times(&self) -> Result<ffi::sycl_shim_times> {
+        let last = self.last.times()?;
+        Ok(ffi::sycl_shim_times {
+            end: last.end,
+            ..self.earlier.first().map_or(Ok(last), Event::times)?
+        })
+    }
+
     /// Waits for every step, and returns the first failure.
     pub(crate) fn wait(&self) -> Result<()> {
         let last = self.last.wait();

@@ -3,10 +3,12 @@
 mod device;
 mod event;
 mod exit;
+mod image;
 mod kernel;
 mod loader;
 mod queue;
 mod signals;
+mod stream;
 mod usm;
 
 #[allow(warnings, clippy::all, clippy::restriction, reason = "generated")]
@@ -19,9 +21,13 @@ mod ffi {
 
 pub(crate) use device::{Context, Device, Platform};
 pub(crate) use event::{Event, Events, State};
+pub use image::Addressing;
+pub(crate) use image::{Channel, Format, ImageOperation, Opaque};
 pub(crate) use kernel::{Bundle, Kernel, KernelLimits, Program, Source};
 pub(crate) use loader::{SONAME, driver_problem, runtime_prefix, set_start_up_variable};
-pub(crate) use queue::{Argument, Queue, Range, Stream};
+pub(crate) use queue::Queue;
+pub use stream::MemoryAdvice;
+pub(crate) use stream::{Argument, Graph, Range, Step, Steps, Stream};
 pub(crate) use usm::{Block, Kind};
 
 use crate::error::error;

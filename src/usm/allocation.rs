@@ -9,7 +9,7 @@ use crate::sync::lock;
 use crate::sys::{self, Kind};
 use smallvec::SmallVec;
 use std::alloc::Layout;
-use std::sync::atomic::{AtomicU8, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 /// Memory that commands can use.
@@ -26,6 +26,8 @@ pub(crate) struct Allocation {
     record: Mutex<Record>,
     /// What [`Record::allows`] says, as a [`rank`], so that host access needs no lock.
     allows: AtomicU8,
+    /// Whether a buffer or image of the user's holds it.
+    owned: AtomicBool,
 }
 
 fn rank(access: Option<Access>) -> u8 {
@@ -40,7 +42,7 @@ impl Allocation {
         kind: Kind,
         layout: Layout,
         reuse: Reuse<'_>,
-    ) -> Result<Self> {
+    ) -> Result<Arc<Self>> {
         // Backends ignore or refuse large alignments, so those are met by padding.
         let padding = layout.align().saturating_sub(sys::Block::ALIGNMENT);
         let (slab, record) = match layout.size() {
@@ -49,7 +51,7 @@ impl Allocation {
                 .take(device, kind, size + padding, reuse)
                 .map(|(slab, record)| (Some(slab), record))?,
         };
-        Ok(Self {
+        Ok(Arc::new(Self {
             slab,
             alignment: layout.align(),
             pool: pool.clone(),
@@ -57,7 +59,8 @@ impl Allocation {
             device: device.clone(),
             allows: AtomicU8::new(rank(record.allows())),
             record: Mutex::new(record),
-        })
+            owned: AtomicBool::new(false),
+        }))
     }
 
     /// The first byte. Aligned and not null, even for 0 bytes.
@@ -68,6 +71,19 @@ impl Allocation {
             Some(slab) => slab.pointer().map_addr(|address| (address + mask) & !mask),
             None => std::ptr::without_provenance_mut(self.alignment),
         }
+    }
+
+    pub(crate) fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    /// If not, then nobody can be using it on the host, now or later.
+    pub(crate) fn is_owned(&self) -> bool {
+        self.owned.load(Ordering::Acquire)
+    }
+
+    pub(crate) fn set_owned(&self, owned: bool) {
+        self.owned.store(owned, Ordering::Release);
     }
 
     pub(crate) fn is_from(&self, pool: &Arc<Pool>) -> bool {

@@ -4,6 +4,7 @@ mod allocation;
 mod pool;
 mod record;
 
+pub use crate::sys::MemoryAdvice;
 pub(crate) use allocation::Allocation;
 pub(crate) use pool::{Pool, Reuse};
 pub(crate) use record::Access;

@@ -28,6 +28,9 @@ typedef struct sycl_shim_event sycl_shim_event;
 typedef struct sycl_shim_bundle sycl_shim_bundle;
 typedef struct sycl_shim_kernel sycl_shim_kernel;
 typedef struct sycl_shim_program sycl_shim_program;
+typedef struct sycl_shim_opaque sycl_shim_opaque; /* an image or a sampler */
+typedef struct sycl_shim_draft sycl_shim_draft;   /* a command graph being built */
+typedef struct sycl_shim_graph sycl_shim_graph;
 
 /* Errors and handles */
 
@@ -91,6 +94,11 @@ sycl_shim_result sycl_shim_device_partition_by_domain(const sycl_shim_device *de
                                                       const char *domain,
                                                       sycl_shim_sink out) SYCL_SHIM_NOEXCEPT;
 
+/* OpenCL's adapter cannot be asked this. */
+sycl_shim_result sycl_shim_device_can_access_peer(sycl_shim_device *device,
+                                                  const sycl_shim_device *peer, bool atomics,
+                                                  bool *out) SYCL_SHIM_NOEXCEPT;
+
 /* Contexts */
 
 sycl_shim_result sycl_shim_context_create(const sycl_shim_device *const *devices, size_t count,
@@ -114,9 +122,11 @@ sycl_shim_result sycl_shim_usm_free(const sycl_shim_context *context,
 
 /* Queues. A command whose call fails was not enqueued. */
 
-/* Where a command goes: its queue, and the events that it follows. */
+/* Where a command goes: its queue, and the events that it follows. If `draft` is not NULL, a
+ * memcpy, memset or launch is appended to that instead, and gives no event. */
 typedef struct {
   sycl_shim_queue *queue;
+  sycl_shim_draft *draft;
   const sycl_shim_event *const *after;
   size_t after_count;
 } sycl_shim_order;
@@ -155,6 +165,91 @@ sycl_shim_result sycl_shim_queue_launch(sycl_shim_order order, const sycl_shim_k
                                         const sycl_shim_range *range,
                                         const sycl_shim_argument *arguments, size_t count,
                                         sycl_shim_event **out) SYCL_SHIM_NOEXCEPT;
+
+typedef enum {
+  SYCL_SHIM_HINT_PREFETCH,
+  SYCL_SHIM_HINT_READ_MOSTLY,
+  SYCL_SHIM_HINT_NOT_READ_MOSTLY,
+  SYCL_SHIM_HINT_PREFER_DEVICE,
+  SYCL_SHIM_HINT_NO_PREFERENCE,
+} sycl_shim_hint;
+
+sycl_shim_result sycl_shim_queue_hint(sycl_shim_order order, const void *start, size_t size,
+                                      sycl_shim_hint hint,
+                                      sycl_shim_event **out) SYCL_SHIM_NOEXCEPT;
+
+/* These live as long as the queue. OpenCL's are NULL on other backends. */
+typedef struct {
+  void *sycl_queue;
+  void *opencl_context;
+  void *opencl_device;
+  void *opencl_queue;
+} sycl_shim_natives;
+
+sycl_shim_result sycl_shim_queue_natives(sycl_shim_queue *queue,
+                                         sycl_shim_natives *out) SYCL_SHIM_NOEXCEPT;
+
+/* Command graphs. A draft is not to be used from two threads at once. */
+
+sycl_shim_result sycl_shim_draft_create(const sycl_shim_queue *queue,
+                                        sycl_shim_draft **out) SYCL_SHIM_NOEXCEPT;
+sycl_shim_result sycl_shim_draft_finalize(const sycl_shim_draft *draft,
+                                          sycl_shim_graph **out) SYCL_SHIM_NOEXCEPT;
+sycl_shim_result sycl_shim_queue_graph(sycl_shim_order order, const sycl_shim_graph *graph,
+                                       sycl_shim_event **out) SYCL_SHIM_NOEXCEPT;
+
+/* Images and samplers, on OpenCL only. Sizes and origins have three numbers, x first. */
+
+typedef enum {
+  SYCL_SHIM_CHANNEL_UNORM8,
+  SYCL_SHIM_CHANNEL_UINT32,
+  SYCL_SHIM_CHANNEL_FLOAT32,
+} sycl_shim_channel;
+
+typedef struct {
+  uint32_t channels; /* 1 or 4 */
+  sycl_shim_channel type;
+} sycl_shim_format;
+
+typedef enum {
+  SYCL_SHIM_ADDRESS_NONE,
+  SYCL_SHIM_ADDRESS_CLAMP_TO_EDGE,
+  SYCL_SHIM_ADDRESS_CLAMP,
+  SYCL_SHIM_ADDRESS_REPEAT,
+  SYCL_SHIM_ADDRESS_MIRRORED_REPEAT,
+} sycl_shim_addressing;
+
+typedef enum {
+  SYCL_SHIM_IMAGE_READ,  /* into `host` */
+  SYCL_SHIM_IMAGE_WRITE, /* from `host` */
+  SYCL_SHIM_IMAGE_FILL,  /* with the four words at `host`, which are copied */
+  SYCL_SHIM_IMAGE_COPY,  /* into `target` */
+} sycl_shim_image_operation;
+
+typedef struct {
+  sycl_shim_image_operation operation;
+  const sycl_shim_opaque *image;
+  size_t origin[3];
+  size_t size[3];
+  void *host;
+  const sycl_shim_opaque *target;
+  size_t target_origin[3];
+} sycl_shim_image_command;
+
+sycl_shim_result sycl_shim_image_supported(const sycl_shim_context *context, uint32_t dimensions,
+                                           sycl_shim_format format, bool *out) SYCL_SHIM_NOEXCEPT;
+sycl_shim_result sycl_shim_image_create(const sycl_shim_context *context, uint32_t dimensions,
+                                        const size_t *size, sycl_shim_format format,
+                                        sycl_shim_opaque **out) SYCL_SHIM_NOEXCEPT;
+sycl_shim_result sycl_shim_sampler_create(const sycl_shim_context *context, bool normalized,
+                                          sycl_shim_addressing addressing, bool linear,
+                                          sycl_shim_opaque **out) SYCL_SHIM_NOEXCEPT;
+/* The cl_mem or cl_sampler, not retained. */
+void *sycl_shim_opaque_native(const sycl_shim_opaque *opaque) SYCL_SHIM_NOEXCEPT;
+/* Goes straight to the OpenCL queue, so the caller puts barriers around it. */
+sycl_shim_result sycl_shim_queue_image(sycl_shim_queue *queue,
+                                       const sycl_shim_image_command *command,
+                                       sycl_shim_event **out) SYCL_SHIM_NOEXCEPT;
 
 /* Events */
 

@@ -161,3 +161,22 @@ fn handles_cross_threads_and_print() {
         "DeviceBuffer<f32>(len 3)"
     );
 }
+
+#[test]
+fn hints_take_shared_memory_and_change_no_value() -> Result<()> {
+    use oneapi_rs::usm::MemoryAdvice::*;
+    for queue in both_orders() {
+        let mut shared = queue.alloc_shared::<u32>(LARGE)?.wait()?;
+        queue.fill(&mut shared, 7)?;
+        for advice in [ReadMostly, NotReadMostly, PreferDevice, NoPreference] {
+            queue.mem_advise(&shared.view(1..), advice)?;
+        }
+        queue.prefetch(&shared.view(..0))?;
+        queue.prefetch(&shared)?;
+        shared[LARGE - 1] = 8;
+        assert_error!(queue.prefetch(&queue.upload(&[1])?), InvalidArgument, "shared buffer");
+        queue.wait()?;
+        assert_eq!(shared[LARGE - 2..], [7, 8]);
+    }
+    Ok(())
+}

@@ -3,6 +3,7 @@
 
 use crate::support::*;
 use oneapi_rs::Result;
+use oneapi_rs::device::PeerAccess;
 use oneapi_rs::info::device as query;
 use oneapi_rs::prelude::*;
 
@@ -87,6 +88,9 @@ fn sub_devices_share_a_context_and_exchange_data_through_the_host() -> Result<()
     assert_eq!(parts, device.create_sub_devices(Partition::Equally(1))?);
     assert_eq!(parts[1].get_info::<query::MaxComputeUnits>()?, 1);
     assert_eq!(parts[1].get_parent(), Some(device));
+
+    assert!(parts[0].can_access_peer(&parts[0], PeerAccess::Atomics)?);
+    assert!(!parts[0].can_access_peer(&parts[1], PeerAccess::Memory)?);
 
     let [first, second] = [0, 1].map(|i| Queue::builder().device(&parts[i]).build().unwrap());
     let (mut on_first, mut on_second) = (first.upload(&[1, 2])?, second.upload(&[0, 0])?);

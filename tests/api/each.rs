@@ -103,3 +103,38 @@ async fn the_macros_can_be_awaited_in_a_spawned_task() {
     });
     assert_eq!(task.await.unwrap().unwrap(), 8);
 }
+
+#[test]
+fn a_macro_around_the_body_keeps_its_names_and_precedence() -> Result<()> {
+    let queue = Queue::new();
+    let (mut y, k, a) = (buffer![&queue; 0.0_f32]?, 1_u32, 20_u32);
+    macro_rules! put {
+        ($e:expr) => {{
+            let k = 300.0;
+            each!(&queue, (y in &mut y) { *y = k + $e as f32 })
+        }};
+    }
+    put!(k + a)?;
+    assert_eq!(contents(&queue, &y), [321.0]);
+    Ok(())
+}
+
+#[test]
+fn a_trait_cannot_smuggle_a_float_into_an_index() -> Result<()> {
+    trait Misleading {
+        fn wrapping_abs(self) -> usize;
+    }
+    impl Misleading for f32 {
+        fn wrapping_abs(self) -> usize {
+            0
+        }
+    }
+    let queue = Queue::new();
+    let (x, mut y) = (buffer![&queue; 1e30_f32]?, buffer![&queue; 0.0_f32]?);
+    assert_error!(
+        each!(&queue, (y in &mut y, &v in &x) { *y = x[v.wrapping_abs()] }),
+        Build,
+        "floating-point"
+    );
+    Ok(())
+}

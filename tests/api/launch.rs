@@ -96,7 +96,7 @@ fn invalid_ranges_are_refused_and_the_next_launch_works() -> Result<()> {
         "too large"
     );
     assert_error!(run(&queue, "ids2", [1 << 32, 1 << 32], 0), InvalidRange, "more work-items");
-    assert_eq!(run(&queue, "ids2", [1 << 40, 0], 0)?, []);
+    assert_eq!(run(&queue, "ids2", [1 << 40, 0], 0)?.len(), 0);
     assert_eq!(run(&queue, "count", NdRange::new([4], [2]), 4)?, [1; 4]);
     queue.wait()
 }

@@ -100,7 +100,7 @@ fn typedefs_structs_vectors_and_local_memory_are_checked() -> Result<()> {
         assert_error!(
             launch(&queue, 1, &bundle.get_kernel("picture")?, (&c,)),
             InvalidArgument,
-            "cannot be passed"
+            "expected read_only image2d_t"
         );
         launch(&queue, 1, all, (1.0_f32, t, v, &c, scratch, &out))?;
         assert_eq!(contents(&queue, &out), [4321.0]);

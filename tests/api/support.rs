@@ -121,3 +121,18 @@ pub fn launch(
     // SAFETY: see above.
     unsafe { queue.launch(range, kernel, arguments) }
 }
+
+/// The default queue, if its device has images. Any other must say that it lacks them.
+pub fn image_queue() -> Option<Queue> {
+    let queue = Queue::new();
+    if queue.get_device().get_backend() == Backend::OpenCl {
+        return Some(queue);
+    }
+    assert_eq!(queue.get_context().get_image_formats::<2>().unwrap(), []);
+    assert_error!(
+        queue.alloc_image::<oneapi_rs::image::R8Unorm, 2>([1, 1]),
+        Unsupported,
+        "image support"
+    );
+    None
+}

@@ -3,7 +3,11 @@
 //! This is a package of its own so that it alone is built without overflow checks, as a release
 //! build would be.
 #![forbid(unsafe_code)]
-#![allow(clippy::panicking_overflow_checks, clippy::neg_multiply, reason = "these forms are under test")]
+#![allow(
+    clippy::panicking_overflow_checks,
+    clippy::neg_multiply,
+    reason = "these forms are under test"
+)]
 
 use oneapi_rs::Result;
 use oneapi_rs::prelude::*;

@@ -5,11 +5,10 @@ use crate::error::error;
 use crate::kernel::signature::{ForeignType, Indexing, Parameter, ParameterKind, Signature};
 
 /// Types that the runtime passes in its own way, as several hidden arguments.
-const SPECIAL: [&str; 7] = [
+const SPECIAL: [&str; 6] = [
     "sycl::accessor<",
     "sycl::local_accessor<",
     "sycl::stream",
-    "sycl::sampler",
     "sycl::kernel_handler",
     "sycl::ext::oneapi::experimental::annotated_",
     "sycl::ext::oneapi::experimental::dynamic_",
@@ -38,9 +37,12 @@ pub(super) fn signature(
     }
     match compiled.map(Signature::parameters) {
         Some(compiled) if compiled.len() == parameters.len() => {
-            // SPIR-V calls all local memory `ptr`.
+            // SPIR-V names local memory, images and samplers after the insides of their classes.
             let named = parameters.iter_mut().zip(compiled).filter(|(_, theirs)| {
-                theirs.kind != ParameterKind::Local && theirs.name().is_some()
+                matches!(
+                    theirs.kind,
+                    ParameterKind::Value | ParameterKind::Pointer | ParameterKind::ConstPointer
+                ) && theirs.name().is_some()
             });
             named.for_each(|(ours, theirs)| ours.name.clone_from(&theirs.name));
         }
@@ -66,6 +68,19 @@ fn parameter(lines: &[String]) -> Option<Parameter> {
             fixed_bytes: held_bytes.parse().ok()?,
             ..Parameter::new("", ParameterKind::Local, element)
         },
+        _ if whole.name() == "sycl::sampler" => Parameter::sampler(""),
+        _ if whole.name().starts_with("sycl::accessor<")
+            && whole.name().contains("target::image")
+            && !whole.name().contains("image_array") =>
+        {
+            // The dimensions come just before the access mode.
+            let (before, mode) = whole.name().split_once(", sycl::access::mode::")?;
+            Parameter::image(
+                "",
+                before.rsplit(' ').next()?.parse().ok()?,
+                mode.starts_with("read,"),
+            )
+        }
         _ if SPECIAL.iter().any(|start| whole.name().starts_with(start)) => {
             Parameter::new("", ParameterKind::Unsupported, whole)
         }

@@ -18,9 +18,9 @@ const INDEXINGS: [Indexing; 6] = {
     use Indexing::*;
     [OpenCl, Sycl(None), Sycl(Some(0)), Sycl(Some(1)), Sycl(Some(2)), Sycl(Some(3))]
 };
-const KINDS: [ParameterKind; 5] = {
+const KINDS: [ParameterKind; 8] = {
     use ParameterKind::*;
-    [Value, Pointer, ConstPointer, Local, Unsupported]
+    [Value, Pointer, ConstPointer, Local, Unsupported, Image, ConstImage, Sampler]
 };
 
 /// The cached kernels, or `None` if anything is amiss.

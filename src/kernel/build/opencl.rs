@@ -35,8 +35,13 @@ pub(super) fn build(source: &SourceBundle, text: &str) -> Result<Built> {
         found.push((symbol, handle, parameters));
     }
     let unknown = found.iter().flat_map(|kernel| &kernel.2).filter(|parameter| {
-        parameter.kind != ParameterKind::Unsupported
-            && parameter.size().is_none()
+        matches!(
+            parameter.kind,
+            ParameterKind::Value
+                | ParameterKind::Pointer
+                | ParameterKind::ConstPointer
+                | ParameterKind::Local
+        ) && parameter.size().is_none()
             && parameter.type_name() != "void"
     });
     let unknown: BTreeSet<_> = unknown.map(Parameter::type_name).collect();
@@ -62,10 +67,18 @@ pub(super) fn build(source: &SourceBundle, text: &str) -> Result<Built> {
 }
 
 fn parameter([name, ty, passing]: &[String; 3]) -> Parameter {
+    if let Some(index) =
+        ["image1d_t", "image2d_t", "image3d_t"].iter().position(|image| ty == image)
+    {
+        return Parameter::image(name, index + 1, passing == "const");
+    }
+    if ty == "sampler_t" {
+        return Parameter::sampler(name);
+    }
     let pointee = ty.strip_suffix('*').map(str::trim_end);
     let kind = match passing.as_str() {
-        "value" if ty != "sampler_t" && ty != "queue_t" => ParameterKind::Value,
-        // Images and pipes are global too.
+        "value" if ty != "queue_t" => ParameterKind::Value,
+        // Other kinds of image are global too.
         _ if pointee.is_none() && (ty.starts_with("image") || passing == "value") => {
             ParameterKind::Unsupported
         }

@@ -4,6 +4,7 @@
 use super::{Parameter, ParameterKind, Signature};
 use crate::error::error;
 use crate::kernel::arguments::{Argument, Arguments, Content};
+use crate::usm::Access;
 use crate::{Error, Result};
 
 impl Signature {
@@ -57,12 +58,22 @@ impl Signature {
         arguments: &[Argument<'_>],
         mut local_room: usize,
     ) -> Result<()> {
-        for (index, (parameter, argument)) in self.parameters.iter().zip(arguments).enumerate() {
-            parameter
-                .check(&argument.content, &mut local_room)
-                .map_err(|problem| self.mistake(kernel, index, &problem))?;
-        }
-        Ok(())
+        let mut arguments = arguments.iter().enumerate();
+        arguments.try_for_each(|(index, argument)| {
+            self.check_one(kernel, index, &argument.content, &mut local_room)
+        })
+    }
+
+    pub(crate) fn check_one(
+        &self,
+        kernel: &str,
+        index: usize,
+        given: &Content<'_>,
+        local_room: &mut usize,
+    ) -> Result<()> {
+        self.parameters[index]
+            .check(given, local_room)
+            .map_err(|problem| self.mistake(kernel, index, &problem))
     }
 
     pub(crate) fn mistake(&self, kernel: &str, index: usize, problem: &str) -> Error {
@@ -77,7 +88,7 @@ impl Signature {
 
 impl Parameter {
     fn check(&self, given: &Content<'_>, local_room: &mut usize) -> Result<(), String> {
-        use ParameterKind::{ConstPointer, Local, Pointer, Value};
+        use ParameterKind::{ConstImage, ConstPointer, Image, Local, Pointer, Sampler, Value};
         let wanted = &self.element;
         match (self.kind, given) {
             (Value, Content::Value { ty, .. }) if wanted.accepts_value(ty) => Ok(()),
@@ -103,6 +114,14 @@ impl Parameter {
                 *local_room -= bytes;
                 Ok(())
             }
+            (ConstImage, Content::Image { dimensions, .. })
+            | (Image, Content::Image { dimensions, access: Access::Write, .. })
+                if wanted.name().as_bytes().get("image".len())
+                    == Some(&(b'0' + *dimensions as u8)) =>
+            {
+                Ok(())
+            }
+            (Sampler, Content::Sampler(_)) => Ok(()),
             _ => Err(self.mismatch(given)),
         }
     }
@@ -114,10 +133,15 @@ impl Parameter {
             Content::Value { ty, .. } => (ty.name.to_owned(), ty.size),
             Content::Memory { ty, .. } => (format!("a buffer of {}", ty.name), ty.size),
             Content::Local { ty, .. } => (format!("Local<{}>", ty.name), ty.size),
+            Content::Image { dimensions, access: Access::Read, .. } => {
+                (format!("a {dimensions}-D image by `&`"), 0)
+            }
+            Content::Image { dimensions, .. } => (format!("a {dimensions}-D image"), 0),
+            Content::Sampler(_) => ("a sampler".to_owned(), 0),
             Content::Null => ("Null".to_owned(), self.element.size()),
         };
         // Names say nothing of a struct's size.
-        if self.size().is_some_and(|wanted| wanted != size)
+        if self.size().is_some_and(|wanted| wanted != size && size > 0)
             && (element.is_none() || got.contains("::"))
         {
             expected += &format!(" ({} bytes)", self.element.size());
@@ -132,6 +156,9 @@ impl Parameter {
             },
             (ParameterKind::Value, _) => format!("pass {element} by value"),
             (ParameterKind::Pointer | ParameterKind::ConstPointer, _) => format!("pass a buffer of {element}"),
+            (ParameterKind::Image, _) => "pass such an image by `&mut`".to_owned(),
+            (ParameterKind::ConstImage, _) => "pass a reference to such an image".to_owned(),
+            (ParameterKind::Sampler, _) => "pass a reference to a `Sampler`".to_owned(),
             (ParameterKind::Local, _) => format!("pass a `Local` of {element}"),
             (ParameterKind::Unsupported, _) => "that type cannot be passed; declare a pointer, or `work_group_memory` for local memory".to_owned(),
         };

@@ -47,7 +47,13 @@ pub enum ParameterKind {
     ConstPointer,
     /// [`Local`](super::Local) memory.
     Local,
-    /// Something that this crate cannot pass, such as an accessor.
+    /// An image that the kernel may write.
+    Image,
+    /// An image that the kernel only reads.
+    ConstImage,
+    /// A sampler.
+    Sampler,
+    /// Something that this crate cannot pass, such as a buffer accessor.
     Unsupported,
 }
 
@@ -70,6 +76,15 @@ impl Signature {
 impl Parameter {
     pub(crate) fn new(name: &str, kind: ParameterKind, element: ForeignType) -> Self {
         Self { name: name.to_owned(), kind, element, fixed_bytes: 0 }
+    }
+
+    pub(crate) fn image(name: &str, dimensions: usize, read_only: bool) -> Self {
+        let kind = if read_only { ParameterKind::ConstImage } else { ParameterKind::Image };
+        Self::new(name, kind, ForeignType::new(&format!("image{dimensions}d_t"), 0, 1))
+    }
+
+    pub(crate) fn sampler(name: &str) -> Self {
+        Self::new(name, ParameterKind::Sampler, ForeignType::new("sampler_t", 0, 1))
     }
 
     /// The name in the source, if it survived compilation.
@@ -95,7 +110,11 @@ impl Parameter {
     fn declared_type(&self) -> String {
         let name = self.type_name();
         match self.kind {
-            ParameterKind::Value | ParameterKind::Unsupported => name.to_owned(),
+            ParameterKind::Value | ParameterKind::Sampler | ParameterKind::Unsupported => {
+                name.to_owned()
+            }
+            ParameterKind::Image => format!("writable {name}"),
+            ParameterKind::ConstImage => format!("read_only {name}"),
             ParameterKind::Pointer => format!("{name}*"),
             ParameterKind::ConstPointer => format!("const {name}*"),
             ParameterKind::Local => format!("local {name}*"),

@@ -1,7 +1,7 @@
 //! Expressions, from Rust to C++. A slot appears in the C++ as `$index$`.
 
 use super::methods::{self, Panics};
-use super::{Local, Operand, Slot, Translator, hidden, unsupported};
+use super::{Local, Operand, Slot, Translator, hidden, unsupported, witness};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
@@ -10,9 +10,13 @@ use syn::{BinOp, Error, Expr, ExprMethodCall, Lit, Result, Stmt, Type, UnOp, par
 
 /// `expression` without its parentheses, or those that a macro put around it.
 pub(super) fn bare(expression: &mut Expr) -> &mut Expr {
+    // rustc ignores a macro's invisible ones when it reads them back from us.
+    if let Expr::Group(group) = expression {
+        let inner = &group.expr;
+        *expression = parse_quote!((#inner));
+    }
     match expression {
         Expr::Paren(inner) => bare(&mut inner.expr),
-        Expr::Group(inner) => bare(&mut inner.expr),
         other => other,
     }
 }
@@ -34,11 +38,8 @@ fn is_literal(expression: &mut Expr) -> bool {
 /// The text of `expression` for a message.
 pub(super) fn source(expression: &Expr) -> String {
     let text = expression.to_token_stream().to_string();
-    text.replace(" [", "[")
-        .replace(" . ", ".")
-        .replace("(* ", "(*")
-        .trim_start_matches("* ")
-        .to_owned()
+    let text = text.strip_prefix("* ").map_or_else(|| text.clone(), |rest| format!("*{rest}"));
+    text.replace(" [", "[").replace(" . ", ".").replace("(* ", "(*")
 }
 
 /// The function for an operator or its assigning form, and whether it divides.
@@ -77,7 +78,10 @@ impl Translator {
     pub(super) fn local(&self, expression: &mut Expr) -> Option<&Local> {
         let Expr::Path(path) = bare(expression) else { return None };
         let name = path.path.get_ident()?.unraw();
-        self.locals.iter().rfind(|local| name == local.rust)
+        let local = self.locals.iter().rfind(|local| name == local.rust)?;
+        let (witness, number) = (witness(&name), local.number);
+        self.scopes.borrow_mut().extend(quote!(let _: [(); #number] = #witness;));
+        Some(local)
     }
 
     /// Whether it names something outside the body: a variable, a constant or a field of one.
@@ -94,12 +98,9 @@ impl Translator {
 
     /// Moves `expression` into a slot, which the host evaluates, and returns the slot's index.
     fn hoist(&mut self, expression: &mut Expr, slot: fn(Expr) -> Slot) -> usize {
-        let (text, at) = (source(expression), expression.span());
-        let known = self
-            .slots
-            .iter()
-            .position(|slot| matches!(slot, Slot::Argument(known) if source(known) == text));
-        let index = known.unwrap_or_else(|| self.slot(slot(bare(expression).clone())));
+        // Equal texts are not merged: under `macro_rules!` they may name different things.
+        let at = expression.span();
+        let index = self.slot(slot(bare(expression).clone()));
         let name = hidden("slot", index, at);
         *expression = parse_quote!(#name);
         index
@@ -183,7 +184,12 @@ impl Translator {
             Expr::While(_) | Expr::Loop(_) => {
                 return unsupported("a loop that might never end", expression);
             }
-            Expr::Call(_) => return unsupported("a function call", expression),
+            Expr::Call(_) => {
+                return unsupported(
+                    "a function call (write `x.sqrt()` for `f32::sqrt(x)`)",
+                    expression,
+                );
+            }
             Expr::Macro(_) => return unsupported("a macro", expression),
             Expr::Lit(_) => return unsupported("this literal", expression),
             _ => return unsupported("this expression", expression),
@@ -229,16 +235,11 @@ impl Translator {
         if !self.is_captured(&mut indexing.expr) {
             return Err(Error::new_spanned(
                 &indexing.expr,
-                "only a captured buffer can be indexed; a binding of the same name hides it",
+                "only a buffer that is captured by its name or a field can be indexed, and no binding may hide that name",
             ));
         }
-        let buffer = source(&indexing.expr);
-        let known = (self.zipped..self.operands.len())
-            .find(|index| source(&self.operands[*index].expression) == buffer);
-        let operand = known.unwrap_or_else(|| {
-            self.operands.push(Operand { expression: (*indexing.expr).clone(), written: false });
-            self.operands.len() - 1
-        });
+        let operand = self.operands.len();
+        self.operands.push(Operand { expression: (*indexing.expr).clone(), written: false });
         let index = self.value(&mut indexing.index)?;
         let (private, name, position) =
             (&self.private, hidden("operand", operand, indexing.expr.span()), &indexing.index);
@@ -251,6 +252,12 @@ impl Translator {
     }
 
     fn method(&mut self, call: &mut ExprMethodCall, text: &str) -> Result<String> {
+        if call.method == "len" {
+            return Err(Error::new_spanned(
+                &call.receiver,
+                "this is not a captured buffer; if a binding hides one, take its length beforehand",
+            ));
+        }
         let panics = methods::look_up(&call.method)?;
         let (mut arguments, mut slots) = (vec![self.value(&mut call.receiver)?], Vec::new());
         for argument in &mut call.args {

@@ -5,7 +5,8 @@ use syn::parse::{Parse, ParseStream, Parser};
 use syn::{Block, Error, Expr, Result, Token};
 
 pub(super) struct Input {
-    /// The path of `oneapi-rs`, which its own macro puts first.
+    /// The path of `oneapi-rs`, which its own macro puts first. Whoever calls this hidden macro
+    /// with another path takes on the duties of the `unsafe` call in its expansion.
     pub(super) krate: TokenTree,
     pub(super) queue: Expr,
     pub(super) operator: Option<Ident>,
@@ -53,6 +54,7 @@ pub(super) fn parse(tokens: TokenStream, reduces: bool) -> Result<Input> {
                 "at least one buffer is needed, to give the length",
             ));
         }
+        refuse_attributes(input.cursor().token_stream())?;
         let body = input.parse()?;
         input.parse::<Option<Token![,]>>()?;
         Ok(Input { krate, queue, operator, bindings, body })
@@ -69,4 +71,13 @@ fn operator(input: ParseStream<'_>) -> Result<Ident> {
     let name = name.ok_or_else(|| Error::new(span, "expected `Sum`, `Min` or `Max`"))?;
     input.parse::<Token![,]>()?;
     Ok(name)
+}
+
+/// `cfg` would hide code from rustc that the device still ran.
+fn refuse_attributes(tokens: TokenStream) -> Result<()> {
+    tokens.into_iter().try_for_each(|token| match token {
+        TokenTree::Group(group) => refuse_attributes(group.stream()),
+        TokenTree::Punct(mark) if mark.as_char() == '#' => super::unsupported("an attribute", mark),
+        _ => Ok(()),
+    })
 }

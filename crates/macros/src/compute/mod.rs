@@ -29,6 +29,18 @@ fn hidden(name: &str, index: usize, at: Span) -> Ident {
     format_ident!("__{name}{index}", span = Span::mixed_site().located_at(at))
 }
 
+/// A name that rustc resolves exactly as it does `name`.
+///
+/// We can match names only by their text, but under `macro_rules!` equal texts may name different
+/// things. So each declaration and use is repeated with these, and rustc refuses a wrong match.
+fn witness(name: &Ident) -> Ident {
+    format_ident!(
+        "_{}_has_two_meanings_in_this_kernel_body_so_rename_one",
+        name.unraw().to_string(),
+        span = name.span()
+    )
+}
+
 /// A part of the C++ text that depends on a type.
 enum Slot {
     /// A literal, written into the kernel.
@@ -43,6 +55,7 @@ enum Slot {
 struct Local {
     rust: String,
     cpp: String,
+    number: usize,
     /// The operand whose element this refers to.
     element_of: Option<usize>,
 }
@@ -61,6 +74,8 @@ struct Translator {
     /// Innermost last.
     locals: Vec<Local>,
     declared: usize,
+    /// The body's blocks, declarations and uses, with [`witness`] names.
+    scopes: std::cell::RefCell<TokenStream>,
     loops: usize,
     slots: Vec<Slot>,
     zipped: usize,
@@ -76,7 +91,9 @@ impl Translator {
         let letters: String = rust.chars().filter(char::is_ascii_alphanumeric).collect();
         self.declared += 1;
         let cpp = format!("v{}_{letters}", self.declared);
-        self.locals.push(Local { rust, cpp: cpp.clone(), element_of });
+        self.locals.push(Local { rust, cpp: cpp.clone(), number: self.declared, element_of });
+        let (witness, number) = (witness(name), self.declared);
+        self.scopes.get_mut().extend(quote!(let #witness = [(); #number];));
         cpp
     }
 
@@ -104,7 +121,12 @@ pub(crate) fn expand(tokens: TokenStream, reduces: bool) -> Result<TokenStream> 
         true => format!("return {};", translator.block_value(&mut body)?),
         false => translator.block(&mut body)?,
     };
-    let Translator { slots, zipped, operands, hazards, .. } = translator;
+    let Translator { slots, zipped, operands, hazards, scopes, .. } = translator;
+    let scopes = scopes.into_inner();
+    let captures = slots.iter().filter_map(|slot| {
+        if let Slot::Argument(value) = slot { Some(expression::source(value)) } else { None }
+    });
+    let captures: Vec<_> = captures.collect();
 
     let (setup, slots): (Vec<_>, Vec<_>) =
         slots.iter().enumerate().map(|(index, slot)| expand_slot(&private, index, slot)).unzip();
@@ -139,16 +161,22 @@ pub(crate) fn expand(tokens: TokenStream, reduces: bool) -> Result<TokenStream> 
             quote!(#[allow(unused_braces)] let _ = #private::is(#result, #body);),
             quote!(#private::reduce(#queue_name, #call, #private::Operator::#operator, #result)),
         ),
-        None => (quote!(), quote!(let () = #body;), quote!(#private::each(#queue_name, #call))),
+        None => (
+            quote!(),
+            quote!(let () = #body;),
+            quote!(#private::Target::__each(#queue_name, #call)),
+        ),
     };
     // `match` keeps the temporaries of the operands alive. No user code is inside `unsafe`.
     Ok(quote!({
         #(#setup)*
         #result_setup
-        use #private::{AsRead as _, AsWritten as _};
-        let #outcome = match (::core::convert::identity::<&#krate::queue::Queue>(#queue), #(#borrows),*) {
+        use #private::{AsRead as _, AsWritten as _, Target as _};
+        let #outcome = match ((#queue).as_queue_or_recorder(), #(#borrows),*) {
             (#queue_name, #(#names),*) => {
                 if false {
+                    #[allow(non_snake_case, unused_braces)]
+                    { #scopes };
                     #(#declarations)*
                     #check
                 }
@@ -156,6 +184,7 @@ pub(crate) fn expand(tokens: TokenStream, reduces: bool) -> Result<TokenStream> 
                     place: ::core::concat!(::core::file!(), ":", ::core::line!()),
                     body: #text,
                     zipped: #zipped,
+                    captures: &[#(#captures),*],
                     hazards: &[#(#hazards),*],
                 };
                 let #call = #private::Call { template: &__TEMPLATE, operands: &[#(#erased),*], slots: &[#(#slots),*] };
@@ -215,12 +244,14 @@ mod tests {
     fn errors_point_at_the_expression_and_say_what_is_supported() {
         for (body, culprit, message) in [
             ("while *a > 0 { *a -= 1 }", "while *a > 0 { *a -= 1 }", "`for` over a range"),
-            ("*a = 1 + helper(2)", "helper(2)", "a function call cannot run"),
+            ("*a = 1 + helper(2)", "helper(2)", "a function call"),
             ("*a = a.to_string()", "to_string", "mul_add"),
             ("*a = match *a { _ => 1 }", "match *a { _ => 1 }", "`if`"),
             ("println!()", "println!()", "a macro"),
             ("other[0] = 1", "other[0]", "only be read"),
             ("total += *a", "total", "captured"),
+            ("a = 1", "a", "write `*a`"),
+            ("#[cfg(any())] (*a = 1);", "#", "an attribute"),
             ("break", "break", "outside"),
             ("for j in 0.. {}", "0..", "both ends"),
             ("let (x, y) = pair;", "(x, y)", "pattern"),

@@ -23,7 +23,10 @@ impl Translator {
 
     fn scoped<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.locals.len();
+        let before = self.scopes.take();
         let result = inside(self);
+        let within = self.scopes.take();
+        self.scopes.replace(quote::quote!(#before { #within }));
         self.locals.truncate(outer);
         result
     }
@@ -35,9 +38,6 @@ impl Translator {
     fn statement(&mut self, statement: &mut Stmt) -> Result<String> {
         match statement {
             Stmt::Expr(expression, _) => self.effect(expression),
-            Stmt::Local(local) if !local.attrs.is_empty() => {
-                unsupported("an attribute", &local.attrs[0])
-            }
             Stmt::Local(local) => match &mut local.init {
                 Some(init) if init.diverge.is_none() => {
                     // The value first: it still sees what the name meant before.
@@ -66,9 +66,6 @@ impl Translator {
     pub(super) fn effect(&mut self, expression: &mut Expr) -> Result<String> {
         let expression = bare(expression);
         let text = source(expression);
-        if text.starts_with('#') {
-            return unsupported("an attribute", expression);
-        }
         Ok(match expression {
             Expr::Assign(assignment) => format!(
                 "{} = {};",
@@ -132,6 +129,16 @@ impl Translator {
                 let (cpp, operand) = self.element(place)?;
                 self.operands[operand].written = true;
                 Ok(cpp)
+            }
+            Expr::Path(_)
+                if self
+                    .local(&mut place.clone())
+                    .is_some_and(|local| local.element_of.is_some()) =>
+            {
+                Err(Error::new_spanned(
+                    &place,
+                    format!("this is a reference to the element; write `*{}`", source(place)),
+                ))
             }
             Expr::Index(_) => Err(Error::new_spanned(
                 place,

@@ -19,6 +19,8 @@ mod op {
     pub(super) const TYPE_INT: u32 = 21;
     pub(super) const TYPE_FLOAT: u32 = 22;
     pub(super) const TYPE_VECTOR: u32 = 23;
+    pub(super) const TYPE_IMAGE: u32 = 25;
+    pub(super) const TYPE_SAMPLER: u32 = 26;
     pub(super) const TYPE_ARRAY: u32 = 28;
     pub(super) const TYPE_STRUCT: u32 = 30;
     pub(super) const TYPE_POINTER: u32 = 32;
@@ -102,6 +104,8 @@ impl Module {
 enum Shape {
     Number { float: bool, lanes: u32 },
     Aggregate,
+    Image { dimensions: usize, read_only: bool },
+    Sampler,
     Pointer { storage: u32, pointee: Option<u32> },
 }
 
@@ -208,6 +212,11 @@ impl<'a> Reader<'a> {
                 )),
                 _ => None,
             },
+            (op::TYPE_IMAGE, &[_, dimension @ 0..=2, 0, 0, 0, _, _, access]) => Some((
+                Shape::Image { dimensions: dimension as usize + 1, read_only: access == 0 },
+                natural(8)?,
+            )),
+            (op::TYPE_SAMPLER, []) => Some((Shape::Sampler, natural(8)?)),
             (op::TYPE_ARRAY, &[element, len]) => {
                 let element = self.types.get(&element)?.1;
                 let size = element.size().checked_mul(*self.constants.get(&len)? as usize)?;
@@ -245,6 +254,10 @@ impl<'a> Reader<'a> {
                 };
                 (kind, pointee)
             }
+            Some(&(Shape::Image { dimensions, read_only }, _)) => {
+                return Parameter::image(name, dimensions, read_only);
+            }
+            Some((Shape::Sampler, _)) => return Parameter::sampler(name),
             Some(_) => (ParameterKind::Value, Some(ty)),
             None => {
                 return Parameter::new(

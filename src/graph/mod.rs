@@ -1,0 +1,178 @@
+//! Commands that are recorded once and replayed many times.
+
+mod recorder;
+mod replay;
+
+pub use recorder::Recorder;
+
+use crate::compute::faults::Flags;
+use crate::compute::template::{Capture, Value};
+use crate::error::error;
+use crate::event::Payload;
+use crate::kernel::arguments::{Content, Object};
+use crate::kernel::{Kernel, KernelArgument};
+use crate::queue::Queue;
+use crate::usm::{Access, Allocation};
+use crate::{Result, sys};
+use bytemuck::Pod;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, OnceLock};
+
+/// A sequence of commands, for [`Queue::replay`]. It keeps its buffers' memory and its kernels.
+///
+/// ```
+/// use oneapi_rs::prelude::*;
+///
+/// let queue = Queue::try_new()?;
+/// let (mut total, step) = (buffer![&queue; 0, 0]?, buffer![&queue; 1, 2]?);
+/// let scale = 1;
+/// let mut graph = Graph::record(&queue, |recorder| {
+///     each!(recorder, (total in &mut total, &step in &step) { *total += scale * step })
+/// })?;
+/// queue.replay(&graph, (&mut total, &step))?;
+/// graph.set_captured(0, "scale", 10)?;
+/// queue.replay(&graph, (&mut total, &step))?;
+/// assert_eq!(queue.download(&total)?.wait()?, [11, 22]);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Graph(Arc<Inner>);
+
+struct Inner {
+    queue: Queue,
+    /// Dropped first, as it points into the nodes. `None` if the device gains nothing from it.
+    native: OnceLock<Option<sys::Graph>>,
+    replayed: AtomicBool,
+    nodes: Vec<Node>,
+    /// Each allocation, by address, with its strongest access and the first command to make that.
+    uses: BTreeMap<usize, (Arc<Allocation>, Access, usize)>,
+}
+
+/// One recorded command. It holds all that its steps point to.
+#[derive(Clone)]
+struct Node {
+    steps: Vec<sys::Step>,
+    uses: Vec<(Arc<Allocation>, Access)>,
+    _payload: Option<Arc<dyn Payload>>,
+    objects: Vec<Arc<Object>>,
+    flags: Option<Arc<Flags>>,
+    changeable: Changeable,
+}
+
+#[derive(Clone)]
+enum Changeable {
+    Nothing,
+    Arguments(Kernel),
+    Captures(Vec<Capture>),
+}
+
+impl Graph {
+    /// Collects the commands that `record` gives its recorder. They will run one after another, on
+    /// any queue with the context and device of `queue`.
+    pub fn record(queue: &Queue, record: impl FnOnce(&Recorder) -> Result<()>) -> Result<Graph> {
+        let recorder = Recorder { queue: queue.clone(), nodes: Default::default() };
+        record(&recorder)?;
+        Ok(Self::new(recorder.queue, recorder.nodes.into_inner()))
+    }
+
+    fn new(queue: Queue, nodes: Vec<Node>) -> Self {
+        let mut uses = BTreeMap::new();
+        for (command, node) in nodes.iter().enumerate() {
+            for (allocation, access) in &node.uses {
+                let known = uses
+                    .entry(Arc::as_ptr(allocation).addr())
+                    .or_insert_with(|| (allocation.clone(), *access, command));
+                if known.1 < *access {
+                    (known.1, known.2) = (*access, command);
+                }
+            }
+        }
+        Self(Arc::new(Inner {
+            queue,
+            native: OnceLock::new(),
+            replayed: AtomicBool::new(false),
+            nodes,
+            uses,
+        }))
+    }
+
+    /// Changes a value that an `each!` captured, for later replays. `command` counts the recorded
+    /// commands from 0, and `name` is spelled as in the body.
+    pub fn set_captured<T: Value>(&mut self, command: usize, name: &str, value: T) -> Result<()> {
+        let Changeable::Captures(captures) = self.changeable(command)? else {
+            return Err(error!(
+                InvalidArgument,
+                "command {command} of the graph is not an `each!`"
+            ));
+        };
+        // Each mention in the body is an argument of its own.
+        let mentions: Vec<_> = captures.iter().filter(|capture| capture.name == name).collect();
+        if mentions.is_empty() {
+            let names: BTreeSet<_> = captures.iter().map(|capture| capture.name).collect();
+            return Err(error!(
+                InvalidArgument,
+                "command {command} of the graph does not capture `{name}`; it captures {names:?}"
+            ));
+        }
+        if let Some(other) = mentions.iter().find(|capture| capture.kind != T::KIND) {
+            return Err(error!(
+                InvalidArgument,
+                "command {command} of the graph captures `{name}` as {}, not {}",
+                other.kind,
+                T::KIND
+            ));
+        }
+        let indices: Vec<_> = mentions.iter().map(|capture| capture.argument).collect();
+        self.set_value(command, &indices, &value.__bytes()[..T::KIND.size()]);
+        Ok(())
+    }
+
+    /// Changes the value that a launch gives the parameter `name`, for later replays. `command`
+    /// counts the recorded commands from 0.
+    ///
+    /// # Safety
+    /// What [`Recorder::launch`] was promised must hold with the new value.
+    pub unsafe fn set_argument<T: Pod>(
+        &mut self,
+        command: usize,
+        name: &str,
+        value: T,
+    ) -> Result<()> {
+        let Changeable::Arguments(kernel) = self.changeable(command)? else {
+            return Err(error!(InvalidArgument, "command {command} of the graph is not a launch"));
+        };
+        let index = kernel.signature().position(kernel.name(), name)?;
+        let content: Content<'_> = value.describe().content;
+        kernel.signature().check_one(kernel.name(), index, &content, &mut 0)?;
+        self.set_value(command, &[index], bytemuck::bytes_of(&value));
+        Ok(())
+    }
+
+    fn changeable(&self, command: usize) -> Result<&Changeable> {
+        let node = self.0.nodes.get(command);
+        node.map(|node| &node.changeable).ok_or_else(|| {
+            error!(
+                InvalidArgument,
+                "the graph has {} commands, so none has the number {command}",
+                self.0.nodes.len()
+            )
+        })
+    }
+
+    /// Replays in flight, and clones, keep the graph as it was.
+    fn set_value(&mut self, command: usize, indices: &[usize], bytes: &[u8]) {
+        let mut nodes = self.0.nodes.clone();
+        for step in &mut nodes[command].steps {
+            indices.iter().for_each(|index| step.set_value(*index, bytes));
+        }
+        *self = Self::new(self.0.queue.clone(), nodes);
+    }
+}
+
+impl fmt::Debug for Graph {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Graph").field("commands", &self.0.nodes.len()).finish_non_exhaustive()
+    }
+}

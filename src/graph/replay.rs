@@ -1,0 +1,129 @@
+//! Running a graph.
+
+use super::{Graph, Inner};
+use crate::Result;
+use crate::buffer::Borrows;
+use crate::compute::faults::Flags;
+use crate::error::error;
+use crate::event::{Event, Payload};
+use crate::info::Aspect;
+use crate::queue::{Queue, Submission};
+use crate::sys::{self, Steps};
+use crate::usm::Access;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+/// A graph's flags serve all its replays, so each replay takes a copy of them.
+struct Replay {
+    flags: Vec<Flags>,
+    _graph: Arc<Inner>,
+}
+
+impl Payload for Replay {
+    unsafe fn verdict(&self) -> Result<()> {
+        // SAFETY: the caller's duty is the same.
+        self.flags.iter().try_for_each(|flags| unsafe { flags.verdict() })
+    }
+}
+
+impl Queue {
+    /// Runs the commands of `graph`, as one command.
+    ///
+    /// `borrows` must hold each recorded buffer and image that has not been dropped: whole, once,
+    /// and by `&mut` if any command writes it. So the host can change inputs between replays.
+    pub fn replay(&self, graph: &Graph, borrows: impl Borrows) -> Result<Event> {
+        let graph = &graph.0;
+        if self.context() != graph.queue.context() {
+            return Err(error!(
+                WrongContext,
+                "the graph was recorded for another context than this queue's"
+            ));
+        }
+        if self.device() != graph.queue.device() {
+            return Err(error!(
+                WrongDevice,
+                "the graph was recorded for {}, but this queue runs on {}",
+                graph.queue.device(),
+                self.device()
+            ));
+        }
+        graph.check(&borrows)?;
+
+        let recorded = || graph.nodes.iter().filter_map(|node| node.flags.as_deref());
+        let flags = recorded().map(|flags| flags.fresh(self)).collect::<Result<_>>()?;
+        let replay = Arc::new(Replay { flags, _graph: graph.clone() });
+        // Each node's reach was checked when it was recorded.
+        let mut submission = Submission::named("graph").keeps(replay.clone()).between_devices();
+        graph.uses.values().for_each(|(allocation, access, _)| submission.add(allocation, *access));
+        let native = graph.native();
+        // SAFETY: the submission names every allocation of the steps and keeps their kernels. No
+        // user can touch that memory meanwhile: it is dropped, or borrowed as the steps need it.
+        self.submit(submission, |stream| unsafe {
+            match native {
+                Some(native) => stream.graph(native)?,
+                None => graph.steps().try_for_each(|step| step.run(stream))?,
+            }
+            recorded()
+                .zip(&replay.flags)
+                .try_for_each(|(from, to)| stream.copy(to.pointer(), from.pointer(), from.size()))
+        })
+    }
+}
+
+impl Inner {
+    fn steps(&self) -> impl Iterator<Item = &sys::Step> {
+        self.nodes.iter().flat_map(|node| &node.steps)
+    }
+
+    /// SYCL's own graph, where that is faster. It is made at the second replay, since making it
+    /// is slow and a graph whose values keep changing is replayed only once.
+    fn native(&self) -> Option<&sys::Graph> {
+        let make = || {
+            let device = self.queue.device();
+            let gains = !device.is_cpu()
+                && self.steps().count() > 1
+                && device.has(Aspect::ExtOneapiLimitedGraph);
+            // SAFETY: the nodes hold what their steps point to. If it fails, the steps still work.
+            gains.then(|| unsafe { sys::Graph::new(self.queue.native(), self.steps()) }.ok())?
+        };
+        self.replayed
+            .swap(true, Ordering::Relaxed)
+            .then(|| self.native.get_or_init(make).as_ref())?
+    }
+
+    fn check(&self, borrows: &impl Borrows) -> Result<()> {
+        let mut given = Vec::new();
+        borrows.list(&mut given);
+        let mut seen = Vec::new();
+        for (position, borrowed) in given.iter().enumerate() {
+            let refuse = |problem: &str| {
+                Err(error!(InvalidArgument, "cannot replay the graph: borrow {position} {problem}"))
+            };
+            let address = Arc::as_ptr(borrowed.allocation).addr();
+            match self.uses.get(&address) {
+                None => return refuse("is not used by any of its commands"),
+                Some(_) if !borrowed.whole => return refuse("is a view; pass the whole buffer"),
+                Some(_) if seen.contains(&address) => return refuse("repeats an earlier one"),
+                Some((_, access, command)) if borrowed.access < *access => {
+                    return refuse(&format!("is written by command {command}; pass it by `&mut`"));
+                }
+                Some(_) => seen.push(address),
+            }
+        }
+        match self
+            .uses
+            .iter()
+            .find(|(address, (allocation, ..))| allocation.is_owned() && !seen.contains(address))
+        {
+            Some((_, (_, access, command))) => {
+                let (verb, reference) =
+                    if *access == Access::Write { ("writes", "&mut") } else { ("reads", "&") };
+                Err(error!(
+                    InvalidArgument,
+                    "cannot replay the graph: a buffer that command {command} {verb} is missing; pass it by `{reference}`, or drop it"
+                ))
+            }
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! The `image` crate's buffers, with the feature `image`.
+
+use crate::Result;
+use crate::event::Pending;
+use crate::image::{
+    Image, PixelFormat, R8Unorm, R32Float, R32Uint, Rgba8Unorm, Rgba32Float, Rgba32Uint,
+};
+use crate::queue::Queue;
+use ::image::{ImageBuffer, Luma, Rgba};
+use bytemuck::Pod;
+
+/// A format that the `image` crate has too.
+pub trait PictureFormat: PixelFormat {
+    /// That crate's pixel type, such as `Rgba<u8>`.
+    type Colour: ::image::Pixel<Subpixel: Pod> + 'static;
+}
+
+/// The `image` crate's buffer for the format `F`, such as `RgbaImage` for `Rgba8Unorm`.
+pub type Picture<F> = ImageBuffer<
+    <F as PictureFormat>::Colour,
+    Vec<<<F as PictureFormat>::Colour as ::image::Pixel>::Subpixel>,
+>;
+
+macro_rules! pictures {
+    ($($format:ty: $colour:ty),*) => {$(
+        impl PictureFormat for $format {
+            type Colour = $colour;
+        }
+    )*};
+}
+
+pictures!(R8Unorm: Luma<u8>, Rgba8Unorm: Rgba<u8>, R32Uint: Luma<u32>, Rgba32Uint: Rgba<u32>, R32Float: Luma<f32>, Rgba32Float: Rgba<f32>);
+
+impl Queue {
+    /// A new image that holds a copy of `picture`.
+    pub fn upload_picture<F: PictureFormat>(&self, picture: &Picture<F>) -> Result<Image<F, 2>> {
+        let size = [picture.width(), picture.height()].map(|side| side as usize);
+        // Its vector may be longer than its pixels.
+        let samples = size[0] * size[1] * usize::from(<F::Colour as ::image::Pixel>::CHANNEL_COUNT);
+        self.upload_image(size, bytemuck::cast_slice(&picture.as_raw()[..samples]))
+    }
+
+    /// Copies `image` into a new picture.
+    pub fn download_picture<F: PictureFormat>(
+        &self,
+        image: &Image<F, 2>,
+    ) -> Result<Pending<Picture<F>>> {
+        // A device's limits keep the sides far below 2³².
+        let [width, height] = image.size().map(|side| side as u32);
+        Ok(self.download_image(image, ..)?.map(move |pixels| {
+            let mut picture = ImageBuffer::new(width, height);
+            picture.copy_from_slice(bytemuck::cast_slice(&pixels));
+            picture
+        }))
+    }
+}

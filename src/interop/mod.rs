@@ -1,0 +1,5 @@
+//! Working with other libraries.
+
+#[cfg(feature = "image")]
+pub mod image;
+pub mod native;

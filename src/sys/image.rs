@@ -1,0 +1,126 @@
+//! Images and samplers. Only contexts of the OpenCL backend have them.
+
+use super::{Context, Handle, ffi, get, loader};
+use crate::Result;
+use std::ffi::c_void;
+
+/// An image or a sampler. OpenCL keeps it until the commands that use it have ended.
+pub(crate) type Opaque = Handle<ffi::sycl_shim_opaque>;
+
+/// A pixel's layout.
+#[derive(Clone, Copy)]
+pub(crate) struct Format {
+    /// 1 or 4.
+    pub(crate) channels: u32,
+    pub(crate) channel: Channel,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u32)]
+pub(crate) enum Channel {
+    Unorm8 = ffi::SYCL_SHIM_CHANNEL_UNORM8,
+    Uint32 = ffi::SYCL_SHIM_CHANNEL_UINT32,
+    Float32 = ffi::SYCL_SHIM_CHANNEL_FLOAT32,
+}
+
+impl Format {
+    fn raw(self) -> ffi::sycl_shim_format {
+        ffi::sycl_shim_format { channels: self.channels, type_: self.channel as u32 }
+    }
+
+    pub(crate) fn is_supported<const D: usize>(self, context: &Context) -> Result<bool> {
+        const { assert!(1 <= D && D <= 3, "an image has 1, 2 or 3 dimensions") };
+        // SAFETY: the handle is live, and the dimensions are in range.
+        get("query image formats", false, |api, out| unsafe {
+            api.sycl_shim_image_supported(context.raw(), D as u32, self.raw(), out)
+        })
+    }
+}
+
+/// What a sampler gives for coordinates outside the image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[repr(u32)]
+pub enum Addressing {
+    /// The kernel promises that there are none.
+    None = ffi::SYCL_SHIM_ADDRESS_NONE,
+    /// The nearest pixel on the edge.
+    ClampToEdge = ffi::SYCL_SHIM_ADDRESS_CLAMP_TO_EDGE,
+    /// A border of zeros.
+    Clamp = ffi::SYCL_SHIM_ADDRESS_CLAMP,
+    /// The image, tiled. Needs normalised coordinates.
+    Repeat = ffi::SYCL_SHIM_ADDRESS_REPEAT,
+    /// The image, tiled and mirrored. Needs normalised coordinates.
+    MirroredRepeat = ffi::SYCL_SHIM_ADDRESS_MIRRORED_REPEAT,
+}
+
+impl Opaque {
+    /// An uninitialised image. `size` is 1 beyond `D`.
+    pub(crate) fn image<const D: usize>(
+        context: &Context,
+        size: [usize; 3],
+        format: Format,
+    ) -> Result<Self> {
+        const { assert!(1 <= D && D <= 3, "an image has 1, 2 or 3 dimensions") };
+        // SAFETY: the handle and the sizes are live, and the dimensions are in range.
+        Handle::create("create an image", |api, out| unsafe {
+            api.sycl_shim_image_create(context.raw(), D as u32, size.as_ptr(), format.raw(), out)
+        })
+    }
+
+    pub(crate) fn sampler(
+        context: &Context,
+        normalized: bool,
+        addressing: Addressing,
+        linear: bool,
+    ) -> Result<Self> {
+        // SAFETY: the handle is live.
+        Handle::create("create a sampler", |api, out| unsafe {
+            api.sycl_shim_sampler_create(context.raw(), normalized, addressing as u32, linear, out)
+        })
+    }
+
+    /// The `cl_mem` or `cl_sampler`.
+    pub(crate) fn native(&self) -> Result<*mut c_void> {
+        // SAFETY: the handle is live, and the call only reads a field of it.
+        Ok(unsafe { loader::api()?.sycl_shim_opaque_native(self.raw()) })
+    }
+}
+
+/// What to do with a box of an image. Host memory holds its pixels with no gaps.
+pub(crate) enum ImageOperation<'a> {
+    Read(*mut u8),
+    Write(*const u8),
+    /// Four floats, or four integers for an integer format.
+    Fill(&'a [u32; 4]),
+    CopyTo(&'a Opaque, [usize; 3]),
+}
+
+impl ImageOperation<'_> {
+    pub(super) fn raw(
+        &self,
+        image: &Opaque,
+        origin: [usize; 3],
+        size: [usize; 3],
+    ) -> ffi::sycl_shim_image_command {
+        let (mut target, mut target_origin) = (std::ptr::null(), [0; 3]);
+        let (operation, host) = match *self {
+            Self::Read(host) => (ffi::SYCL_SHIM_IMAGE_READ, host),
+            Self::Write(host) => (ffi::SYCL_SHIM_IMAGE_WRITE, host.cast_mut()),
+            Self::Fill(colour) => (ffi::SYCL_SHIM_IMAGE_FILL, colour.as_ptr().cast_mut().cast()),
+            Self::CopyTo(other, origin) => {
+                (target, target_origin) = (other.raw().cast_const(), origin);
+                (ffi::SYCL_SHIM_IMAGE_COPY, std::ptr::null_mut())
+            }
+        };
+        ffi::sycl_shim_image_command {
+            operation,
+            image: image.raw(),
+            origin,
+            size,
+            host: host.cast(),
+            target,
+            target_origin,
+        }
+    }
+}

@@ -1,0 +1,356 @@
+//! The steps of commands: enqueued, or recorded for later.
+
+use super::{Event, Events, Handle, ImageOperation, Kernel, Opaque, Queue, call, exit, ffi};
+use crate::Result;
+use smallvec::SmallVec;
+use std::marker::PhantomData;
+use std::sync::Once;
+
+pub(crate) type Range = ffi::sycl_shim_range;
+/// A SYCL command graph, ready to run.
+pub(crate) type Graph = Handle<ffi::sycl_shim_graph>;
+
+/// One kernel argument, as the runtime takes it.
+#[repr(transparent)]
+pub(crate) struct Argument<'a>(ffi::sycl_shim_argument, PhantomData<&'a [u8]>);
+
+impl<'a> Argument<'a> {
+    fn new(kind: ffi::sycl_shim_argument_kind, data: *const u8, size: usize) -> Self {
+        Self(ffi::sycl_shim_argument { kind, data: data.cast(), size }, PhantomData)
+    }
+
+    pub(crate) fn value(bytes: &'a [u8]) -> Self {
+        Self::new(ffi::SYCL_SHIM_ARGUMENT_VALUE, bytes.as_ptr(), bytes.len())
+    }
+
+    pub(crate) fn pointer(pointer: *const u8) -> Self {
+        Self::new(ffi::SYCL_SHIM_ARGUMENT_POINTER, pointer, 0)
+    }
+
+    pub(crate) fn local(size: usize) -> Self {
+        Self::new(ffi::SYCL_SHIM_ARGUMENT_LOCAL, std::ptr::null(), size)
+    }
+
+    fn bytes(&self) -> Option<&'a [u8]> {
+        // SAFETY: only `value` makes this kind, from a slice that lives for `'a`.
+        (self.0.kind == ffi::SYCL_SHIM_ARGUMENT_VALUE)
+            .then(|| unsafe { std::slice::from_raw_parts(self.0.data.cast(), self.0.size) })
+    }
+}
+
+/// Takes the steps that a graph can hold. A step of size 0 is dropped: the runtime would give an
+/// event that is complete before the commands ahead of it.
+pub(crate) trait Steps {
+    /// Copies `size` bytes.
+    ///
+    /// # Safety
+    /// Whenever the step runs, both ranges must be reachable from the queue, disjoint, and free of
+    /// conflicting access.
+    unsafe fn copy(&mut self, destination: *mut u8, source: *const u8, size: usize) -> Result<()>;
+
+    /// Sets `size` bytes to `byte`.
+    ///
+    /// # Safety
+    /// As for the destination of [`Steps::copy`].
+    unsafe fn memset(&mut self, destination: *mut u8, byte: u8, size: usize) -> Result<()>;
+
+    /// # Safety
+    /// Whenever the step runs, the kernel must be alive, belong to the queue's context, take these
+    /// arguments, be sound to run over this range, and find its memory free of conflicting access.
+    unsafe fn launch(
+        &mut self,
+        kernel: &Kernel,
+        range: &Range,
+        arguments: &[Argument<'_>],
+    ) -> Result<()>;
+}
+
+/// A recorded step.
+#[derive(Clone)]
+pub(crate) enum Step {
+    Copy(*mut u8, *const u8, usize),
+    Memset(*mut u8, u8, usize),
+    /// Each argument with a copy of its bytes, if it is a value.
+    Launch(*const Kernel, Range, Vec<(ffi::sycl_shim_argument, Option<Vec<u8>>)>),
+}
+
+// SAFETY: a step only holds addresses, and running it is unsafe.
+unsafe impl Send for Step {}
+// SAFETY: as above.
+unsafe impl Sync for Step {}
+
+impl Steps for Vec<Step> {
+    unsafe fn copy(&mut self, destination: *mut u8, source: *const u8, size: usize) -> Result<()> {
+        self.push(Step::Copy(destination, source, size));
+        Ok(())
+    }
+
+    unsafe fn memset(&mut self, destination: *mut u8, byte: u8, size: usize) -> Result<()> {
+        self.push(Step::Memset(destination, byte, size));
+        Ok(())
+    }
+
+    unsafe fn launch(
+        &mut self,
+        kernel: &Kernel,
+        range: &Range,
+        arguments: &[Argument<'_>],
+    ) -> Result<()> {
+        let arguments =
+            arguments.iter().map(|argument| (argument.0, argument.bytes().map(<[u8]>::to_vec)));
+        self.push(Step::Launch(kernel, *range, arguments.collect()));
+        Ok(())
+    }
+}
+
+impl Step {
+    /// Replaces the value at `index`, if this is a launch.
+    pub(crate) fn set_value(&mut self, index: usize, bytes: &[u8]) {
+        if let Step::Launch(_, _, arguments) = self {
+            arguments[index].1 = Some(bytes.to_vec());
+        }
+    }
+
+    /// # Safety
+    /// What was promised when the step was recorded must hold for this run.
+    pub(crate) unsafe fn run(&self, stream: &mut Stream<'_>) -> Result<()> {
+        // SAFETY: the caller vouches for the step.
+        unsafe {
+            match *self {
+                Step::Copy(destination, source, size) => stream.copy(destination, source, size),
+                Step::Memset(destination, byte, size) => stream.memset(destination, byte, size),
+                Step::Launch(kernel, ref range, ref arguments) => {
+                    let arguments = arguments.iter().map(|(raw, bytes)| {
+                        bytes.as_deref().map_or(Argument(*raw, PhantomData), Argument::value)
+                    });
+                    stream.launch(&*kernel, range, &arguments.collect::<SmallVec<[_; 8]>>())
+                }
+            }
+        }
+    }
+}
+
+impl Graph {
+    /// Chains `steps` for the context and device of `queue`.
+    ///
+    /// # Safety
+    /// The steps' kernels and memory must be alive.
+    pub(crate) unsafe fn new<'a>(
+        queue: &Queue,
+        mut steps: impl Iterator<Item = &'a Step>,
+    ) -> Result<Self> {
+        // SAFETY: the handle is live.
+        let draft = Handle::create("create a graph", |api, out| unsafe {
+            api.sycl_shim_draft_create(queue.raw(), out)
+        })?;
+        let mut stream =
+            Stream { draft: draft.raw(), ..Stream::new(queue, true, std::iter::empty()) };
+        // SAFETY: a draft runs nothing, and the caller vouches for what it looks at.
+        steps.try_for_each(|step| unsafe { step.run(&mut stream) })?;
+        // SAFETY: the handle is live.
+        Handle::create("finalise a graph", |api, out| unsafe {
+            api.sycl_shim_draft_finalize(draft.raw(), out)
+        })
+    }
+}
+
+/// Enqueues the steps of one command: the first follows the given events, and each later one
+/// follows the step before it.
+pub(crate) struct Stream<'a> {
+    queue: &'a Queue,
+    /// If not null, steps are added to this graph instead.
+    draft: *mut ffi::sycl_shim_draft,
+    in_order: bool,
+    after: SmallVec<[*const ffi::sycl_shim_event; 8]>,
+    events: Option<Events>,
+}
+
+impl Steps for Stream<'_> {
+    unsafe fn copy(&mut self, destination: *mut u8, source: *const u8, size: usize) -> Result<()> {
+        if size == 0 {
+            return Ok(());
+        }
+        // SAFETY: the caller vouches for the memory.
+        self.step("enqueue a copy", |api, order, out| unsafe {
+            api.sycl_shim_queue_memcpy(order, destination.cast(), source.cast(), size, out)
+        })
+    }
+
+    unsafe fn memset(&mut self, destination: *mut u8, byte: u8, size: usize) -> Result<()> {
+        if size == 0 {
+            return Ok(());
+        }
+        // SAFETY: the caller vouches for the memory.
+        self.step("enqueue a fill", |api, order, out| unsafe {
+            api.sycl_shim_queue_memset(order, destination.cast(), byte, size, out)
+        })
+    }
+
+    unsafe fn launch(
+        &mut self,
+        kernel: &Kernel,
+        range: &Range,
+        arguments: &[Argument<'_>],
+    ) -> Result<()> {
+        if range.global.contains(&0) {
+            return Ok(());
+        }
+        // SAFETY: the caller vouches for the launch, and `Argument` is transparent.
+        self.step("launch a kernel", |api, order, out| unsafe {
+            api.sycl_shim_queue_launch(
+                order,
+                kernel.raw(),
+                range,
+                arguments.as_ptr().cast(),
+                arguments.len(),
+                out,
+            )
+        })?;
+        static ARMED: Once = Once::new();
+        ARMED.call_once(exit::arm);
+        Ok(())
+    }
+}
+
+/// A hint about shared memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[repr(u32)]
+pub enum MemoryAdvice {
+    /// It is mostly read, so each processor may keep a copy.
+    ReadMostly = ffi::SYCL_SHIM_HINT_READ_MOSTLY,
+    /// Takes `ReadMostly` back.
+    NotReadMostly = ffi::SYCL_SHIM_HINT_NOT_READ_MOSTLY,
+    /// It should stay on the device.
+    PreferDevice = ffi::SYCL_SHIM_HINT_PREFER_DEVICE,
+    /// Takes `PreferDevice` back.
+    NoPreference = ffi::SYCL_SHIM_HINT_NO_PREFERENCE,
+}
+
+impl<'a> Stream<'a> {
+    pub(crate) fn new(
+        queue: &'a Queue,
+        in_order: bool,
+        after: impl Iterator<Item = &'a Event>,
+    ) -> Self {
+        let after = after.map(|event| event.raw().cast_const()).collect();
+        Self { queue, draft: std::ptr::null_mut(), in_order, after, events: None }
+    }
+
+    /// The events of the steps that were enqueued. If there were none, gives the error of
+    /// `encoded` if it has one, and otherwise the event of a barrier.
+    pub(crate) fn finish(mut self, encoded: Result<()>) -> Result<Events> {
+        match self.events {
+            Some(events) => Ok(events),
+            None => encoded.and_then(|()| self.barrier()).and_then(|()| self.finish(Ok(()))),
+        }
+    }
+
+    pub(crate) fn barrier(&mut self) -> Result<()> {
+        // SAFETY: a barrier touches no memory.
+        self.step("enqueue a barrier", |api, order, out| unsafe {
+            api.sycl_shim_queue_barrier(order, out)
+        })
+    }
+
+    /// Gives advice, or with `None` prefetches.
+    ///
+    /// # Safety
+    /// The range must be shared memory of the queue's context until the step ends.
+    pub(crate) unsafe fn hint(
+        &mut self,
+        start: *const u8,
+        size: usize,
+        advice: Option<MemoryAdvice>,
+    ) -> Result<()> {
+        if size == 0 {
+            return Ok(());
+        }
+        let hint = advice.map_or(ffi::SYCL_SHIM_HINT_PREFETCH, |advice| advice as u32);
+        // SAFETY: the caller vouches for the memory.
+        self.step("enqueue a hint", |api, order, out| unsafe {
+            api.sycl_shim_queue_hint(order, start.cast(), size, hint, out)
+        })
+    }
+
+    /// # Safety
+    /// As for running each of the graph's steps, on a queue of its context and device.
+    pub(crate) unsafe fn graph(&mut self, graph: &Graph) -> Result<()> {
+        // SAFETY: the caller vouches for the steps.
+        self.step("replay a graph", |api, order, out| unsafe {
+            api.sycl_shim_queue_graph(order, graph.raw(), out)
+        })
+    }
+
+    /// Works on the box of `image` at `origin`, unless it is empty.
+    ///
+    /// # Safety
+    /// Until the step ends, the images and the host memory must be large enough, distinct, and
+    /// free of conflicting access.
+    pub(crate) unsafe fn image(
+        &mut self,
+        image: &Opaque,
+        origin: [usize; 3],
+        size: [usize; 3],
+        operation: ImageOperation<'_>,
+    ) -> Result<()> {
+        if size.contains(&0) {
+            return Ok(());
+        }
+        let command = operation.raw(image, origin, size);
+        // This goes straight to OpenCL, so barriers tell SYCL where it stands.
+        self.barrier()?;
+        // SAFETY: the caller vouches for the memory.
+        self.step("enqueue an image command", |api, order, out| unsafe {
+            api.sycl_shim_queue_image(order.queue, &command, out)
+        })?;
+        self.barrier()
+    }
+
+    /// Makes one step of whatever `enqueue` gives the queue behind our back.
+    pub(crate) fn foreign(&mut self, enqueue: impl FnOnce()) -> Result<()> {
+        self.barrier()?;
+        // As a call, so that exit waits for it.
+        call("run native code", |_| {
+            enqueue();
+            std::ptr::null()
+        })?;
+        // Without the barrier's event, only waiting keeps that work inside the command.
+        // SAFETY: the handle is live.
+        self.barrier().inspect_err(|_| {
+            _ = call("wait", |api| unsafe { api.sycl_shim_queue_wait(self.queue.raw()) })
+        })
+    }
+
+    fn step(
+        &mut self,
+        action: &str,
+        function: impl FnOnce(
+            &ffi::Api,
+            ffi::sycl_shim_order,
+            *mut *mut ffi::sycl_shim_event,
+        ) -> ffi::sycl_shim_result,
+    ) -> Result<()> {
+        let order = ffi::sycl_shim_order {
+            queue: self.queue.raw(),
+            draft: self.draft,
+            after: self.after.as_ptr(),
+            after_count: self.after.len(),
+        };
+        if !self.draft.is_null() {
+            return call(action, |api| function(api, order, std::ptr::null_mut()));
+        }
+        let event = Event::create(action, |api, out| function(api, order, out))?;
+        static ARMED: Once = Once::new();
+        ARMED.call_once(exit::arm);
+        self.after.clear();
+        if !self.in_order {
+            self.after.push(event.raw());
+        }
+        match &mut self.events {
+            Some(events) => events.earlier.push(std::mem::replace(&mut events.last, event)),
+            None => self.events = Some(Events { earlier: Vec::new(), last: event }),
+        }
+        Ok(())
+    }
+}
