@@ -117,7 +117,6 @@ pub(crate) unsafe fn each_into<S: Sink>(
     repeated: bool,
 ) -> Result<(S::Output, Option<Arc<Flags>>)> {
     // Declared first, to outlive the submission.
-    #[expect(clippy::needless_late_init)]
     let reused;
     let queue = sink.queue();
     let Prepared { len, kernels, flags, mut submission, arguments } =

@@ -316,8 +316,8 @@ impl<'a> Stream<'a> {
             std::ptr::null()
         })?;
         // Without the barrier's event, only waiting keeps that work inside the command.
-        // SAFETY: the handle is live.
         self.barrier().inspect_err(|_| {
+            // SAFETY: the handle is live.
             _ = call("wait", |api| unsafe { api.sycl_shim_queue_wait(self.queue.raw()) })
         })
     }
