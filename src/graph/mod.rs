@@ -70,7 +70,8 @@ enum Changeable {
 
 impl Graph {
     /// Collects the commands that `record` gives its recorder. They will run one after another, on
-    /// any queue with the context and device of `queue`.
+    /// any queue with the context and device of `queue`. Nothing else is taken from `queue`, such as
+    /// the events of [`Queue::after`].
     pub fn record(queue: &Queue, record: impl FnOnce(&Recorder) -> Result<()>) -> Result<Graph> {
         let recorder = Recorder { queue: queue.clone(), nodes: Default::default() };
         record(&recorder)?;

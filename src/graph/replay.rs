@@ -120,7 +120,7 @@ impl Inner {
                     if *access == Access::Write { ("writes", "&mut") } else { ("reads", "&") };
                 Err(error!(
                     InvalidArgument,
-                    "cannot replay the graph: a buffer that command {command} {verb} is missing; pass it by `{reference}`, or drop it"
+                    "cannot replay the graph: a buffer or image that command {command} {verb} is missing; pass it by `{reference}`, or drop it"
                 ))
             }
             None => Ok(()),

@@ -47,6 +47,11 @@ macro_rules! table {
         $(
             #[doc = concat!("Queries about a ", stringify!($object), ".")]
             pub mod $object {
+                #[cfg(test)]
+                pub(super) fn ask_all(object: &super::objects::$object) -> Vec<crate::Error> {
+                    [$(object.get_info::<$query>().err()),*].into_iter().flatten().collect()
+                }
+
                 $(
                     $(#[$doc])*
                     #[derive(Debug)]
@@ -161,4 +166,13 @@ impl std::fmt::Display for DeviceType {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.pad(self.sycl_name())
     }
+}
+
+#[cfg(test)]
+#[test]
+fn every_query_in_the_table_is_answered() -> Result<()> {
+    let default = crate::device::Device::select("")?;
+    let failures = [device::ask_all(&default), platform::ask_all(&default.get_platform())].concat();
+    assert!(failures.is_empty(), "{failures:#?}");
+    Ok(())
 }

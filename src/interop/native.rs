@@ -1,6 +1,7 @@
 //! Letting C++ SYCL and OpenCL code work on this crate's queues and memory.
 //!
-//! Getting a handle is safe, as getting a pointer is. Use it inside [`Queue::submit_native`].
+//! Getting a handle is safe, as getting a pointer is. Get it before [`Queue::submit_native`], and
+//! use it inside.
 
 use crate::Result;
 use crate::buffer::{Borrows, Source};
@@ -58,7 +59,9 @@ impl Queue {
     ///
     /// The command reads what `borrows` holds by `&`, and writes what it holds by `&mut`. It is
     /// ordered by them like any other command, and on an out-of-order queue it is a barrier too.
-    /// `enqueue` runs with this queue and those buffers locked, so it must not call this crate.
+    /// `enqueue` runs with this queue and those buffers locked, so it would hang if it submitted a
+    /// command or dereferenced a buffer, as `buffer[0]` and `buffer.as_ptr()` do. Get pointers
+    /// beforehand, with [`usm_pointer`].
     ///
     /// # Safety
     /// - The work must touch no memory of this crate but `borrows`, and only as they allow.

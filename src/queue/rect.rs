@@ -4,10 +4,11 @@ use super::{Queue, Submission, layout_of};
 use crate::Result;
 use crate::buffer::{Destination, HostBuffer, Source};
 use crate::error::error;
-use crate::event::Event;
+use crate::event::{Event, Payload};
 use crate::sys::Steps;
 use bytemuck::Pod;
 use std::ops::Range;
+use std::sync::Arc;
 
 /// How many rows go into one command, so that the queue can bound its work in flight.
 const BATCH: usize = 256;
@@ -90,6 +91,15 @@ impl Rect {
     }
 }
 
+/// Makes a batch's failure that of the next, and so of the event that the user gets.
+struct EarlierBatch(Event);
+
+impl Payload for EarlierBatch {
+    unsafe fn verdict(&self) -> Result<()> {
+        self.0.wait()
+    }
+}
+
 fn check(from: Rect, source_len: usize, to: Rect, destination_len: usize) -> Result<()> {
     if from.size != to.size {
         return Err(error!(
@@ -104,7 +114,8 @@ impl Queue {
     /// Copies the rectangle `from` of `source` into the equally large `to` of `destination`.
     ///
     /// Rows that do not adjoin are copied one by one, at a few microseconds each. For very many
-    /// short ones, [`each!`](crate::each) is faster.
+    /// short ones, [`each!`](crate::each) is faster. Every 256 rows count as one command in a trace, and the
+    /// event's profiling times are those of the last.
     pub fn copy_rect<T: Pod>(
         &self,
         source: &impl Source<T>,
@@ -112,10 +123,23 @@ impl Queue {
         destination: &mut impl Destination<T>,
         to: Rect,
     ) -> Result<Event> {
+        self.copy_rows(source, from, destination, to, 0)
+    }
+
+    /// `staged` is the size of `source` if that is hidden memory.
+    fn copy_rows<T: Pod>(
+        &self,
+        source: &impl Source<T>,
+        from: Rect,
+        destination: &mut impl Destination<T>,
+        to: Rect,
+        staged: usize,
+    ) -> Result<Event> {
         let (source, destination) = (source.region(), destination.region());
         check(from, source.len, to, destination.len)?;
         // The runtime's 2-D copies abort in a library without device code.
         let mut rows = from.rows().zip(to.rows()).filter(|_| size_of::<T>() > 0).peekable();
+        let mut previous: Option<Event> = None;
         loop {
             let mut batch = Vec::new();
             while batch.len() < BATCH
@@ -130,9 +154,15 @@ impl Queue {
                     [from.start, to.start, from.len()].map(|elements| elements * size_of::<T>()),
                 );
             }
-            let submission = Submission::named("copy_rect")
+            let last = rows.peek().is_none();
+            let mut submission = Submission::named("copy_rect")
                 .reads(source.allocation)
-                .writes(destination.allocation);
+                .writes(destination.allocation)
+                .between_devices();
+            submission = submission.stages(if last { staged } else { 0 });
+            if let Some(previous) = previous.take() {
+                submission = submission.keeps(Arc::new(EarlierBatch(previous)));
+            }
             // SAFETY: the rows lie inside the two regions, which are named, and disjoint by `&mut`.
             let event = self.submit(submission, |stream| unsafe {
                 batch.iter().try_for_each(|&[from, to, size]| {
@@ -143,9 +173,10 @@ impl Queue {
                     )
                 })
             })?;
-            if rows.peek().is_none() {
+            if last {
                 return Ok(event);
             }
+            previous = Some(event);
         }
     }
 
@@ -162,7 +193,13 @@ impl Queue {
         from.rows()
             .zip(packed.rows())
             .for_each(|(from, to)| stage[to].copy_from_slice(&data[from]));
-        self.copy_rect(&stage, Rect { size: to.size, ..packed }, destination, to)
+        self.copy_rows(
+            &stage,
+            Rect { size: to.size, ..packed },
+            destination,
+            to,
+            size_of_val(&stage[..]),
+        )
     }
 
     /// Like [`Queue::copy_rect`], into a slice. Blocks until the copy has ended.

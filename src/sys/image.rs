@@ -46,7 +46,7 @@ pub enum Addressing {
     None = ffi::SYCL_SHIM_ADDRESS_NONE,
     /// The nearest pixel on the edge.
     ClampToEdge = ffi::SYCL_SHIM_ADDRESS_CLAMP_TO_EDGE,
-    /// A border of zeros.
+    /// A border of zeros, with an alpha of 1 if the format has none.
     Clamp = ffi::SYCL_SHIM_ADDRESS_CLAMP,
     /// The image, tiled. Needs normalised coordinates.
     Repeat = ffi::SYCL_SHIM_ADDRESS_REPEAT,

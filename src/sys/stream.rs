@@ -81,12 +81,12 @@ unsafe impl Sync for Step {}
 
 impl Steps for Vec<Step> {
     unsafe fn copy(&mut self, destination: *mut u8, source: *const u8, size: usize) -> Result<()> {
-        self.push(Step::Copy(destination, source, size));
+        self.extend((size > 0).then_some(Step::Copy(destination, source, size)));
         Ok(())
     }
 
     unsafe fn memset(&mut self, destination: *mut u8, byte: u8, size: usize) -> Result<()> {
-        self.push(Step::Memset(destination, byte, size));
+        self.extend((size > 0).then_some(Step::Memset(destination, byte, size)));
         Ok(())
     }
 
@@ -98,7 +98,9 @@ impl Steps for Vec<Step> {
     ) -> Result<()> {
         let arguments =
             arguments.iter().map(|argument| (argument.0, argument.bytes().map(<[u8]>::to_vec)));
-        self.push(Step::Launch(kernel, *range, arguments.collect()));
+        self.extend(
+            (!range.global.contains(&0)).then(|| Step::Launch(kernel, *range, arguments.collect())),
+        );
         Ok(())
     }
 }
@@ -267,10 +269,13 @@ impl<'a> Stream<'a> {
             return Ok(());
         }
         let hint = advice.map_or(ffi::SYCL_SHIM_HINT_PREFETCH, |advice| advice as u32);
+        // Advice takes no notice of the events that it should follow, so barriers keep its place.
+        self.barrier()?;
         // SAFETY: the caller vouches for the memory.
         self.step("enqueue a hint", |api, order, out| unsafe {
             api.sycl_shim_queue_hint(order, start.cast(), size, hint, out)
-        })
+        })?;
+        self.barrier()
     }
 
     /// # Safety

@@ -196,3 +196,22 @@ fn a_queue_bounds_its_commands_in_flight() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_queue_bounds_the_host_memory_that_it_sets_aside() -> Result<()> {
+    let (queue, data) = (Queue::new(), vec![1_u8; 4 << 20]);
+    let (mut buffer, rect) = (queue.upload(&data)?, Rect::new_2d([0, 0], [2048, 2048], 2048));
+    for as_rect in [false, true] {
+        let slow = keep_busy(&Queue::new());
+        let behind = queue.after(&[&slow]);
+        for _ in 0..18 {
+            if as_rect {
+                behind.write_rect(&data, rect, &mut buffer, rect)
+            } else {
+                behind.write(&data, &mut buffer)
+            }?;
+        }
+        assert_eq!(slow.status()?, EventStatus::Complete);
+    }
+    Ok(())
+}

@@ -169,6 +169,36 @@ fn after_orders_unrelated_commands_in_any_context() -> Result<()> {
 }
 
 #[test]
+fn advice_keeps_its_place_behind_another_queue() -> Result<()> {
+    for queue in both_orders() {
+        let shared = queue.alloc_shared::<u8>(1)?.wait()?;
+        let slow = keep_busy(&Queue::new());
+        queue
+            .after(&[&slow])
+            .mem_advise(&shared, oneapi_rs::usm::MemoryAdvice::ReadMostly)?
+            .wait()?;
+        assert_eq!(slow.status()?, EventStatus::Complete);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_graph_of_empty_commands_does_not_hide_an_earlier_write() -> Result<()> {
+    let [first, second] = both_orders();
+    let (_, device, mut host) = pair(&first)?;
+    let graph = Graph::record(&second, |recorder| {
+        (0..2).try_for_each(|_| recorder.fill(&mut host.view_mut(..0), 0))
+    })?;
+    for _ in 0..3 {
+        host[LARGE - 1] = 0;
+        first.copy(&device, &mut host)?;
+        second.replay(&graph, &mut host)?;
+        assert_eq!(host[LARGE - 1], LARGE as u32);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_barrier_follows_all_earlier_commands() -> Result<()> {
     for queue in both_orders() {
         queue.barrier()?.wait()?;

@@ -42,7 +42,7 @@ fn main() -> benches::Result {
     println!("{:<16}{:<28}with the first launch", "cache", "build");
     for ((name, _), times) in caches.iter().zip(times) {
         let [build, total] = times.map(|times| benches::summary(&times));
-println!("{name:<16}{build:<28}{total}");
+        println!("{name:<16}{build:<28}{total}");
     }
     Ok(())
 }

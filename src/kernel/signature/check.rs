@@ -160,7 +160,7 @@ impl Parameter {
             (ParameterKind::ConstImage, _) => "pass a reference to such an image".to_owned(),
             (ParameterKind::Sampler, _) => "pass a reference to a `Sampler`".to_owned(),
             (ParameterKind::Local, _) => format!("pass a `Local` of {element}"),
-            (ParameterKind::Unsupported, _) => "that type cannot be passed; declare a pointer, or `work_group_memory` for local memory".to_owned(),
+            (ParameterKind::Unsupported, _) => "that type cannot be passed; declare a pointer, `work_group_memory` or a plain image".to_owned(),
         };
         format!("expected {expected}, got {got}; {advice}")
     }
