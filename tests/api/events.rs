@@ -97,10 +97,7 @@ fn a_finished_event_wakes_while_another_queue_is_busy() {
             let mut buffer = idle.alloc_device::<u32>(LARGE).unwrap().wait().unwrap();
             let mut slow = keep_busy(&busy);
             register(&mut slow, || ());
-            let mut quick = idle.fill(&mut buffer, 3).unwrap();
-            let (sender, receiver) = mpsc::channel();
-            register(&mut quick, move || sender.send(()).unwrap());
-            receiver.recv_timeout(PATIENCE).unwrap();
+            block_on(idle.fill(&mut buffer, 0).unwrap()).unwrap();
             assert_ne!(slow.status().unwrap(), EventStatus::Complete);
         },
     );
