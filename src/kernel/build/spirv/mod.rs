@@ -13,8 +13,9 @@ use oneapi_rs_build::reflect;
 pub(super) fn build(source: &SourceBundle, bytes: &[u8]) -> Result<Built> {
     let module = Module::parse(bytes)?;
     let mentions = |word: &[u8]| bytes.windows(word.len()).any(|window| window == word);
-    // Only the run-time compiler tells the runtime of these, and a launch crashes if it does not know.
-    if module.has_global_variables() && mentions(b"device_global") {
+    // That extension marks a `device_global`. Only the run-time compiler tells the runtime of one,
+    // and a launch crashes if it does not know.
+    if module.has_global_variables() && mentions(b"SPV_INTEL_global_variable_") {
         return Err(error!(
             Unsupported,
             "a compiled kernel cannot use `device_global`; pass a buffer, or build from source"
