@@ -39,6 +39,15 @@ sycl_shim_result sycl_shim_bundle_build_spirv(const sycl_shim_context *context,
   });
 }
 
+sycl_shim_result sycl_shim_bundle_load(const sycl_shim_context *context, sycl_shim_bytes syclbin,
+                                       sycl_shim_bundle **out) noexcept {
+  return shim::guard([&] {
+    std::vector<char> bytes(syclbin.data, syclbin.data + syclbin.size);
+    *out = new sycl_shim_bundle(syclx::get_kernel_bundle<sycl::bundle_state::executable>(
+        context->value, context->value.get_devices(), sycl::span<char>(bytes)));
+  });
+}
+
 sycl_shim_result sycl_shim_bundle_images(const sycl_shim_bundle *bundle,
                                          sycl_shim_sink out) noexcept {
   return shim::guard([&] {

@@ -379,6 +379,11 @@ pub struct Api {
         log: sycl_shim_sink,
         out: *mut *mut sycl_shim_bundle,
     ) -> sycl_shim_result,
+    pub sycl_shim_bundle_load: unsafe extern "C" fn(
+        context: *const sycl_shim_context,
+        syclbin: sycl_shim_bytes,
+        out: *mut *mut sycl_shim_bundle,
+    ) -> sycl_shim_result,
     pub sycl_shim_bundle_images: unsafe extern "C" fn(
         bundle: *const sycl_shim_bundle,
         out: sycl_shim_sink,
@@ -520,6 +525,8 @@ impl Api {
             unsafe { __library.get(b"sycl_shim_bundle_build\0") }.map(|sym| *sym)?;
         let sycl_shim_bundle_build_spirv =
             unsafe { __library.get(b"sycl_shim_bundle_build_spirv\0") }.map(|sym| *sym)?;
+        let sycl_shim_bundle_load =
+            unsafe { __library.get(b"sycl_shim_bundle_load\0") }.map(|sym| *sym)?;
         let sycl_shim_bundle_images =
             unsafe { __library.get(b"sycl_shim_bundle_images\0") }.map(|sym| *sym)?;
         let sycl_shim_bundle_symbol =
@@ -582,6 +589,7 @@ impl Api {
             sycl_shim_event_notify,
             sycl_shim_bundle_build,
             sycl_shim_bundle_build_spirv,
+            sycl_shim_bundle_load,
             sycl_shim_bundle_images,
             sycl_shim_bundle_symbol,
             sycl_shim_bundle_kernel,
@@ -886,6 +894,14 @@ impl Api {
         out: *mut *mut sycl_shim_bundle,
     ) -> sycl_shim_result {
         unsafe { (self.sycl_shim_bundle_build_spirv)(context, spirv, options, log, out) }
+    }
+    pub unsafe fn sycl_shim_bundle_load(
+        &self,
+        context: *const sycl_shim_context,
+        syclbin: sycl_shim_bytes,
+        out: *mut *mut sycl_shim_bundle,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_bundle_load)(context, syclbin, out) }
     }
     pub unsafe fn sycl_shim_bundle_images(
         &self,

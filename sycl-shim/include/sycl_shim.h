@@ -293,6 +293,9 @@ sycl_shim_result sycl_shim_bundle_build_spirv(const sycl_shim_context *context,
                                               sycl_shim_bytes spirv, sycl_shim_strings options,
                                               sycl_shim_sink log,
                                               sycl_shim_bundle **out) SYCL_SHIM_NOEXCEPT;
+/* Loads an executable SYCLBIN file that this release's compiler wrote. */
+sycl_shim_result sycl_shim_bundle_load(const sycl_shim_context *context, sycl_shim_bytes syclbin,
+                                       sycl_shim_bundle **out) SYCL_SHIM_NOEXCEPT;
 /* Pushes the bytes of each device image: SPIR-V or PTX. */
 sycl_shim_result sycl_shim_bundle_images(const sycl_shim_bundle *bundle,
                                          sycl_shim_sink out) SYCL_SHIM_NOEXCEPT;
