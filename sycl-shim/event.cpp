@@ -12,6 +12,16 @@ void CL_CALLBACK deliver(cl_event, cl_int, void *pointer) noexcept {
   owned->callback(owned->state);
 }
 
+// After a fault on the GPU, the CUDA adapter reports every event as unfinished for ever.
+void throw_cuda_fault(const sycl::event &event) {
+  constexpr int success = 0, not_ready = 600;
+  static auto query = reinterpret_cast<int (*)(CUevent)>(
+      dlsym(dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD), "cuEventQuery"));
+  int status = query ? query(sycl::get_native<sycl::backend::ext_oneapi_cuda>(event)) : success;
+  if (status != success && status != not_ready)
+    throw std::runtime_error("the GPU has failed with CUDA error " + std::to_string(status));
+}
+
 } // namespace
 
 sycl_shim_result sycl_shim_event_wait(sycl_shim_event *event) noexcept {
@@ -23,6 +33,9 @@ sycl_shim_result sycl_shim_event_status(const sycl_shim_event *event,
   using sycl::info::event_command_status;
   return shim::guard([&] {
     auto status = event->value.get_info<sycl::info::event::command_execution_status>();
+    if (status != event_command_status::complete &&
+        event->value.get_backend() == sycl::backend::ext_oneapi_cuda)
+      throw_cuda_fault(event->value);
     *out = status == event_command_status::complete  ? SYCL_SHIM_EVENT_COMPLETE
            : status == event_command_status::running ? SYCL_SHIM_EVENT_RUNNING
                                                      : SYCL_SHIM_EVENT_SUBMITTED;

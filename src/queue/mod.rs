@@ -8,6 +8,7 @@ mod hints;
 mod launch;
 mod rect;
 mod shorthand;
+mod staged;
 mod submit;
 mod trace;
 mod transfer;

@@ -10,6 +10,7 @@ use crate::sys::Steps;
 use crate::{Error, Result};
 use bytemuck::Pod;
 use std::mem::ManuallyDrop;
+use std::slice::from_raw_parts_mut;
 use std::sync::{Arc, Mutex};
 
 /// A write up to this size is staged and returns at once. A larger one is not worth copying twice.
@@ -77,6 +78,9 @@ impl Queue {
         check_lengths(data.len(), to.len)?;
         let submission = Submission::named("write").writes(to.allocation);
         let size = size_of_val(data);
+        if self.is_worth_chunks(size) {
+            return self.write_chunks(bytemuck::cast_slice(data), to);
+        }
         if size > STAGED_WRITE {
             // SAFETY: the submission writes the region's allocation, and `data` stays borrowed
             // until the wait below has returned.
@@ -96,7 +100,11 @@ impl Queue {
     pub fn read<T: Pod>(&self, source: &impl Source<T>, data: &mut [T]) -> Result<()> {
         let from = source.region();
         check_lengths(from.len, data.len())?;
-        let (size, to) = (size_of_val(data), data.as_mut_ptr().cast());
+        let (size, to) = (size_of_val(data), data.as_mut_ptr().cast::<u8>());
+        if self.is_worth_chunks(size) {
+            // SAFETY: these are the bytes of `data`, and only initialised ones are written.
+            return self.read_chunks(from, unsafe { from_raw_parts_mut(to.cast(), size) });
+        }
         // SAFETY: the submission reads the region's allocation, and `data` stays borrowed until
         // the wait has returned.
         self.submit(Submission::named("read").reads(from.allocation), |stream| unsafe {
@@ -114,10 +122,16 @@ impl Queue {
         let submission = Submission::named("download").reads(from.allocation);
 
         if self.inner.device.is_cpu() || size > STAGED_DOWNLOAD {
-            // SAFETY: the submission reads the region's allocation and keeps the vector alive.
-            let event = self.submit(submission.keeps(landing.clone()), |stream| unsafe {
-                stream.copy(landing.pointer(), from.pointer(), size)
-            })?;
+            let event = if self.is_worth_chunks(size) {
+                // SAFETY: the vector has room for `size` bytes, and nothing else knows of it.
+                self.read_chunks(from, unsafe { from_raw_parts_mut(landing.pointer().cast(), size) })?;
+                self.submit(submission, |_| Ok(()))?
+            } else {
+                // SAFETY: the submission reads the region's allocation and keeps the vector alive.
+                self.submit(submission.keeps(landing.clone()), |stream| unsafe {
+                    stream.copy(landing.pointer(), from.pointer(), size)
+                })?
+            };
             // SAFETY: this runs only once the copy has filled the vector.
             return Ok(Pending::new(event, move || unsafe { landing.take(len) }));
         }

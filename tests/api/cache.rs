@@ -223,3 +223,37 @@ fn the_working_directory_neither_hides_a_files_header_nor_leaves_a_stale_entry()
         },
     );
 }
+
+/// Only with the CUDA adapter do programs come to share an address.
+#[test]
+fn a_device_global_works_after_other_programs_were_dropped() {
+    if Device::select("").unwrap().get_backend() != Backend::Cuda {
+        return;
+    }
+    isolated(
+        |child| child.env("MALLOC_ARENA_MAX", "1"),
+        || {
+            let context = Queue::new().get_context();
+            let source = |text: &str| {
+                let source = context.create_kernel_bundle_from_source(&format!("{PRELUDE}{text}"));
+                source.unwrap().cache(KernelCache::disabled())
+            };
+            let plain = source("KERNEL(1) void put(int *out) { *out = 1; }");
+            let global = source(
+                "#include <sycl/ext/oneapi/device_global/device_global.hpp>
+                sycl::ext::oneapi::experimental::device_global<int> state;
+                KERNEL(1) void put(int *out) { *out = state.get() += 12; }",
+            );
+            for _ in 0..2 {
+                drop([(); 8].map(|()| plain.build().unwrap()));
+                let all = [(); 8].map(|()| global.build().unwrap());
+                for bundle in all {
+                    let (queue, kernel) = (Queue::new(), bundle.get_kernel("put").unwrap());
+                    let out = buffer![&queue; 0].unwrap();
+                    launch(&queue, 1, &kernel, (&out,)).unwrap();
+                    assert_eq!(contents(&queue, &out), [12]);
+                }
+            }
+        },
+    );
+}

@@ -76,3 +76,25 @@ fn queue_wait_reports_the_first_error_that_nobody_saw_and_only_once() -> Result<
     }
     Ok(())
 }
+
+/// On the CPU device such a kernel is a segmentation fault in the process itself.
+#[test]
+fn a_fault_on_a_gpu_is_an_error_for_every_waiter() {
+    if Device::select("").unwrap().get_backend() != Backend::Cuda {
+        return;
+    }
+    isolated(
+        |child| child,
+        || {
+            let queue = Queue::new();
+            let text = "KERNEL(1) void stop(int *out) { *out = 1; __builtin_trap(); }";
+            let stop = build(&queue, text).unwrap().get_kernel("stop").unwrap();
+            let (mut out, busy) = (buffer![&queue; 0].unwrap(), keep_busy(&queue));
+            let event = launch(&queue, 1, &stop, (&mut out,)).unwrap();
+            assert_error!(futures::executor::block_on(event.clone()), Runtime);
+            assert_error!(event.wait(), Runtime);
+            assert_error!(queue.download(&out).and_then(Pending::wait), Runtime);
+            drop((stop, busy, out, queue));
+        },
+    );
+}

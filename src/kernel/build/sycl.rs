@@ -4,12 +4,18 @@ use super::spirv::Module;
 use super::{Built, Inputs, described, log, with_defines};
 use crate::error::error;
 use crate::kernel::{Kernel, SourceBundle};
+use crate::sync::lock;
 use crate::{Error, Result, sys};
 use oneapi_rs_build::{reflect, scan};
 use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+/// All that a context has compiled. The runtime notes by a program's address that its
+/// `device_global`s are set up, and never forgets; a later program at that address would crash.
+type Kept = Mutex<Vec<Arc<sys::Bundle>>>;
 
 struct Compiled {
-    bundle: sys::Bundle,
+    bundle: Arc<sys::Bundle>,
     images: Vec<Vec<u8>>,
     /// Those of the images that are SPIR-V.
     modules: Vec<Module>,
@@ -50,6 +56,8 @@ fn compile(source: &SourceBundle, text: &str, options: &[String]) -> Result<Comp
             Error::Build { log } => Error::Build { log: log::with_advice(log::tidied(&log, text)) },
             other => other,
         })?;
+    let bundle = Arc::new(bundle);
+    lock(&source.context.attachment(Kept::default)).push(bundle.clone());
     let images = bundle.images()?;
     let modules = images.iter().filter_map(|image| Module::parse(image).ok()).collect();
     Ok(Compiled { bundle, images, modules, log: log::tidied(&log, text) })
