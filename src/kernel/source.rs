@@ -1,6 +1,6 @@
 //! Describing what to build.
 
-use super::build::{self, spirv};
+use super::build::{self, spirv, syclbin};
 use super::{KernelBundle, KernelCache};
 use crate::Result;
 use crate::context::Context;
@@ -50,19 +50,28 @@ pub(super) enum Code {
     OpenCl(Arc<str>),
     /// A valid module, by the promise of whoever supplied it.
     Spirv(Arc<[u8]>),
+    /// What this release's compiler wrote for the context's NVIDIA GPUs, and for other devices.
+    Syclbin {
+        syclbin: &'static [u8],
+        spirv: &'static [u8],
+    },
 }
 
 /// Kernels that a build script compiled with `oneapi-rs-build`; see
 /// [`include_kernels!`](crate::include_kernels).
 #[derive(Clone, Copy)]
-pub struct Precompiled(&'static [u8]);
+pub struct Precompiled {
+    spirv: &'static [u8],
+    /// An archive of SYCLBINs; perhaps empty.
+    nvidia: &'static [u8],
+}
 
 impl Precompiled {
     /// # Safety
-    /// `bytes` must be what `oneapi-rs-build` wrote.
+    /// Both must be what `oneapi-rs-build` wrote under one name.
     #[doc(hidden)]
-    pub const unsafe fn __new(bytes: &'static [u8]) -> Self {
-        Self(bytes)
+    pub const unsafe fn __new(spirv: &'static [u8], nvidia: &'static [u8]) -> Self {
+        Self { spirv, nvidia }
     }
 }
 
@@ -74,14 +83,20 @@ impl Precompiled {
 #[macro_export]
 macro_rules! include_kernels {
     ($name:literal) => {{
-        let bytes = ::core::include_bytes!(::core::concat!(
+        let spirv = ::core::include_bytes!(::core::concat!(
             ::core::env!("OUT_DIR"),
             "/",
             $name,
             ".oneapi-rs.spv"
         ));
-        // SAFETY: only `oneapi-rs-build` gives files this ending.
-        unsafe { $crate::kernel::Precompiled::__new(bytes) }
+        let nvidia = ::core::include_bytes!(::core::concat!(
+            ::core::env!("OUT_DIR"),
+            "/",
+            $name,
+            ".oneapi-rs.nvidia"
+        ));
+        // SAFETY: only `oneapi-rs-build` gives files these endings.
+        unsafe { $crate::kernel::Precompiled::__new(spirv, nvidia) }
     }};
 }
 
@@ -129,12 +144,20 @@ impl Context {
     }
 
     /// Takes kernels from [`include_kernels!`](crate::include_kernels).
+    ///
+    /// On NVIDIA GPUs this gives [`Error::Unsupported`](crate::Error::Unsupported) unless the build
+    /// script asked for an architecture that they run, and its compiler was of the runtime's release.
     pub fn create_kernel_bundle_from_precompiled(
         &self,
         kernels: Precompiled,
     ) -> Result<SourceBundle> {
+        let Precompiled { spirv, nvidia } = kernels;
+        if self.get_devices()[0].get_backend() == Backend::Cuda {
+            let syclbin = syclbin::choose(nvidia, self.get_devices())?;
+            return Ok(self.bundle_of(Code::Syclbin { syclbin, spirv }));
+        }
         // SAFETY: `icpx` wrote the module.
-        unsafe { self.create_kernel_bundle_from_spirv(kernels.0) }
+        unsafe { self.create_kernel_bundle_from_spirv(spirv) }
     }
 
     fn require(&self, backends: &[Backend], language: &str) -> Result<()> {
@@ -237,6 +260,6 @@ impl fmt::Debug for SourceBundle {
 
 impl fmt::Debug for Precompiled {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Precompiled({} bytes)", self.0.len())
+        write!(f, "Precompiled({} bytes)", self.spirv.len() + self.nvidia.len())
     }
 }

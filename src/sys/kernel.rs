@@ -84,6 +84,16 @@ impl Bundle {
         })
     }
 
+    /// # Safety
+    /// `syclbin` must be an executable SYCLBIN file from the compiler of the runtime's release.
+    pub(crate) unsafe fn load(context: &Context, syclbin: &[u8]) -> Result<Self> {
+        // SAFETY: all arguments are live, and the caller vouches for the file. The runtime copies it.
+        Ok(compile(|api, _, out| unsafe {
+            api.sycl_shim_bundle_load(context.raw(), raw_bytes(syclbin), out)
+        })?
+        .0)
+    }
+
     /// The device images: SPIR-V or PTX.
     pub(crate) fn images(&self) -> Result<Vec<Vec<u8>>> {
         // SAFETY: the handle is live.

@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod cuda;
 mod kernels;
 
 pub use kernels::{Error, Kernels};
@@ -10,6 +11,10 @@ pub use kernels::{Error, Kernels};
 #[doc(hidden)]
 pub mod reflect;
 #[doc(hidden)]
+pub mod release;
+#[doc(hidden)]
 pub mod scan;
+#[doc(hidden)]
+pub mod syclbin;
 #[doc(hidden)]
 pub mod toolchain;

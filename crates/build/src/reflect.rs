@@ -1,6 +1,6 @@
 //! Has the SYCL compiler describe the kernels that it compiles; `reflect.hpp` tells how.
 
-use crate::scan;
+use crate::{scan, syclbin};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
@@ -15,7 +15,7 @@ const EPILOGUE_FILE: &str = "<kernel descriptions>";
 
 /// A compiler's result, from which the device images can be read.
 pub trait Compiled {
-    /// The SPIR-V or PTX.
+    /// The SPIR-V, PTX or SYCLBIN.
     fn images(&self) -> &[Vec<u8>];
 }
 
@@ -98,10 +98,15 @@ fn parameter_names(kernel: &str, functions: &[scan::Function]) -> String {
     lists.pop_first().filter(|_| lists.is_empty()).unwrap_or_default()
 }
 
-/// The symbols of the free-function kernels in SPIR-V or PTX.
+/// The symbols of the free-function kernels in SPIR-V, PTX or SYCLBIN.
 fn symbols(images: &[Vec<u8>]) -> BTreeSet<&str> {
     let mut symbols = BTreeSet::new();
     for image in images {
+        if syclbin::is_syclbin(image) {
+            let names = syclbin::listed(image, "SYCL/kernel names").into_iter();
+            symbols.extend(names.filter(|name| name.contains(KERNEL_PREFIX)));
+            continue;
+        }
         let is_spirv = image.starts_with(&0x0723_0203_u32.to_le_bytes());
         let words = image.split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_');
         let words: Vec<_> = words.filter_map(|word| std::str::from_utf8(word).ok()).collect();
@@ -110,6 +115,14 @@ fn symbols(images: &[Vec<u8>]) -> BTreeSet<&str> {
         symbols.extend(entries.map(|pair| pair[1]).filter(|word| word.contains(KERNEL_PREFIX)));
     }
     symbols
+}
+
+/// The free-function kernels that are not `extern "C"`: by name, or else by symbol.
+pub(crate) fn mangled_kernels(images: &[Vec<u8>]) -> Vec<String> {
+    let symbols = symbols(images).into_iter();
+    let mangled =
+        symbols.filter(|symbol| !symbol.starts_with(KERNEL_PREFIX) && !is_description(symbol));
+    mangled.map(|symbol| name_of(symbol).unwrap_or_else(|| symbol.to_owned())).collect()
 }
 
 /// Whether `symbol` is one of the empty kernels that carry descriptions.

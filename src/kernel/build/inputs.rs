@@ -135,6 +135,7 @@ impl Inputs {
             Code::Sycl(text) => ("sycl", text).hash(state),
             Code::OpenCl(text) => ("opencl", text).hash(state),
             Code::Spirv(bytes) => ("spirv", bytes).hash(state),
+            Code::Syclbin { syclbin, .. } => ("syclbin", syclbin).hash(state),
         }
         (
             &source.options,

@@ -7,6 +7,7 @@ mod log;
 mod opencl;
 pub(super) mod spirv;
 mod sycl;
+pub(super) mod syclbin;
 
 use super::source::{Code, SourceBundle};
 use super::{Kernel, KernelBundle};
@@ -43,6 +44,7 @@ pub(super) fn build(source: &SourceBundle) -> Result<KernelBundle> {
         Code::Sycl(text) => sycl::build(source, text, &inputs),
         Code::OpenCl(text) => opencl::build(source, text),
         Code::Spirv(bytes) => spirv::build(source, bytes),
+        Code::Syclbin { syclbin, spirv } => syclbin::build(source, syclbin, spirv),
     })?;
     // A header that changed during the build would store the new code under the old key.
     if let Some(key) =
@@ -85,12 +87,18 @@ fn check(source: &SourceBundle) -> Result<()> {
     let preprocesses =
         !(source.defines.is_empty() && source.headers.is_empty() && source.include_dirs.is_empty());
     match source.code {
-        Code::OpenCl(_) | Code::Spirv(_) if !source.instantiations.is_empty() => {
+        Code::OpenCl(_) | Code::Spirv(_) | Code::Syclbin { .. }
+            if !source.instantiations.is_empty() =>
+        {
             Err(error!(InvalidArgument, "only SYCL source has templates to instantiate"))
         }
         Code::Spirv(_) if preprocesses => Err(error!(
             InvalidArgument,
             "SPIR-V is compiled already, and takes no defines or headers"
+        )),
+        Code::Syclbin { .. } if preprocesses || !source.options.is_empty() => Err(error!(
+            InvalidArgument,
+            "kernels for NVIDIA GPUs are compiled already; give options, defines and headers in build.rs"
         )),
         _ => Ok(()),
     }
