@@ -76,6 +76,11 @@ fn enumerate() -> Result<Vec<Platform>> {
     if platforms.iter().any(|platform| platform.0.backend != Backend::OpenCl) {
         KernelCache::default().share_with_runtime();
     }
+    // Asked for a program's binary, the CUDA adapter gives its address. The runtime's disk cache
+    // stores that for a SYCLBIN, which then never loads again. Compiled source is cached regardless.
+    if platforms.iter().any(|platform| platform.0.backend == Backend::Cuda) {
+        sys::set_start_up_variable("SYCL_CACHE_MAX_DEVICE_IMAGE_SIZE", Some("1".as_ref()));
+    }
     Ok(platforms)
 }
 
