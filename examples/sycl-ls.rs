@@ -1,4 +1,4 @@
-//! Prints the SYCL devices and their limits, or why there are none.
+//! Prints the SYCL devices and their limits, and why there are none or an NVIDIA card is missing.
 
 use oneapi_rs::info::device as query;
 use oneapi_rs::prelude::*;
@@ -18,6 +18,12 @@ fn main() -> oneapi_rs::Result<()> {
             println!("  {label:<20}{value}");
         }
         println!();
+    }
+    // If the machine has an NVIDIA card that is not listed, this error says why.
+    if let Err(error) = Device::select("cuda")
+        && error.to_string().contains("NVIDIA card")
+    {
+        println!("{error}");
     }
     Ok(())
 }

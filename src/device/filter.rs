@@ -1,6 +1,6 @@
 //! Filter strings: `backend:type:index`.
 
-use super::Device;
+use super::{Device, nvidia};
 use crate::error::error;
 use crate::info::{Backend, DeviceType};
 use crate::platform::device_selector;
@@ -48,6 +48,11 @@ impl Filter {
         Some(filter)
     }
 
+    fn admits_nvidia(&self) -> bool {
+        self.backend.is_none_or(|backend| backend == Backend::Cuda)
+            && self.kind.is_none_or(|kind| kind == DeviceType::Gpu)
+    }
+
     fn pick<'a>(&self, devices: &'a [Device]) -> Option<&'a Device> {
         let mut matches = devices.iter().filter(|device| {
             self.backend.is_none_or(|backend| backend == device.get_backend())
@@ -81,19 +86,25 @@ pub(super) fn select(text: &str) -> Result<Device> {
         .iter()
         .find_map(|filter| filter.pick(&devices))
         .cloned()
-        .ok_or_else(|| no_match(text, &devices))
+        .ok_or_else(|| no_match(text, &filters, &devices))
 }
 
-fn no_match(filter: &str, devices: &[Device]) -> Error {
+fn no_match(text: &str, filters: &[Filter], devices: &[Device]) -> Error {
     let mut message = if devices.is_empty() {
         let cause = sys::driver_problem().map(|problem| format!("; {problem}"));
         format!("no SYCL device was found{}", cause.unwrap_or_default())
     } else {
         let names: Vec<_> = devices.iter().map(Device::to_string).collect();
-        format!("no device matches `{filter}`; the devices are: {}", names.join(", "))
+        format!("no device matches `{text}`; the devices are: {}", names.join(", "))
     };
     if let Some(selector) = device_selector() {
         message += &format!("; ONEAPI_DEVICE_SELECTOR is `{selector}`, which hides all others");
+    }
+    if filters.iter().any(Filter::admits_nvidia)
+        && devices.iter().all(|device| device.get_backend() != Backend::Cuda)
+        && let Some(explanation) = nvidia::explain_absence()
+    {
+        message += &format!("\n{explanation}");
     }
     Error::NoDevice { message }
 }

@@ -1,6 +1,7 @@
 //! Devices: choosing, querying and splitting them.
 
 mod filter;
+mod nvidia;
 mod partition;
 
 pub use partition::Partition;
@@ -99,6 +100,8 @@ impl Device {
     /// Each part is optional, so `"gpu"`, `"cuda:1"`, `"opencl:cpu"` and `""` are all filters. The
     /// index counts the devices that match the other parts. Without one the best match wins: a GPU
     /// before a CPU, and a native backend before OpenCL. Commas separate fallbacks: `"gpu,cpu"`.
+    ///
+    /// If the machine has an NVIDIA card that the runtime does not list, the error says why.
     pub fn select(filter: &str) -> Result<Device> {
         filter::select(filter)
     }

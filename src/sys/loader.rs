@@ -147,15 +147,19 @@ pub(crate) fn set_start_up_variable(name: &str, value: Option<&OsStr>) {
     }
 }
 
+/// The system's reason why a driver or an adapter of the runtime cannot be loaded, if that is so.
+pub(crate) fn load_problem(library: &Path) -> Option<String> {
+    pin(library).err().map(|error| error.to_string())
+}
+
 /// Why the CPU driver cannot be loaded, if that is so. The runtime only says "no device".
 pub(crate) fn driver_problem() -> Option<String> {
     let prefix = &runtime().ok()?.prefix;
     let conda =
         Some(prefix.join("lib/intel-ocl-cpu/libintelocl.so")).filter(|driver| driver.is_file());
     match unregistered_driver(prefix).or(conda) {
-        Some(driver) => {
-            pin(driver).err().map(|error| format!("Intel's CPU driver cannot be loaded: {error}"))
-        }
+        Some(driver) => load_problem(&driver)
+            .map(|problem| format!("Intel's CPU driver cannot be loaded: {problem}")),
         None => Some(format!("the runtime in {} has no CPU driver", prefix.display())),
     }
 }

@@ -24,7 +24,9 @@ pub(crate) use event::{Event, Events, State};
 pub use image::Addressing;
 pub(crate) use image::{Channel, Format, ImageOperation, Opaque};
 pub(crate) use kernel::{Bundle, Kernel, KernelLimits, Program, Source};
-pub(crate) use loader::{SONAME, driver_problem, runtime_prefix, set_start_up_variable};
+pub(crate) use loader::{
+    SONAME, driver_problem, load_problem, runtime_prefix, set_start_up_variable,
+};
 pub(crate) use queue::Queue;
 pub use stream::MemoryAdvice;
 pub(crate) use stream::{Argument, Graph, Range, Step, Steps, Stream};
