@@ -1,13 +1,7 @@
 // Images and samplers, through OpenCL. SYCL's own belong to its buffer model, whose destructors
 // block and whose dependencies the caller cannot see.
+#include "image.hpp"
 #include "opencl.hpp"
-
-struct sycl_shim_opaque final : shim::object {
-  sycl_shim_opaque(void *native, std::shared_ptr<void> owner)
-      : native(native), owner(std::move(owner)) {}
-  void *native;
-  std::shared_ptr<void> owner;
-};
 
 namespace {
 

@@ -351,6 +351,32 @@ pub struct Api {
         command: *const sycl_shim_image_command,
         out: *mut *mut sycl_shim_event,
     ) -> sycl_shim_result,
+    pub sycl_shim_bindless_supported: unsafe extern "C" fn(
+        context: *const sycl_shim_context,
+        device: *const sycl_shim_device,
+        dimensions: u32,
+        format: sycl_shim_format,
+        out: *mut bool,
+    ) -> sycl_shim_result,
+    pub sycl_shim_bindless_create: unsafe extern "C" fn(
+        context: *const sycl_shim_context,
+        device: *const sycl_shim_device,
+        dimensions: u32,
+        size: *const usize,
+        format: sycl_shim_format,
+        out: *mut *mut sycl_shim_opaque,
+    ) -> sycl_shim_result,
+    pub sycl_shim_bindless_sample: unsafe extern "C" fn(
+        image: *const sycl_shim_opaque,
+        normalized: bool,
+        addressing: sycl_shim_addressing,
+        linear: bool,
+        out: *mut *mut sycl_shim_opaque,
+    ) -> sycl_shim_result,
+    pub sycl_shim_queue_bindless: unsafe extern "C" fn(
+        queue: *mut sycl_shim_queue,
+        command: *const sycl_shim_image_command,
+    ) -> sycl_shim_result,
     pub sycl_shim_event_wait: unsafe extern "C" fn(event: *mut sycl_shim_event) -> sycl_shim_result,
     pub sycl_shim_event_status: unsafe extern "C" fn(
         event: *const sycl_shim_event,
@@ -513,6 +539,14 @@ impl Api {
             unsafe { __library.get(b"sycl_shim_opaque_native\0") }.map(|sym| *sym)?;
         let sycl_shim_queue_image =
             unsafe { __library.get(b"sycl_shim_queue_image\0") }.map(|sym| *sym)?;
+        let sycl_shim_bindless_supported =
+            unsafe { __library.get(b"sycl_shim_bindless_supported\0") }.map(|sym| *sym)?;
+        let sycl_shim_bindless_create =
+            unsafe { __library.get(b"sycl_shim_bindless_create\0") }.map(|sym| *sym)?;
+        let sycl_shim_bindless_sample =
+            unsafe { __library.get(b"sycl_shim_bindless_sample\0") }.map(|sym| *sym)?;
+        let sycl_shim_queue_bindless =
+            unsafe { __library.get(b"sycl_shim_queue_bindless\0") }.map(|sym| *sym)?;
         let sycl_shim_event_wait =
             unsafe { __library.get(b"sycl_shim_event_wait\0") }.map(|sym| *sym)?;
         let sycl_shim_event_status =
@@ -583,6 +617,10 @@ impl Api {
             sycl_shim_sampler_create,
             sycl_shim_opaque_native,
             sycl_shim_queue_image,
+            sycl_shim_bindless_supported,
+            sycl_shim_bindless_create,
+            sycl_shim_bindless_sample,
+            sycl_shim_queue_bindless,
             sycl_shim_event_wait,
             sycl_shim_event_status,
             sycl_shim_event_times,
@@ -849,6 +887,44 @@ impl Api {
         out: *mut *mut sycl_shim_event,
     ) -> sycl_shim_result {
         unsafe { (self.sycl_shim_queue_image)(queue, command, out) }
+    }
+    pub unsafe fn sycl_shim_bindless_supported(
+        &self,
+        context: *const sycl_shim_context,
+        device: *const sycl_shim_device,
+        dimensions: u32,
+        format: sycl_shim_format,
+        out: *mut bool,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_bindless_supported)(context, device, dimensions, format, out) }
+    }
+    pub unsafe fn sycl_shim_bindless_create(
+        &self,
+        context: *const sycl_shim_context,
+        device: *const sycl_shim_device,
+        dimensions: u32,
+        size: *const usize,
+        format: sycl_shim_format,
+        out: *mut *mut sycl_shim_opaque,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_bindless_create)(context, device, dimensions, size, format, out) }
+    }
+    pub unsafe fn sycl_shim_bindless_sample(
+        &self,
+        image: *const sycl_shim_opaque,
+        normalized: bool,
+        addressing: sycl_shim_addressing,
+        linear: bool,
+        out: *mut *mut sycl_shim_opaque,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_bindless_sample)(image, normalized, addressing, linear, out) }
+    }
+    pub unsafe fn sycl_shim_queue_bindless(
+        &self,
+        queue: *mut sycl_shim_queue,
+        command: *const sycl_shim_image_command,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_queue_bindless)(queue, command) }
     }
     pub unsafe fn sycl_shim_event_wait(&self, event: *mut sycl_shim_event) -> sycl_shim_result {
         unsafe { (self.sycl_shim_event_wait)(event) }

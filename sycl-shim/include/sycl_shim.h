@@ -198,7 +198,7 @@ sycl_shim_result sycl_shim_draft_finalize(const sycl_shim_draft *draft,
 sycl_shim_result sycl_shim_queue_graph(sycl_shim_order order, const sycl_shim_graph *graph,
                                        sycl_shim_event **out) SYCL_SHIM_NOEXCEPT;
 
-/* Images and samplers, on OpenCL only. Sizes and origins have three numbers, x first. */
+/* Images and samplers of OpenCL. Sizes and origins have three numbers, x first. */
 
 typedef enum {
   SYCL_SHIM_CHANNEL_UNORM8,
@@ -244,12 +244,33 @@ sycl_shim_result sycl_shim_image_create(const sycl_shim_context *context, uint32
 sycl_shim_result sycl_shim_sampler_create(const sycl_shim_context *context, bool normalized,
                                           sycl_shim_addressing addressing, bool linear,
                                           sycl_shim_opaque **out) SYCL_SHIM_NOEXCEPT;
-/* The cl_mem or cl_sampler, not retained. */
+/* The cl_mem or cl_sampler, not retained, or the bits of a bindless handle. */
 void *sycl_shim_opaque_native(const sycl_shim_opaque *opaque) SYCL_SHIM_NOEXCEPT;
 /* Goes straight to the OpenCL queue, so the caller puts barriers around it. */
 sycl_shim_result sycl_shim_queue_image(sycl_shim_queue *queue,
                                        const sycl_shim_image_command *command,
                                        sycl_shim_event **out) SYCL_SHIM_NOEXCEPT;
+
+/* Bindless images. These take only images that sycl_shim_bindless_create made. Releasing one, or
+ * a sampled handle, frees it at once and may block, so no command may be using it. */
+
+sycl_shim_result sycl_shim_bindless_supported(const sycl_shim_context *context,
+                                              const sycl_shim_device *device, uint32_t dimensions,
+                                              sycl_shim_format format,
+                                              bool *out) SYCL_SHIM_NOEXCEPT;
+/* Makes the memory and its unsampled_image_handle. */
+sycl_shim_result sycl_shim_bindless_create(const sycl_shim_context *context,
+                                           const sycl_shim_device *device, uint32_t dimensions,
+                                           const size_t *size, sycl_shim_format format,
+                                           sycl_shim_opaque **out) SYCL_SHIM_NOEXCEPT;
+/* Makes a sampled_image_handle, which shares the image's memory. */
+sycl_shim_result sycl_shim_bindless_sample(const sycl_shim_opaque *image, bool normalized,
+                                           sycl_shim_addressing addressing, bool linear,
+                                           sycl_shim_opaque **out) SYCL_SHIM_NOEXCEPT;
+/* Does not fill. It takes and gives no events, so the caller puts barriers around it. */
+sycl_shim_result
+sycl_shim_queue_bindless(sycl_shim_queue *queue,
+                         const sycl_shim_image_command *command) SYCL_SHIM_NOEXCEPT;
 
 /* Events */
 
