@@ -1,21 +1,58 @@
 //! Making, copying and filling images.
 //!
-//! OpenCL moves pixels only to and from host memory, so a buffer's pass through a pinned stage.
+//! A buffer's pixels pass through a pinned stage. OpenCL moves pixels only to and from host memory,
+//! and the CUDA adapter's copies from device memory block, and do not work in three dimensions.
 
 use super::format::colour;
 use super::{Image, ImageRegion, PixelFormat};
-use crate::Result;
 use crate::buffer::{Destination, Source};
 use crate::error::error;
 use crate::event::{Event, Pending};
 use crate::info::device as query;
 use crate::kernel::arguments::Object;
 use crate::queue::{Queue, Submission, check_lengths, layout_of};
-use crate::sys::{self, ImageOperation, Steps};
+use crate::sys::{self, ImageBackend, ImageOperation, Steps};
+use crate::usm::Allocation;
+use crate::{Error, Result};
 use std::marker::PhantomData;
+use std::sync::Arc;
+
+/// The most bytes that filling a bindless image stages. A row of 131,072 pixels fits.
+const TILE_BYTES: usize = 4 << 20;
 
 fn count(size: [usize; 3]) -> usize {
     size.iter().product()
+}
+
+/// The largest box of at most `most` pixels that starts a box of `size`, growing along `x` first.
+fn tile_of(size: [usize; 3], mut most: usize) -> [usize; 3] {
+    size.map(|side| {
+        let side = side.clamp(1, most);
+        most /= side;
+        side
+    })
+}
+
+/// The origins and sizes of the parts into which `tile` cuts a box.
+fn tiles(
+    origin: [usize; 3],
+    size: [usize; 3],
+    tile: [usize; 3],
+) -> impl Iterator<Item = ([usize; 3], [usize; 3])> {
+    let along = move |i: usize| {
+        (0..size[i]).step_by(tile[i]).map(move |at| (origin[i] + at, tile[i].min(size[i] - at)))
+    };
+    along(2).flat_map(move |z| {
+        along(1).flat_map(move |y| along(0).map(move |x| ([x.0, y.0, z.0], [x.1, y.1, z.1])))
+    })
+}
+
+impl<F: PixelFormat, const D: usize> Image<F, D> {
+    /// What a command needs. Submitting refuses an image of another context, and so of another
+    /// backend than the queue's.
+    fn parts(&self) -> Result<(&Arc<Allocation>, ImageBackend, &sys::Opaque)> {
+        Ok((&self.object.allocation, self.object.backend, self.object.handle()?))
+    }
 }
 
 impl Queue {
@@ -53,8 +90,9 @@ impl Queue {
         size: [usize; D],
     ) -> Result<Image<F, D>> {
         let (context, device) = (self.context(), self.device());
-        context.require_images()?;
-        if !F::FORMAT.layout().is_supported::<D>(context.handle())? {
+        let (backend, format) = (context.image_backend()?, F::FORMAT.layout());
+        let bindless = backend == ImageBackend::Bindless;
+        if !format.is_supported::<D>(backend, context.handle(), device.handle())? {
             return Err(error!(
                 Unsupported,
                 "{device} has no {D}-D images of {:?}; see `Context::get_image_formats`",
@@ -62,6 +100,8 @@ impl Queue {
             ));
         }
         let most = match D {
+            // This is where the CUDA adapter reports its limit for one dimension.
+            1 if bindless => [device.get_info::<query::ImageMaxBufferSize>()?, 1, 1],
             3 => [
                 device.get_info::<query::Image3dMaxWidth>()?,
                 device.get_info::<query::Image3dMaxHeight>()?,
@@ -90,10 +130,23 @@ impl Queue {
             ));
         }
         let padded = std::array::from_fn(|i| size.get(i).copied().unwrap_or(1));
-        let object = Object::new(
-            context,
-            sys::Opaque::image::<D>(context.handle(), padded, F::FORMAT.layout())?,
-        )?;
+        let create =
+            || sys::Opaque::image::<D>(backend, context.handle(), device.handle(), padded, format);
+        // The runtime tells a lack of memory from other failures only in its text.
+        let no_room = |error: &Error| error.to_string().contains("_OUT_OF_");
+        let mut handle = create();
+        if handle.as_ref().is_err_and(no_room) {
+            Object::free_dropped(context);
+            context.trim_pool();
+            handle = create();
+        }
+        if handle.as_ref().is_err_and(no_room) {
+            return Err(error!(
+                OutOfMemory,
+                "an image of size {size:?} takes {bytes} bytes, and {device} has no room; drop other images or buffers"
+            ));
+        }
+        let object = Object::new(context, bindless.then_some(device), backend, Some(handle?))?;
         object.allocation.set_owned(true);
         Ok(Image { object, size, format: PhantomData })
     }
@@ -105,12 +158,33 @@ impl Queue {
         region: impl ImageRegion<D>,
         pixel: F::Pixel,
     ) -> Result<Event> {
-        let ((origin, size), Object { allocation, handle, .. }) =
-            (image.resolve(region)?, &*image.object);
+        let ((origin, size), (allocation, backend, handle)) =
+            (image.resolve(region)?, image.parts()?);
+        if backend == ImageBackend::Bindless {
+            // These have no fill, so one tile of the colour is written again and again.
+            let tile = tile_of(size, TILE_BYTES / size_of::<F::Pixel>());
+            let stage = self.stage(bytemuck::bytes_of(&pixel), count(tile))?;
+            let submission = Submission::named("fill_image")
+                .writes(allocation)
+                .reads(&stage)
+                .stages(count(tile) * size_of::<F::Pixel>());
+            return self.submit(submission, |stream| {
+                // SAFETY: each part is inside the image and no larger than the stage; both are named.
+                tiles(origin, size, tile).try_for_each(|(origin, size)| unsafe {
+                    stream.image(
+                        backend,
+                        handle,
+                        origin,
+                        size,
+                        ImageOperation::Write(stage.pointer()),
+                    )
+                })
+            });
+        }
         let colour = colour::<F>(&pixel);
         // SAFETY: the box is inside the image, which the submission writes.
         self.submit(Submission::named("fill_image").writes(allocation), |stream| unsafe {
-            stream.image(handle, origin, size, ImageOperation::Fill(&colour))
+            stream.image(backend, handle, origin, size, ImageOperation::Fill(&colour))
         })
     }
 
@@ -121,8 +195,8 @@ impl Queue {
         image: &mut Image<F, D>,
         region: impl ImageRegion<D>,
     ) -> Result<Event> {
-        let ((origin, size), Object { allocation, handle, .. }) =
-            (image.resolve(region)?, &*image.object);
+        let ((origin, size), (allocation, backend, handle)) =
+            (image.resolve(region)?, image.parts()?);
         check_lengths(pixels.len(), count(size))?;
         let stage = self.stage(bytemuck::cast_slice(pixels), 1)?;
         let submission = Submission::named("write_image")
@@ -131,7 +205,7 @@ impl Queue {
             .stages(size_of_val(pixels));
         // SAFETY: the box is inside the image and as large as the stage, and both are named.
         self.submit(submission, |stream| unsafe {
-            stream.image(handle, origin, size, ImageOperation::Write(stage.pointer()))
+            stream.image(backend, handle, origin, size, ImageOperation::Write(stage.pointer()))
         })
     }
 
@@ -141,8 +215,8 @@ impl Queue {
         image: &Image<F, D>,
         region: impl ImageRegion<D>,
     ) -> Result<Pending<Vec<F::Pixel>>> {
-        let ((origin, size), Object { allocation, handle, .. }) =
-            (image.resolve(region)?, &*image.object);
+        let ((origin, size), (allocation, backend, handle)) =
+            (image.resolve(region)?, image.parts()?);
         let (len, mut pixels) = (count(size), Vec::new());
         pixels
             .try_reserve_exact(len)
@@ -155,7 +229,7 @@ impl Queue {
             .stages(layout.size());
         // SAFETY: the box is inside the image and as large as the stage, and both are named.
         let event = self.submit(submission, |stream| unsafe {
-            stream.image(handle, origin, size, ImageOperation::Read(stage.pointer()))
+            stream.image(backend, handle, origin, size, ImageOperation::Read(stage.pointer()))
         })?;
         Ok(Pending::new(event, move || {
             // SAFETY: this runs only once the read has filled the stage.
@@ -167,6 +241,8 @@ impl Queue {
     }
 
     /// Copies `region` of `source` into `destination`, where it starts at `origin`.
+    ///
+    /// On CUDA this blocks until the copy has ended.
     pub fn copy_image<F: PixelFormat, const D: usize>(
         &self,
         source: &Image<F, D>,
@@ -178,18 +254,12 @@ impl Queue {
         let (to, _) = destination.resolve(std::array::from_fn::<_, D, _>(|i| {
             origin[i]..origin[i].wrapping_add(size[i])
         }))?;
-        let (source, destination) = (&source.object, &destination.object);
-        let submission = Submission::named("copy_image")
-            .reads(&source.allocation)
-            .writes(&destination.allocation);
+        let (read, backend, handle) = source.parts()?;
+        let (written, _, target) = destination.parts()?;
+        let submission = Submission::named("copy_image").reads(read).writes(written);
         // SAFETY: both boxes are inside their images, which are named, and distinct by `&mut`.
         self.submit(submission, |stream| unsafe {
-            stream.image(
-                &source.handle,
-                from,
-                size,
-                ImageOperation::CopyTo(&destination.handle, to),
-            )
+            stream.image(backend, handle, from, size, ImageOperation::CopyTo(target, to))
         })
     }
 
@@ -200,8 +270,8 @@ impl Queue {
         region: impl ImageRegion<D>,
         destination: &mut impl Destination<F::Pixel>,
     ) -> Result<Event> {
-        let ((origin, size), Object { allocation, handle, .. }, to) =
-            (image.resolve(region)?, &*image.object, destination.region());
+        let ((origin, size), (allocation, backend, handle), to) =
+            (image.resolve(region)?, image.parts()?, destination.region());
         check_lengths(count(size), to.len)?;
         let layout = layout_of::<F::Pixel>(to.len)?;
         let stage = self.staging(layout)?;
@@ -211,7 +281,7 @@ impl Queue {
             .writes(to.allocation);
         // SAFETY: the box, the stage and the region are equally large, and all three are named.
         self.submit(submission.stages(layout.size()), |stream| unsafe {
-            stream.image(handle, origin, size, ImageOperation::Read(stage.pointer()))?;
+            stream.image(backend, handle, origin, size, ImageOperation::Read(stage.pointer()))?;
             stream.copy(to.pointer(), stage.pointer(), layout.size())
         })
     }
@@ -223,8 +293,8 @@ impl Queue {
         image: &mut Image<F, D>,
         region: impl ImageRegion<D>,
     ) -> Result<Event> {
-        let ((origin, size), Object { allocation, handle, .. }, from) =
-            (image.resolve(region)?, &*image.object, source.region());
+        let ((origin, size), (allocation, backend, handle), from) =
+            (image.resolve(region)?, image.parts()?, source.region());
         check_lengths(from.len, count(size))?;
         let layout = layout_of::<F::Pixel>(from.len)?;
         let stage = self.staging(layout)?;
@@ -235,7 +305,7 @@ impl Queue {
         // SAFETY: the region, the stage and the box are equally large, and all three are named.
         self.submit(submission.stages(layout.size()), |stream| unsafe {
             stream.copy(stage.pointer(), from.pointer(), layout.size())?;
-            stream.image(handle, origin, size, ImageOperation::Write(stage.pointer()))
+            stream.image(backend, handle, origin, size, ImageOperation::Write(stage.pointer()))
         })
     }
 }

@@ -50,9 +50,9 @@ macro_rules! formats {
 }
 
 formats! {
-    /// One byte, which kernels see as a float from 0 to 1.
+    /// One byte, which stands for a float from 0 to 1.
     R8Unorm: u8 = 1 x Unorm8;
-    /// Four bytes, which kernels see as floats from 0 to 1.
+    /// Four bytes, which stand for floats from 0 to 1.
     Rgba8Unorm: [u8; 4] = 4 x Unorm8;
     /// One `u32`.
     R32Uint: u32 = 1 x Uint32;
@@ -64,7 +64,7 @@ formats! {
     Rgba32Float: [f32; 4] = 4 x Float32;
 }
 
-/// `pixel` as the four words that a fill takes.
+/// `pixel` as the four words that OpenCL's fill takes.
 pub(super) fn colour<F: PixelFormat>(pixel: &F::Pixel) -> [u32; 4] {
     let (bytes, mut words) = (bytemuck::bytes_of(pixel), [0; 4]);
     if F::FORMAT.layout().channel == Channel::Unorm8 {

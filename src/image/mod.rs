@@ -1,13 +1,16 @@
-//! Images and samplers, which use the device's own image support. Only OpenCL devices have them.
+//! Images and samplers, which use the device's own image support: OpenCL's, or elsewhere
+//! SYCL's bindless images.
 
 mod commands;
 mod format;
+mod sampled;
 mod sampler;
 
 pub use crate::sys::Addressing;
 pub use format::{
     ImageFormat, PixelFormat, R8Unorm, R32Float, R32Uint, Rgba8Unorm, Rgba32Float, Rgba32Uint,
 };
+pub use sampled::SampledImage;
 pub use sampler::{Coordinates, Filter, Sampler};
 
 use crate::Result;
@@ -18,6 +21,7 @@ use crate::error::error;
 use crate::info::{Aspect, Backend};
 use crate::kernel::KernelArgument;
 use crate::kernel::arguments::{self, Argument, Content, Object};
+use crate::sys::ImageBackend;
 use crate::usm::Access;
 use std::fmt;
 use std::marker::PhantomData;
@@ -28,12 +32,14 @@ use std::sync::Arc;
 ///
 /// Sizes and regions name `x` first, and on the host `x` runs fastest. Commands on an image are
 /// ordered as those on a buffer are. A kernel takes `&image` to read it, or `&mut image` to write.
+/// Its parameter is an image type on OpenCL, and an `unsampled_image_handle` on a device with
+/// bindless images, where an image belongs to the device that made it. Dropping never blocks.
 ///
 /// ```
 /// use oneapi_rs::image::R32Uint;
 /// use oneapi_rs::prelude::*;
 ///
-/// let queue = Queue::builder().device(&Device::select("opencl")?).build()?;
+/// let queue = Queue::try_new()?;
 /// let mut image = queue.alloc_image::<R32Uint, 2>([3, 2])?.wait()?;
 /// queue.fill_image(&mut image, [1..3, 0..1], 7)?;
 /// assert_eq!(queue.download_image(&image, ..)?.wait()?, [0, 7, 7, 0, 0, 0]);
@@ -141,18 +147,32 @@ impl Context {
     /// The formats that all devices of the context support for images of `D` dimensions. None, if
     /// a device has no images.
     pub fn get_image_formats<const D: usize>(&self) -> Result<Vec<ImageFormat>> {
+        let Ok(backend) = self.image_backend() else { return Ok(Vec::new()) };
         let mut supported = Vec::new();
-        for format in ImageFormat::ALL.iter().filter(|_| self.require_images().is_ok()) {
-            supported.extend(format.layout().is_supported::<D>(self.handle())?.then_some(*format));
+        for format in ImageFormat::ALL {
+            let mut everywhere = true;
+            for device in self.get_devices() {
+                everywhere &=
+                    format.layout().is_supported::<D>(backend, self.handle(), device.handle())?;
+            }
+            supported.extend(everywhere.then_some(*format));
         }
         Ok(supported)
     }
 
-    fn require_images(&self) -> Result<()> {
-        let able = |device: &&crate::device::Device| {
-            device.get_backend() == Backend::OpenCl && device.has(Aspect::ExtIntelLegacyImage)
+    /// Who provides the images, if every device has them.
+    fn image_backend(&self) -> Result<ImageBackend> {
+        // A context's devices share a platform, and so a backend.
+        let (backend, aspect) = match self.get_devices()[0].get_backend() {
+            Backend::OpenCl => (ImageBackend::OpenCl, Aspect::ExtIntelLegacyImage),
+            _ => (ImageBackend::Bindless, Aspect::ExtOneapiBindlessImages),
         };
-        let unable = self.get_devices().iter().find(|device| !able(device));
-        unable.map_or(Ok(()), |device| Err(error!(Unsupported, "images and samplers need an OpenCL device with image support, and {device} is none; use buffers")))
+        match self.get_devices().iter().find(|device| !device.has(aspect)) {
+            None => Ok(backend),
+            Some(device) => Err(error!(
+                Unsupported,
+                "{device} has no image support, as it lacks `Aspect::{aspect:?}`; use buffers"
+            )),
+        }
     }
 }

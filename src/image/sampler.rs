@@ -1,19 +1,24 @@
 //! Samplers.
 
 use super::Addressing;
+use crate::Result;
 use crate::context::Context;
 use crate::error::error;
 use crate::kernel::KernelArgument;
 use crate::kernel::arguments::{self, Argument, Content, Object};
-use crate::{Result, sys};
+use crate::sys::{self, ImageBackend, Sampling};
 use std::fmt;
 use std::sync::Arc;
 
-/// How a kernel reads an image between and beyond its pixels. A kernel takes `&sampler`.
+/// How a kernel reads an image between and beyond its pixels.
+///
+/// On OpenCL a kernel takes `&sampler`. With bindless images it takes
+/// [`image.sampled(&sampler)?`](super::Image::sampled).
 #[derive(Clone)]
 pub struct Sampler {
+    pub(super) context: Context,
+    pub(super) sampling: Sampling,
     object: Arc<Object>,
-    settings: (Coordinates, Addressing, Filter),
 }
 
 /// What a sampler's coordinates count.
@@ -44,7 +49,7 @@ impl Sampler {
         addressing: Addressing,
         filter: Filter,
     ) -> Result<Sampler> {
-        context.require_images()?;
+        let backend = context.image_backend()?;
         let normalized = coordinates == Coordinates::Normalized;
         if matches!(addressing, Addressing::Repeat | Addressing::MirroredRepeat) && !normalized {
             return Err(error!(
@@ -52,16 +57,13 @@ impl Sampler {
                 "`Addressing::{addressing:?}` needs `Coordinates::Normalized`"
             ));
         }
-        let handle = sys::Opaque::sampler(
-            context.handle(),
-            normalized,
-            addressing,
-            filter == Filter::Linear,
-        )?;
-        Ok(Self {
-            object: Object::new(context, handle)?,
-            settings: (coordinates, addressing, filter),
-        })
+        let sampling = Sampling { normalized, addressing, linear: filter == Filter::Linear };
+        let handle = match backend {
+            ImageBackend::OpenCl => Some(sys::Opaque::sampler(context.handle(), sampling)?),
+            ImageBackend::Bindless => None,
+        };
+        let object = Object::new(context, None, backend, handle)?;
+        Ok(Self { context: context.clone(), sampling, object })
     }
 }
 
@@ -75,6 +77,9 @@ impl KernelArgument for &Sampler {
 
 impl fmt::Debug for Sampler {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Sampler{:?}", self.settings)
+        let Sampling { normalized, addressing, linear } = self.sampling;
+        let coordinates = if normalized { Coordinates::Normalized } else { Coordinates::Pixels };
+        let filter = if linear { Filter::Linear } else { Filter::Nearest };
+        write!(f, "Sampler{:?}", (coordinates, addressing, filter))
     }
 }

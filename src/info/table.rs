@@ -113,7 +113,7 @@ table! {
         MaxWriteImageArgs = "max_write_image_args" -> u32;
         /// The most samplers that a kernel can use.
         MaxSamplers = "max_samplers" -> u32;
-        /// The greatest width of a 1-D or 2-D image, in pixels.
+        /// The greatest width of a 2-D image, and on OpenCL of a 1-D one, in pixels.
         Image2dMaxWidth = "image2d_max_width" -> usize;
         /// The greatest height of a 2-D image, in pixels.
         Image2dMaxHeight = "image2d_max_height" -> usize;
@@ -123,7 +123,7 @@ table! {
         Image3dMaxHeight = "image3d_max_height" -> usize;
         /// The greatest depth of a 3-D image, in pixels.
         Image3dMaxDepth = "image3d_max_depth" -> usize;
-        /// The most pixels in a 1-D image made from a buffer.
+        /// The most pixels in a 1-D image made from a buffer, and on CUDA in any 1-D image.
         ImageMaxBufferSize = "image_max_buffer_size" -> usize;
         /// The resolution of profiling times, in nanoseconds.
         ProfilingTimerResolution = "profiling_timer_resolution" -> usize;

@@ -9,6 +9,7 @@ use crate::error::error;
 use crate::event::Event;
 use crate::image::{Image, PixelFormat};
 use crate::queue::{Queue, Submission};
+use crate::sys::ImageBackend;
 use bytemuck::Pod;
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -48,9 +49,13 @@ pub fn opencl_handles(queue: &Queue) -> Result<OpenClHandles> {
     })
 }
 
-/// The `cl_mem` behind `image`. It is not retained, and lives as long as the image.
+/// The `cl_mem` behind `image`, if its backend is OpenCL. It is not retained, and lives as long as
+/// the image.
 pub fn opencl_image<F: PixelFormat, const D: usize>(image: &Image<F, D>) -> Result<*mut c_void> {
-    image.object.handle.native()
+    match image.object.backend {
+        ImageBackend::OpenCl => image.object.handle()?.native(),
+        ImageBackend::Bindless => Err(error!(Unsupported, "a bindless image has no `cl_mem`")),
+    }
 }
 
 impl Queue {

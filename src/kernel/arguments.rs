@@ -1,14 +1,16 @@
 //! What can be passed to a kernel.
 
+mod object;
+
+pub(crate) use object::{HandleBytes, Object};
+
 use super::signature::RustType;
 use crate::buffer::borrows::for_each_tuple;
 use crate::buffer::sealed::Memory;
 use crate::buffer::{Buffer, View, ViewMut};
-use crate::context::Context;
-use crate::usm::{Access, Allocation, MemoryKind, Pool, Reuse};
-use crate::{Result, sys};
+use crate::sys;
+use crate::usm::{Access, Allocation, MemoryKind};
 use bytemuck::Pod;
-use std::alloc::Layout;
 use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
@@ -21,7 +23,8 @@ use std::sync::Arc;
 /// | a number or a struct | a [`Pod`] value of the same type or layout |
 /// | a vector such as `float4` | an array such as `[f32; 4]`; three lanes take four |
 /// | a pointer | a reference to a buffer, a view or a reference to one, or [`Null`] |
-/// | an image or a sampler | a reference to an [`Image`](crate::image::Image) or a [`Sampler`](crate::image::Sampler) |
+/// | an image, an `unsampled_image_handle` or a sampler | a reference to an [`Image`](crate::image::Image) or a [`Sampler`](crate::image::Sampler) |
+/// | a `sampled_image_handle` | [`image.sampled(&sampler)?`](crate::image::Image::sampled) |
 /// | `work_group_memory`, or a `local` pointer | [`Local`] |
 ///
 /// [`Named`] gives any of them by name.
@@ -92,28 +95,11 @@ pub(crate) enum Content<'a> {
         access: Access,
     },
     Sampler(Arc<Object>),
-}
-
-/// An image or a sampler.
-pub(crate) struct Object {
-    /// Has no memory, only the context and the record.
-    pub(crate) allocation: Arc<Allocation>,
-    pub(crate) handle: sys::Opaque,
-    /// The native handle, as a kernel takes it.
-    bytes: [u8; 8],
-}
-
-impl Object {
-    pub(crate) fn new(context: &Context, handle: sys::Opaque) -> Result<Arc<Self>> {
-        let allocation = Allocation::new(
-            &Pool::of(context),
-            &context.get_devices()[0],
-            sys::Kind::Host,
-            Layout::new::<()>(),
-            Reuse::Idle,
-        )?;
-        Ok(Arc::new(Self { allocation, bytes: handle.native()?.addr().to_ne_bytes(), handle }))
-    }
+    /// An image, and one of the sampled handles that it keeps.
+    Sampled {
+        object: Arc<Object>,
+        handle: HandleBytes,
+    },
 }
 
 impl<'a> Argument<'a> {
@@ -137,6 +123,7 @@ impl<'a> Argument<'a> {
                 Content::Image { object, dimensions, access }
             }
             Content::Sampler(object) => Content::Sampler(object),
+            Content::Sampled { object, handle } => Content::Sampled { object, handle },
         })
     }
 }
@@ -166,7 +153,9 @@ impl Content<'_> {
 
     pub(crate) fn object(&self) -> Option<&Arc<Object>> {
         match self {
-            Content::Image { object, .. } | Content::Sampler(object) => Some(object),
+            Content::Image { object, .. }
+            | Content::Sampler(object)
+            | Content::Sampled { object, .. } => Some(object),
             _ => None,
         }
     }
@@ -184,6 +173,7 @@ impl Content<'_> {
             Content::Image { object, .. } | Content::Sampler(object) => {
                 sys::Argument::value(&object.bytes)
             }
+            Content::Sampled { handle, .. } => sys::Argument::value(handle),
             Content::Memory { .. } | Content::Null => sys::Argument::pointer(self.pointer()),
             Content::Local { ty, len } => sys::Argument::local(len.saturating_mul(ty.size())),
         }

@@ -3,7 +3,7 @@
 use super::{Queue, Sink, Submission};
 use crate::error::error;
 use crate::event::Event;
-use crate::kernel::arguments::{Argument, Arguments};
+use crate::kernel::arguments::{Argument, Arguments, Content};
 use crate::kernel::{Indexing, Kernel, KernelArgumentList, ParameterKind};
 use crate::range::{LaunchRange, Order, Shape};
 use crate::usm::Access;
@@ -15,11 +15,15 @@ impl Queue {
     ///
     /// The range and the arguments are checked against the kernel's
     /// [`Signature`](crate::kernel::Signature) first. A buffer given for a `const` pointer is
-    /// ordered as a read, and any other as a write.
+    /// ordered as a read, and any other as a write. An image given for an `unsampled_image_handle`
+    /// is ordered as its borrow says.
     ///
     /// # Safety
     /// The kernel must stay in bounds, have no races, and touch no memory but its arguments. It
     /// must not write through a `const` pointer, nor to a host or shared buffer passed by `&`.
+    ///
+    /// It must use each image with the dimensions and the pixel type that the image has, write none
+    /// that was passed by `&`, and keep no image handle for a later launch.
     pub unsafe fn launch(
         &self,
         range: impl LaunchRange,
@@ -110,9 +114,13 @@ impl Queue {
         let mut submission = Submission::named(kernel.name()).keeps(kernel.payload());
         for (parameter, argument) in kernel.signature().parameters().iter().zip(arguments) {
             if let Some(allocation) = argument.content.allocation() {
-                let writes =
-                    matches!(parameter.kind(), ParameterKind::Pointer | ParameterKind::Image);
-                submission.add(allocation, if writes { Access::Write } else { Access::Read });
+                let access = match (parameter.kind(), &argument.content) {
+                    (ParameterKind::Pointer, _) => Access::Write,
+                    // A bindless handle does not say whether it is written.
+                    (ParameterKind::Image, Content::Image { access, .. }) => *access,
+                    _ => Access::Read,
+                };
+                submission.add(allocation, access);
             }
         }
         let raw: SmallVec<[_; 8]> =

@@ -22,7 +22,7 @@ mod ffi {
 pub(crate) use device::{Context, Device, Platform};
 pub(crate) use event::{Event, Events, State};
 pub use image::Addressing;
-pub(crate) use image::{Channel, Format, ImageOperation, Opaque};
+pub(crate) use image::{Channel, Format, ImageBackend, ImageOperation, Opaque, Sampling};
 pub(crate) use kernel::{Bundle, Kernel, KernelLimits, Program, Source};
 pub(crate) use loader::{SONAME, driver_problem, runtime_prefix, set_start_up_variable};
 pub(crate) use queue::Queue;

@@ -1,6 +1,8 @@
 //! The steps of commands: enqueued, or recorded for later.
 
-use super::{Event, Events, Handle, ImageOperation, Kernel, Opaque, Queue, call, exit, ffi};
+use super::{
+    Event, Events, Handle, ImageBackend, ImageOperation, Kernel, Opaque, Queue, call, exit, ffi,
+};
 use crate::Result;
 use smallvec::SmallVec;
 use std::marker::PhantomData;
@@ -291,9 +293,10 @@ impl<'a> Stream<'a> {
     ///
     /// # Safety
     /// Until the step ends, the images and the host memory must be large enough, distinct, and
-    /// free of conflicting access.
+    /// free of conflicting access. The images must be of `backend`, and if bindless stay alive.
     pub(crate) unsafe fn image(
         &mut self,
+        backend: ImageBackend,
         image: &Opaque,
         origin: [usize; 3],
         size: [usize; 3],
@@ -303,13 +306,25 @@ impl<'a> Stream<'a> {
             return Ok(());
         }
         let command = operation.raw(image, origin, size);
-        // This goes straight to OpenCL, so barriers tell SYCL where it stands.
+        let (action, queue) = ("enqueue an image command", self.queue.raw());
+        // Barriers keep its place. OpenCL's goes past SYCL, and the CUDA adapter of 2025.3 never
+        // records a copy's event: waiting for it returns at once, and polling it never ends.
         self.barrier()?;
-        // SAFETY: the caller vouches for the memory.
-        self.step("enqueue an image command", |api, order, out| unsafe {
-            api.sycl_shim_queue_image(order.queue, &command, out)
-        })?;
-        self.barrier()
+        match backend {
+            // SAFETY: the caller vouches for the images and the memory.
+            ImageBackend::OpenCl => self.step(action, |api, _, out| unsafe {
+                api.sycl_shim_queue_image(queue, &command, out)
+            })?,
+            ImageBackend::Bindless => {
+                // SAFETY: as above.
+                call(action, |api| unsafe { api.sycl_shim_queue_bindless(queue, &command) })?
+            }
+        }
+        // Without the barrier's event, only waiting keeps that work inside the command.
+        self.barrier().inspect_err(|_| {
+            // SAFETY: the handle is live.
+            _ = call("wait", |api| unsafe { api.sycl_shim_queue_wait(queue) })
+        })
     }
 
     /// Makes one step of whatever `enqueue` gives the queue behind our back.

@@ -13,6 +13,7 @@ const SPECIAL: [&str; 6] = [
     "sycl::ext::oneapi::experimental::annotated_",
     "sycl::ext::oneapi::experimental::dynamic_",
 ];
+const EXPERIMENTAL: &str = "sycl::ext::oneapi::experimental::";
 const WORK_GROUP_MEMORY: &str = "sycl::ext::oneapi::experimental::work_group_memory<";
 
 /// The signature of the kernel that `lines` describe. `compiled` is what its SPIR-V shows.
@@ -84,7 +85,8 @@ fn parameter(lines: &[String]) -> Option<Parameter> {
         _ if SPECIAL.iter().any(|start| whole.name().starts_with(start)) => {
             Parameter::new("", ParameterKind::Unsupported, whole)
         }
-        _ => Parameter::new("", ParameterKind::Value, whole),
+        _ => (whole.name().strip_prefix(EXPERIMENTAL).and_then(Parameter::image_handle))
+            .unwrap_or_else(|| Parameter::new("", ParameterKind::Value, whole)),
     })
 }
 

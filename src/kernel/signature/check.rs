@@ -4,6 +4,7 @@
 use super::{Parameter, ParameterKind, Signature};
 use crate::error::error;
 use crate::kernel::arguments::{Argument, Arguments, Content};
+use crate::sys::ImageBackend;
 use crate::usm::Access;
 use crate::{Error, Result};
 
@@ -90,6 +91,11 @@ impl Parameter {
     fn check(&self, given: &Content<'_>, local_room: &mut usize) -> Result<(), String> {
         use ParameterKind::{ConstImage, ConstPointer, Image, Local, Pointer, Sampler, Value};
         let wanted = &self.element;
+        if let Some(object) = given.object()
+            && self.image_backend().is_some_and(|backend| backend != object.backend)
+        {
+            return Err(self.wrong_backend(object.backend));
+        }
         match (self.kind, given) {
             (Value, Content::Value { ty, .. }) if wanted.accepts_value(ty) => Ok(()),
             (Pointer | ConstPointer, Content::Null) => Ok(()),
@@ -114,6 +120,11 @@ impl Parameter {
                 *local_room -= bytes;
                 Ok(())
             }
+            (Image, Content::Image { .. }) | (ConstImage, Content::Sampled { .. })
+                if self.image_backend() == Some(ImageBackend::Bindless) =>
+            {
+                Ok(())
+            }
             (ConstImage, Content::Image { dimensions, .. })
             | (Image, Content::Image { dimensions, access: Access::Write, .. })
                 if wanted.name().as_bytes().get("image".len())
@@ -123,6 +134,19 @@ impl Parameter {
             }
             (Sampler, Content::Sampler(_)) => Ok(()),
             _ => Err(self.mismatch(given)),
+        }
+    }
+
+    #[cold]
+    fn wrong_backend(&self, available: ImageBackend) -> String {
+        let declared = self.declared_type();
+        match available {
+            ImageBackend::OpenCl => format!(
+                "{declared} needs bindless images, and this device has OpenCL's; declare an image accessor, and a `sycl::sampler` to sample it"
+            ),
+            ImageBackend::Bindless => format!(
+                "{declared} needs OpenCL's images, and this device has bindless ones; declare an `unsampled_image_handle` or a `sampled_image_handle`"
+            ),
         }
     }
 
@@ -138,6 +162,7 @@ impl Parameter {
             }
             Content::Image { dimensions, .. } => (format!("a {dimensions}-D image"), 0),
             Content::Sampler(_) => ("a sampler".to_owned(), 0),
+            Content::Sampled { .. } => ("a sampled image".to_owned(), 0),
             Content::Null => ("Null".to_owned(), self.element.size()),
         };
         // Names say nothing of a struct's size.
@@ -149,6 +174,7 @@ impl Parameter {
         }
         let element =
             element.unwrap_or_else(|| "a `#[repr(C)]` type of the same layout".to_owned());
+        let bindless = self.image_backend() == Some(ImageBackend::Bindless);
         let advice = match (self.kind, given) {
             (ParameterKind::Value, Content::Value { ty, bytes }) => match self.element.literal_for(ty, bytes) {
                 Some(literal) => format!("write {literal}"),
@@ -156,6 +182,8 @@ impl Parameter {
             },
             (ParameterKind::Value, _) => format!("pass {element} by value"),
             (ParameterKind::Pointer | ParameterKind::ConstPointer, _) => format!("pass a buffer of {element}"),
+            (ParameterKind::Image, _) if bindless => "pass `&image` to read it, or `&mut image` to write".to_owned(),
+            (ParameterKind::ConstImage, _) if bindless => "pass `image.sampled(&sampler)?`".to_owned(),
             (ParameterKind::Image, _) => "pass such an image by `&mut`".to_owned(),
             (ParameterKind::ConstImage, _) => "pass a reference to such an image".to_owned(),
             (ParameterKind::Sampler, _) => "pass a reference to a `Sampler`".to_owned(),

@@ -5,7 +5,12 @@ mod types;
 
 pub(crate) use types::{ForeignType, RustType};
 
+use crate::sys::ImageBackend;
 use std::fmt;
+
+/// The types of bindless images, which tell neither dimensions nor format.
+const UNSAMPLED_HANDLE: &str = "unsampled_image_handle";
+const SAMPLED_HANDLE: &str = "sampled_image_handle";
 
 /// A kernel's parameters and dimensions. Every launch is checked against it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,9 +52,9 @@ pub enum ParameterKind {
     ConstPointer,
     /// [`Local`](super::Local) memory.
     Local,
-    /// An image that the kernel may write.
+    /// An image that the kernel may write, such as an `unsampled_image_handle`.
     Image,
-    /// An image that the kernel only reads.
+    /// An image that the kernel only reads, such as a `sampled_image_handle`.
     ConstImage,
     /// A sampler.
     Sampler,
@@ -83,6 +88,16 @@ impl Parameter {
         Self::new(name, kind, ForeignType::new(&format!("image{dimensions}d_t"), 0, 1))
     }
 
+    /// A bindless image, if `ty` is the unqualified name of a handle for one.
+    pub(crate) fn image_handle(ty: &str) -> Option<Self> {
+        let kind = match ty {
+            UNSAMPLED_HANDLE => ParameterKind::Image,
+            SAMPLED_HANDLE => ParameterKind::ConstImage,
+            _ => return None,
+        };
+        Some(Self::new("", kind, ForeignType::new(ty, 0, 1)))
+    }
+
     pub(crate) fn sampler(name: &str) -> Self {
         Self::new(name, ParameterKind::Sampler, ForeignType::new("sampler_t", 0, 1))
     }
@@ -107,9 +122,19 @@ impl Parameter {
         Some(self.element.size()).filter(|size| *size > 0)
     }
 
+    /// Whose images or samplers it takes, if it takes any.
+    fn image_backend(&self) -> Option<ImageBackend> {
+        use ParameterKind::{ConstImage, Image, Sampler};
+        matches!(self.kind, Image | ConstImage | Sampler).then(|| match self.type_name() {
+            UNSAMPLED_HANDLE | SAMPLED_HANDLE => ImageBackend::Bindless,
+            _ => ImageBackend::OpenCl,
+        })
+    }
+
     fn declared_type(&self) -> String {
         let name = self.type_name();
         match self.kind {
+            _ if self.image_backend() == Some(ImageBackend::Bindless) => name.to_owned(),
             ParameterKind::Value | ParameterKind::Sampler | ParameterKind::Unsupported => {
                 name.to_owned()
             }
