@@ -84,6 +84,81 @@ fn image_commands_are_ordered_across_queues_and_outlive_their_images() -> Result
 }
 
 #[test]
+fn sides_of_one_pixel_and_the_longest_row_work() -> Result<()> {
+    fn round_trip<const D: usize>(queue: &Queue, size: [usize; D]) -> Result<()> {
+        let pixels = counting(size.iter().product());
+        let image = queue.upload_image::<R32Uint, D>(size, &pixels)?;
+        let mut copy = queue.alloc_image_like(&image)?.wait()?;
+        queue.copy_image(&image, .., &mut copy, [0; D])?;
+        assert!(queue.download_image(&copy, ..)?.wait()? == pixels, "{size:?}");
+        Ok(())
+    }
+    let Some(queue) = image_queue() else { return Ok(()) };
+    [[1, 1], [1, 5], [5, 1]].into_iter().try_for_each(|size| round_trip(&queue, size))?;
+    [[1, 1, 1], [3, 1, 2], [3, 2, 1]].into_iter().try_for_each(|size| round_trip(&queue, size))?;
+    let longest = match is_bindless(&queue) {
+        true => queue.get_device().get_info::<info::device::ImageMaxBufferSize>()?,
+        false => queue.get_device().get_info::<info::device::Image2dMaxWidth>()?,
+    };
+    assert_error!(queue.alloc_image::<R32Uint, 1>([longest + 1]), InvalidRange, "each side");
+    [1, longest].into_iter().try_for_each(|width| round_trip(&queue, [width]))
+}
+
+#[test]
+fn a_large_fill_covers_exactly_its_region() -> Result<()> {
+    let Some(_) = image_queue() else { return Ok(()) };
+    // Slices of more than 4 MiB, and of less.
+    for (queue, [width, height, depth]) in
+        both_orders().iter().zip([[1500, 900, 3], [300, 200, 40]])
+    {
+        let mut image = queue.alloc_image::<R32Uint, 3>([width, height, depth])?.wait()?;
+        queue.fill_image(&mut image, [1..width, 0..height - 1, 1..depth], 0x0102_0304)?;
+        for (i, pixel) in queue.download_image(&image, ..)?.wait()?.into_iter().enumerate() {
+            let inside = i % width > 0 && i / width % height < height - 1 && i >= width * height;
+            assert_eq!(pixel, if inside { 0x0102_0304 } else { 0 }, "pixel {i}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_transfer_ends_after_the_work_before_it_and_a_drop_waits_for_neither() -> Result<()> {
+    let Some(_) = image_queue() else { return Ok(()) };
+    // Alone, since another test that frees memory can hold a GPU's driver up.
+    isolated(
+        |command| command,
+        || {
+            for queue in both_orders() {
+                let image = queue.upload_image::<R32Uint, 2>([3, 2], &counting(6)).unwrap();
+                let busy = keep_busy(&queue);
+                let pixels = queue.after(&[&busy]).download_image(&image, ..).unwrap();
+                drop(image);
+                assert_ne!(busy.status().unwrap(), EventStatus::Complete);
+                assert_eq!(futures::executor::block_on(pixels).unwrap(), counting(6));
+                assert_eq!(busy.status().unwrap(), EventStatus::Complete);
+            }
+        },
+    );
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a GPU to itself"]
+fn a_full_gpu_is_an_error_and_dropped_images_make_room() -> Result<()> {
+    let Some(queue) = image_queue() else { return Ok(()) };
+    let memory = queue.get_device().get_info::<info::device::GlobalMemSize>()?;
+    let depth = (memory / 5 * 3) as usize / (2048 * 2048 * 16);
+    let large = || queue.alloc_image::<Rgba32Float, 3>([2048, 2048, depth]);
+    let first = large()?;
+    assert_error!(large(), OutOfMemory, "no room");
+    drop(first);
+    let second = large()?.wait()?;
+    let corner = [2047..2048, 2047..2048, depth - 1..depth];
+    assert_eq!(queue.download_image(&second, corner)?.wait()?, [[0.0; 4]]);
+    Ok(())
+}
+
+#[test]
 fn bad_sizes_and_regions_are_refused_and_change_nothing() -> Result<()> {
     let Some(queue) = image_queue() else { return Ok(()) };
     for size in [[0, 4], [1 << 40, 1], [usize::MAX; 2]] {

@@ -122,10 +122,15 @@ pub fn launch(
     unsafe { queue.launch(range, kernel, arguments) }
 }
 
+/// Whether any images of `queue` are bindless ones, and not OpenCL's.
+pub fn is_bindless(queue: &Queue) -> bool {
+    queue.get_device().get_backend() != Backend::OpenCl
+}
+
 /// The default queue, if its device has images. Any other must say that it lacks them.
 pub fn image_queue() -> Option<Queue> {
     let queue = Queue::new();
-    if queue.get_device().get_backend() == Backend::OpenCl {
+    if !is_bindless(&queue) || queue.get_device().has(Aspect::ExtOneapiBindlessImages) {
         return Some(queue);
     }
     assert_eq!(queue.get_context().get_image_formats::<2>().unwrap(), []);
