@@ -6,15 +6,6 @@ use oneapi_rs::image::{Addressing, Coordinates, Filter, Rgba8Unorm};
 use oneapi_rs::prelude::*;
 
 const RADIUS: i32 = 3;
-const SOURCE: &str = "
-    kernel void blur(read_only image2d_t from, sampler_t sampler, write_only image2d_t to) {
-        int2 at = (int2)(get_global_id(0), get_global_id(1));
-        float4 sum = 0;
-        for (int y = -RADIUS; y <= RADIUS; ++y)
-            for (int x = -RADIUS; x <= RADIUS; ++x)
-                sum += read_imagef(from, sampler, at + (int2)(x, y));
-        write_imagef(to, at, sum / ((2 * RADIUS + 1) * (2 * RADIUS + 1)));
-    }";
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut arguments = std::env::args().skip(1);
@@ -28,10 +19,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     };
     let output = arguments.next().unwrap_or_else(|| "blurred.png".to_owned());
 
-    let queue = Queue::builder().device(&Device::select("opencl")?).build()?;
+    let queue = Queue::try_new()?;
+    let bindless = queue.get_device().get_backend() != Backend::OpenCl;
     let context = queue.get_context();
     let blur = context
-        .create_kernel_bundle_from_opencl(SOURCE)?
+        .create_kernel_bundle_from_source(include_str!("blur.cpp"))?
+        .define("BINDLESS", u8::from(bindless))
         .define("RADIUS", RADIUS)
         .build()?
         .get_kernel("blur")?;
@@ -39,8 +32,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         Sampler::new(&context, Coordinates::Pixels, Addressing::ClampToEdge, Filter::Nearest)?;
     let from = queue.upload_picture::<Rgba8Unorm>(&picture)?;
     let mut to = queue.alloc_image_like(&from)?.wait()?;
-    // SAFETY: each work-item writes its own pixel, and the sampler keeps reads inside.
-    unsafe { queue.launch(from.size(), &blur, (&from, &sampler, &mut to)) }?;
+    let [width, height] = from.size();
+    // SAFETY: each work-item writes its own pixel of `to`, and the sampler keeps reads inside.
+    unsafe {
+        match bindless {
+            true => queue.launch([height, width], &blur, (from.sampled(&sampler)?, &mut to)),
+            false => queue.launch([height, width], &blur, (&from, &sampler, &mut to)),
+        }
+    }?;
     let blurred = queue.download_picture(&to)?.wait()?;
 
     // The host blurs the red of the first row too.
