@@ -6,6 +6,8 @@
 
 #include <sycl/sycl.hpp>
 
+#include <sycl/backend/opencl.hpp>
+
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,6 +32,12 @@ struct draft {
   std::optional<syclx::node> last;
 };
 
+// Owns one reference to an OpenCL object.
+template <class Handle>
+using opencl_ptr = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>;
+
+struct direct_kernel;
+
 using executable = sycl::kernel_bundle<sycl::bundle_state::executable>;
 
 } // namespace shim
@@ -41,12 +49,32 @@ using executable = sycl::kernel_bundle<sycl::bundle_state::executable>;
 SYCL_SHIM_HANDLE(platform, sycl::platform);
 SYCL_SHIM_HANDLE(device, sycl::device);
 SYCL_SHIM_HANDLE(context, sycl::context);
-SYCL_SHIM_HANDLE(queue, sycl::queue);
-SYCL_SHIM_HANDLE(event, sycl::event);
 SYCL_SHIM_HANDLE(bundle, shim::executable);
-SYCL_SHIM_HANDLE(kernel, sycl::kernel);
 SYCL_SHIM_HANDLE(draft, shim::draft);
 SYCL_SHIM_HANDLE(graph, syclx::command_graph<syclx::graph_state::executable>);
+
+// A launch takes the way of direct.cpp if both its queue and its kernel have a `direct`.
+struct sycl_shim_queue final : shim::handle<sycl::queue> {
+  using handle::handle;
+  shim::opencl_ptr<cl_command_queue> direct{nullptr, nullptr};
+};
+
+struct sycl_shim_kernel final : shim::handle<sycl::kernel> {
+  using handle::handle;
+  std::shared_ptr<shim::direct_kernel> direct;
+};
+
+// Has one of the two.
+struct sycl_shim_event final : shim::object {
+  explicit sycl_shim_event(sycl::event value) : value(std::move(value)) {}
+  explicit sycl_shim_event(shim::opencl_ptr<cl_event> direct) : direct(std::move(direct)) {}
+
+  // What a command of `queue` can depend on.
+  sycl::event for_queue(const sycl::queue &queue) const;
+
+  std::optional<sycl::event> value;
+  shim::opencl_ptr<cl_event> direct{nullptr, nullptr};
+};
 
 namespace shim {
 
@@ -68,6 +96,11 @@ template <class Body> sycl_shim_result guard(Body &&body) noexcept {
 // belong to.
 void on_async_errors(sycl::exception_list errors);
 void wait_and_throw(sycl::event &event);
+
+// `new` allocates before it evaluates `command()`, so an enqueued command never loses its event.
+template <class Command> sycl_shim_result enqueue(sycl_shim_event **out, Command &&command) {
+  return guard([&] { *out = new sycl_shim_event(command()); });
+}
 
 // The table's name for an enumerator, or nothing if the table lacks it.
 template <class Enum> std::string_view name_of(Enum value) {

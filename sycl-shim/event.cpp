@@ -12,6 +12,14 @@ void CL_CALLBACK deliver(cl_event, cl_int, void *pointer) noexcept {
   owned->callback(owned->state);
 }
 
+// A driver may hold commands back until a flush, and nobody may be about to wait.
+void flush(cl_event event) {
+  auto queue =
+      shim::opencl_value<cl_command_queue>(OPENCL(clGetEventInfo), event, CL_EVENT_COMMAND_QUEUE);
+  if (queue)
+    OPENCL_CHECKED(clFlush, queue);
+}
+
 // After a fault on the GPU, the CUDA adapter reports every event as unfinished for ever.
 void throw_cuda_fault(const sycl::event &event) {
   constexpr int success = 0, not_ready = 600;
@@ -22,23 +30,54 @@ void throw_cuda_fault(const sycl::event &event) {
     throw std::runtime_error("the GPU has failed with CUDA error " + std::to_string(status));
 }
 
+sycl_shim_event_state state_of(const sycl::event &event) {
+  using sycl::info::event_command_status;
+  auto status = event.get_info<sycl::info::event::command_execution_status>();
+  if (status == event_command_status::complete)
+    return SYCL_SHIM_EVENT_COMPLETE;
+  if (event.get_backend() == sycl::backend::ext_oneapi_cuda)
+    throw_cuda_fault(event);
+  return status == event_command_status::running ? SYCL_SHIM_EVENT_RUNNING
+                                                 : SYCL_SHIM_EVENT_SUBMITTED;
+}
+
+// Negative for a command that failed.
+cl_int status_of(cl_event event) {
+  return shim::opencl_value<cl_int>(OPENCL(clGetEventInfo), event,
+                                    CL_EVENT_COMMAND_EXECUTION_STATUS);
+}
+
 } // namespace
 
+sycl::event sycl_shim_event::for_queue(const sycl::queue &queue) const {
+  if (!direct)
+    return *value;
+  flush(direct.get());
+  return sycl::make_event<sycl::backend::opencl>({direct.get()}, queue.get_context());
+}
+
 sycl_shim_result sycl_shim_event_wait(sycl_shim_event *event) noexcept {
-  return shim::guard([&] { shim::wait_and_throw(event->value); });
+  return shim::guard([&] {
+    if (cl_event direct = event->direct.get(); !direct)
+      shim::wait_and_throw(*event->value);
+    else if (status_of(direct) != CL_COMPLETE)
+      OPENCL_CHECKED(clWaitForEvents, 1, &direct);
+  });
 }
 
 sycl_shim_result sycl_shim_event_status(const sycl_shim_event *event,
                                         sycl_shim_event_state *out) noexcept {
-  using sycl::info::event_command_status;
   return shim::guard([&] {
-    auto status = event->value.get_info<sycl::info::event::command_execution_status>();
-    if (status != event_command_status::complete &&
-        event->value.get_backend() == sycl::backend::ext_oneapi_cuda)
-      throw_cuda_fault(event->value);
-    *out = status == event_command_status::complete  ? SYCL_SHIM_EVENT_COMPLETE
-           : status == event_command_status::running ? SYCL_SHIM_EVENT_RUNNING
-                                                     : SYCL_SHIM_EVENT_SUBMITTED;
+    if (!event->direct) {
+      *out = state_of(*event->value);
+      return;
+    }
+    cl_int status = status_of(event->direct.get());
+    if (status == CL_QUEUED)
+      flush(event->direct.get());
+    *out = status <= CL_COMPLETE  ? SYCL_SHIM_EVENT_COMPLETE
+           : status == CL_RUNNING ? SYCL_SHIM_EVENT_RUNNING
+                                  : SYCL_SHIM_EVENT_SUBMITTED;
   });
 }
 
@@ -46,9 +85,10 @@ sycl_shim_result sycl_shim_event_times(const sycl_shim_event *event,
                                        sycl_shim_times *out) noexcept {
   namespace profiling = sycl::info::event_profiling;
   return shim::guard([&] {
-    *out = {event->value.get_profiling_info<profiling::command_submit>(),
-            event->value.get_profiling_info<profiling::command_start>(),
-            event->value.get_profiling_info<profiling::command_end>()};
+    const sycl::event &timed = event->value.value();
+    *out = {timed.get_profiling_info<profiling::command_submit>(),
+            timed.get_profiling_info<profiling::command_start>(),
+            timed.get_profiling_info<profiling::command_end>()};
   });
 }
 
@@ -56,21 +96,18 @@ sycl_shim_result sycl_shim_event_notify(const sycl_shim_event *event, void (*cal
                                         void *state, bool *out) noexcept {
   return shim::guard([&] {
     *out = false;
-    if (event->value.get_backend() != sycl::backend::opencl)
+    shim::opencl_ptr<cl_event> owner(nullptr, nullptr);
+    if (event->value && event->value->get_backend() == sycl::backend::opencl) {
+      // The barrier of an idle queue may have no native event.
+      if (auto natives = sycl::get_native<sycl::backend::opencl>(*event->value); !natives.empty())
+        owner = {natives.front(), OPENCL(clReleaseEvent)};
+    }
+    cl_event native = owner ? owner.get() : event->direct.get();
+    if (!native)
       return;
-    auto release = OPENCL(clReleaseEvent);
-    auto natives = sycl::get_native<sycl::backend::opencl>(event->value);
-    // The barrier of an idle queue may have no native event.
-    if (natives.empty() || !natives.front())
-      return;
-    shim::opencl_ptr<cl_event> native(natives.front(), release);
-    // A driver may hold commands back until a flush, and nobody may be about to wait.
-    auto queue = shim::opencl_value<cl_command_queue>(OPENCL(clGetEventInfo), native.get(),
-                                                      CL_EVENT_COMMAND_QUEUE);
-    if (queue)
-      OPENCL_CHECKED(clFlush, queue);
+    flush(native);
     auto pending = std::make_unique<notification>(notification{callback, state});
-    OPENCL_CHECKED(clSetEventCallback, native.get(), CL_COMPLETE, deliver, pending.get());
+    OPENCL_CHECKED(clSetEventCallback, native, CL_COMPLETE, deliver, pending.get());
     pending.release();
     *out = true;
   });

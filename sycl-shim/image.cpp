@@ -89,7 +89,8 @@ void *sycl_shim_opaque_native(const sycl_shim_opaque *opaque) noexcept { return 
 sycl_shim_result sycl_shim_queue_image(sycl_shim_queue *queue,
                                        const sycl_shim_image_command *command,
                                        sycl_shim_event **out) noexcept {
-  return shim::guard([&] {
+  return shim::enqueue(out, [&] {
+    auto release = OPENCL(clReleaseEvent);
     auto owner = shim::native_of(queue->value, OPENCL(clReleaseCommandQueue));
     const auto &[operation, image, origin, size, host, target, target_origin] = *command;
     cl_command_queue native = owner.get();
@@ -112,14 +113,6 @@ sycl_shim_result sycl_shim_queue_image(sycl_shim_queue *queue,
                      target_origin, size, 0, nullptr, &event);
       break;
     }
-    shim::opencl_ptr<cl_event> owned(event, OPENCL(clReleaseEvent));
-    try {
-      *out = new sycl_shim_event(
-          sycl::make_event<sycl::backend::opencl>({event}, queue->value.get_context()));
-    } catch (...) {
-      // The caller takes a failure to mean that nothing is running.
-      OPENCL(clWaitForEvents)(1, &event);
-      throw;
-    }
+    return shim::opencl_ptr<cl_event>(event, release);
   });
 }

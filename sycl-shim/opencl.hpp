@@ -3,8 +3,6 @@
 
 #include "common.hpp"
 
-#include <sycl/backend/opencl.hpp>
-
 #include <dlfcn.h>
 
 namespace shim {
@@ -36,9 +34,9 @@ inline void check_opencl(cl_int status, const char *call) {
 
 namespace shim {
 
-// Owns one reference to an OpenCL object.
-template <class Handle>
-using opencl_ptr = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>;
+opencl_ptr<cl_event> launch_directly(cl_command_queue queue, direct_kernel &kernel,
+                                     const sycl_shim_range &range,
+                                     const sycl_shim_argument *arguments, size_t count);
 
 template <class Handle, class Object>
 opencl_ptr<Handle> native_of(const Object &object, cl_int (*release)(Handle)) {

@@ -3,12 +3,10 @@
 namespace {
 
 std::vector<sycl::event> events_before(const sycl_shim_order &order) {
-  return shim::values_of(order.after, order.after_count);
-}
-
-// `new` allocates before it evaluates `command()`, so an enqueued command never loses its event.
-template <class Command> sycl_shim_result enqueue(sycl_shim_event **out, Command &&command) {
-  return shim::guard([&] { *out = new sycl_shim_event(command()); });
+  std::vector<sycl::event> events;
+  for (size_t i = 0; i < order.after_count; ++i)
+    events.push_back(order.after[i]->for_queue(order.queue->value));
+  return events;
 }
 
 template <class Group>
@@ -18,10 +16,10 @@ sycl_shim_result submit(const sycl_shim_order &order, sycl_shim_event **out, Gro
       auto &[graph, last] = order.draft->value;
       last = last ? graph.add(group, {syclx::property::node::depends_on(*last)}) : graph.add(group);
     });
-  return enqueue(out, [&] {
+  return shim::enqueue(out, [&] {
+    auto events = events_before(order);
     return order.queue->value.submit([&](sycl::handler &handler) {
-      for (size_t i = 0; i < order.after_count; ++i)
-        handler.depends_on(order.after[i]->value);
+      handler.depends_on(events);
       group(handler);
     });
   });
@@ -67,13 +65,20 @@ sycl_shim_result sycl_shim_queue_create(const sycl_shim_context *context,
                                      : in_order            ? sycl::property_list{ordered}
                                      : profiling           ? sycl::property_list{profiled}
                                                            : sycl::property_list{};
-    *out = new sycl_shim_queue(
+    auto queue = std::make_unique<sycl_shim_queue>(
         sycl::queue(context->value, device->value, shim::on_async_errors, properties));
+    if (in_order && !profiling && queue->value.get_backend() == sycl::backend::opencl)
+      queue->direct = shim::native_of(queue->value, OPENCL(clReleaseCommandQueue));
+    *out = queue.release();
   });
 }
 
 sycl_shim_result sycl_shim_queue_wait(sycl_shim_queue *queue) noexcept {
-  return shim::guard([&] { queue->value.wait(); });
+  return shim::guard([&] {
+    queue->value.wait();
+    if (queue->direct)
+      OPENCL_CHECKED(clFinish, queue->direct.get());
+  });
 }
 
 sycl_shim_result sycl_shim_queue_barrier(sycl_shim_order order, sycl_shim_event **out) noexcept {
@@ -87,7 +92,7 @@ sycl_shim_result sycl_shim_queue_memcpy(sycl_shim_order order, void *destination
   if (order.draft)
     return submit(order, out,
                   [&](sycl::handler &handler) { handler.memcpy(destination, source, size); });
-  return enqueue(out, [&] {
+  return shim::enqueue(out, [&] {
     return order.queue->value.memcpy(destination, source, size, events_before(order));
   });
 }
@@ -97,7 +102,7 @@ sycl_shim_result sycl_shim_queue_memset(sycl_shim_order order, void *destination
   if (order.draft)
     return submit(order, out,
                   [&](sycl::handler &handler) { handler.memset(destination, byte, size); });
-  return enqueue(out, [&] {
+  return shim::enqueue(out, [&] {
     return order.queue->value.memset(destination, byte, size, events_before(order));
   });
 }
@@ -106,6 +111,11 @@ sycl_shim_result sycl_shim_queue_launch(sycl_shim_order order, const sycl_shim_k
                                         const sycl_shim_range *range,
                                         const sycl_shim_argument *arguments, size_t count,
                                         sycl_shim_event **out) noexcept {
+  if (order.queue->direct && kernel->direct && !order.draft && order.after_count == 0)
+    return shim::enqueue(out, [&] {
+      return shim::launch_directly(order.queue->direct.get(), *kernel->direct, *range, arguments,
+                                   count);
+    });
   return submit(order, out, [&](sycl::handler &handler) {
     for (size_t i = 0; i < count; ++i)
       set_argument(handler, static_cast<int>(i), arguments[i]);

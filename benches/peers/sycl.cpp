@@ -51,6 +51,7 @@ struct tasks {
     const size_t count = bytes / sizeof(T);
     T *memory = sycl::malloc_device<T>(count, queue);
     queue.memset(memory, 0, bytes).wait();
+    queue.fill(memory, value, 1 << 16).wait();
     double seconds = time(1, [&](size_t) { queue.fill(memory, value, count).wait(); });
     check(last(memory, count) == value);
     sycl::free(memory, queue);

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-/// How long a waiter polls before it sleeps. Waking a thread costs more than a short command.
+/// How long a future polls before it sleeps. Waking a thread costs more than a short command.
 const SPIN: Duration = Duration::from_micros(30);
 
 /// Something that a command needs until it ends, such as its kernel or host memory that it fills.
@@ -113,16 +113,16 @@ impl Command {
 
     /// Whether the command has ended. Asks the runtime, and does not block.
     pub(crate) fn has_ended(&self) -> bool {
-        // A query that fails means a broken device; `settle` then reports why.
+        // A query that fails means a broken device; `wait` then reports why.
         self.is_finished()
             || !self.events.last.state().is_ok_and(|state| state != sys::State::Complete)
     }
 
-    /// Settles the command if it has ended, and tells whether it has.
+    /// Retires the command if it has ended, and tells whether it has.
     pub(super) fn poll(&self) -> bool {
         let ended = self.has_ended();
         if ended {
-            self.settle();
+            self.wait();
         }
         ended
     }
@@ -146,14 +146,10 @@ impl Command {
         false
     }
 
-    /// Blocks until the command ends.
-    pub(crate) fn wait(&self) -> &Outcome {
-        self.ends_soon();
-        self.settle()
-    }
-
     /// Blocks until the command ends, and retires it and those that it is known to follow.
-    pub(super) fn settle(&self) -> &Outcome {
+    ///
+    /// It does not poll first: the CPU driver puts a waiting thread to work, and CUDA polls itself.
+    pub(crate) fn wait(&self) -> &Outcome {
         self.outcome().unwrap_or_else(|| {
             let outcome = self.conclude();
             self.timeline.retire_through(self.position);

@@ -2,6 +2,7 @@
 
 use super::command::Failure;
 use super::{Command, Payload, watcher};
+use crate::device::Device;
 use crate::sync::lock;
 use crate::{Result, sys};
 use smallvec::SmallVec;
@@ -12,6 +13,8 @@ use std::sync::{Arc, Mutex, MutexGuard};
 /// The most weight that a queue carries before submitting waits. The runtime keeps 2–3 KB for
 /// each pending step, and drains a long backlog in more than linear time.
 const CAPACITY: usize = 1024;
+/// From this weight on, a queue that retires early does so.
+const BACKLOG: usize = 8;
 /// A step weighs 1, and so does this much staging memory.
 const BYTES_PER_WEIGHT: usize = 64 << 10;
 
@@ -31,6 +34,9 @@ pub(crate) struct Timeline {
     context: Arc<sys::Context>,
     pub(crate) in_order: bool,
     pub(crate) profiling: bool,
+    /// Whether submitting retires old commands. The CPU driver's events are large, and it
+    /// submits a quarter faster into the memory of one that was just released.
+    retires_early: bool,
     /// The next position. Held for a whole submission, which can be slow, so retiring needs only
     /// the two locks below.
     turn: Mutex<u64>,
@@ -77,15 +83,16 @@ impl Turn<'_> {
 impl Timeline {
     pub(crate) fn new(
         context: &Arc<sys::Context>,
-        device: &sys::Device,
+        device: &Device,
         in_order: bool,
         profiling: bool,
     ) -> Result<Arc<Self>> {
         Ok(Arc::new(Self {
-            queue: sys::Queue::new(context, device, in_order, profiling)?,
+            queue: sys::Queue::new(context, device.handle(), in_order, profiling)?,
             context: context.clone(),
             in_order,
             profiling,
+            retires_early: in_order && device.is_cpu(),
             turn: Mutex::new(0),
             in_flight: Mutex::default(),
             failures: Mutex::default(),
@@ -105,10 +112,18 @@ impl Timeline {
 
     /// Waits for room, with no lock held, and then for the turn to submit.
     pub(crate) fn take_turn(self: &Arc<Self>) -> Turn<'_> {
-        if self.weight.load(Ordering::Relaxed) >= CAPACITY {
-            self.make_room();
+        match self.weight.load(Ordering::Relaxed) {
+            CAPACITY.. => self.make_room(),
+            BACKLOG.. if self.retires_early => self.retire_oldest(),
+            _ => {}
         }
         Turn { timeline: self, next: lock(&self.turn) }
+    }
+
+    /// Retires the second oldest command if it has ended, and so the oldest too.
+    fn retire_oldest(&self) {
+        let second = lock(&self.in_flight).get(1).cloned();
+        second.inspect(|command| _ = command.poll());
     }
 
     /// Retires commands until half of the capacity is free.
@@ -134,11 +149,7 @@ impl Timeline {
 
     /// Waits for all that was submitted, and returns the first error that nobody has observed.
     pub(crate) fn wait(&self) -> Result<()> {
-        let commands = self.snapshot();
-        if let Some(last) = commands.last() {
-            last.ends_soon();
-        }
-        self.conclude_all(&commands);
+        self.conclude_all(&self.snapshot());
         let failures = std::mem::take(&mut *lock(&self.failures));
         let first = failures
             .iter()

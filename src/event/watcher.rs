@@ -72,7 +72,7 @@ pub(super) fn watch(command: &Arc<Command>) {
 }
 
 fn announce(command: &Command) {
-    command.settle();
+    command.wait();
     let listeners = std::mem::take(&mut *lock(&command.listeners));
     for listener in listeners.all {
         match listener {

@@ -61,7 +61,7 @@ impl QueueBuilder {
             ));
         }
         let timeline =
-            Timeline::new(context.handle(), device.handle(), !self.out_of_order, self.profiling)?;
+            Timeline::new(context.handle(), &device, !self.out_of_order, self.profiling)?;
         let inner = Inner { timeline, pool: Pool::of(&context), context, device };
         Ok(Queue { inner: Arc::new(inner), after: None, name: None })
     }

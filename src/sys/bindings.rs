@@ -424,6 +424,8 @@ pub struct Api {
         name: *const ::std::os::raw::c_char,
         out: *mut *mut sycl_shim_kernel,
     ) -> sycl_shim_result,
+    pub sycl_shim_kernel_make_direct:
+        unsafe extern "C" fn(kernel: *mut sycl_shim_kernel) -> sycl_shim_result,
     pub sycl_shim_kernel_query: unsafe extern "C" fn(
         kernel: *const sycl_shim_kernel,
         device: *const sycl_shim_device,
@@ -567,6 +569,8 @@ impl Api {
             unsafe { __library.get(b"sycl_shim_bundle_symbol\0") }.map(|sym| *sym)?;
         let sycl_shim_bundle_kernel =
             unsafe { __library.get(b"sycl_shim_bundle_kernel\0") }.map(|sym| *sym)?;
+        let sycl_shim_kernel_make_direct =
+            unsafe { __library.get(b"sycl_shim_kernel_make_direct\0") }.map(|sym| *sym)?;
         let sycl_shim_kernel_query =
             unsafe { __library.get(b"sycl_shim_kernel_query\0") }.map(|sym| *sym)?;
         let sycl_shim_program_build =
@@ -631,6 +635,7 @@ impl Api {
             sycl_shim_bundle_images,
             sycl_shim_bundle_symbol,
             sycl_shim_bundle_kernel,
+            sycl_shim_kernel_make_direct,
             sycl_shim_kernel_query,
             sycl_shim_program_build,
             sycl_shim_program_binaries,
@@ -1001,6 +1006,12 @@ impl Api {
         out: *mut *mut sycl_shim_kernel,
     ) -> sycl_shim_result {
         unsafe { (self.sycl_shim_bundle_kernel)(bundle, name, out) }
+    }
+    pub unsafe fn sycl_shim_kernel_make_direct(
+        &self,
+        kernel: *mut sycl_shim_kernel,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_kernel_make_direct)(kernel) }
     }
     pub unsafe fn sycl_shim_kernel_query(
         &self,

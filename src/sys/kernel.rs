@@ -179,6 +179,14 @@ impl Program {
 }
 
 impl Kernel {
+    /// Has it launched without SYCL's help where that can be done. SYCL would set up a
+    /// `device_global`, so it must use none.
+    pub(crate) fn into_direct(self) -> Self {
+        // SAFETY: the handle is live, and ours alone. A failure leaves the slower way.
+        _ = super::call("", |api| unsafe { api.sycl_shim_kernel_make_direct(self.raw()) });
+        self
+    }
+
     /// Ask before the first launch: on OpenCL, local memory includes that of the last arguments.
     pub(crate) fn limits(&self, device: &Device) -> Result<KernelLimits> {
         // SAFETY: the struct holds only integers, and the handles are live.

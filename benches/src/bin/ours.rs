@@ -127,6 +127,7 @@ impl Tasks {
 
     fn fill<T: Pod + PartialEq + std::fmt::Debug>(&self, bytes: usize, value: T) -> Result<f64> {
         let mut buffer = self.queue.alloc_device::<T>(bytes / size_of::<T>())?.wait()?;
+        self.queue.fill(&mut buffer.view_mut(..1 << 16), value)?.wait()?;
         let seconds = time(1, |_| Ok(self.queue.fill(&mut buffer, value)?.wait()?))?;
         assert_eq!(last(&self.queue, &buffer)?, value);
         Ok(seconds)

@@ -46,7 +46,7 @@ pub(super) fn load(source: &SourceBundle, key: u128) -> Option<KernelBundle> {
                 indexing: *INDEXINGS.get(indexing)?,
             };
             kernels.push(
-                Kernel::new(&source.context, name, signature, program.kernel(&symbol).ok()?)
+                Kernel::new(&source.context, name, signature, program.kernel(&symbol).ok()?.into_direct())
                     .ok()?,
             );
         }

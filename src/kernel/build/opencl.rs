@@ -30,7 +30,7 @@ pub(super) fn build(source: &SourceBundle, text: &str) -> Result<Built> {
 
     let mut found = Vec::new();
     for symbol in program.symbols()? {
-        let handle = program.kernel(&symbol)?;
+        let handle = program.kernel(&symbol)?.into_direct();
         let parameters: Vec<_> = handle.parameters()?.as_chunks().0.iter().map(parameter).collect();
         found.push((symbol, handle, parameters));
     }

@@ -79,6 +79,8 @@ pub(super) fn build(source: &SourceBundle, text: &str, inputs: &Inputs) -> Resul
             compile(source, text, &options)
         })?;
 
+    let reloadable =
+        modules.len() == images.len() && !modules.iter().any(Module::has_global_variables);
     let descriptions = reflect::descriptions(&images);
     let mut handles = BTreeMap::<String, Kernel>::new();
     let mut kernels = Vec::new();
@@ -103,12 +105,12 @@ pub(super) fn build(source: &SourceBundle, text: &str, inputs: &Inputs) -> Resul
         }
         let compiled = modules.iter().find_map(|module| module.signature(&symbol));
         let signature = described::signature(&name, description, compiled)?;
-        let kernel = Kernel::new(&source.context, name.clone(), signature, bundle.kernel(key)?)?;
+        let handle = bundle.kernel(key)?;
+        let handle = if reloadable { handle.into_direct() } else { handle };
+        let kernel = Kernel::new(&source.context, name.clone(), signature, handle)?;
         handles.insert(symbol.clone(), kernel.clone());
         kernels.push((kernel, symbol));
     }
-    let reloadable =
-        modules.len() == images.len() && !modules.iter().any(Module::has_global_variables);
     Ok(Built { kernels, log, reloadable, _program: None })
 }
 
