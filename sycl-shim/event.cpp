@@ -60,7 +60,7 @@ sycl_shim_result sycl_shim_event_wait(sycl_shim_event *event) noexcept {
   return shim::guard([&] {
     if (cl_event direct = event->direct.get(); !direct)
       shim::wait_and_throw(*event->value);
-    else if (status_of(direct) != CL_COMPLETE)
+    else
       OPENCL_CHECKED(clWaitForEvents, 1, &direct);
   });
 }
@@ -73,8 +73,6 @@ sycl_shim_result sycl_shim_event_status(const sycl_shim_event *event,
       return;
     }
     cl_int status = status_of(event->direct.get());
-    if (status == CL_QUEUED)
-      flush(event->direct.get());
     *out = status <= CL_COMPLETE  ? SYCL_SHIM_EVENT_COMPLETE
            : status == CL_RUNNING ? SYCL_SHIM_EVENT_RUNNING
                                   : SYCL_SHIM_EVENT_SUBMITTED;

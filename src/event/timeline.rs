@@ -13,8 +13,6 @@ use std::sync::{Arc, Mutex, MutexGuard};
 /// The most weight that a queue carries before submitting waits. The runtime keeps 2–3 KB for
 /// each pending step, and drains a long backlog in more than linear time.
 const CAPACITY: usize = 1024;
-/// From this weight on, a queue that retires early does so.
-const BACKLOG: usize = 8;
 /// A step weighs 1, and so does this much staging memory.
 const BYTES_PER_WEIGHT: usize = 64 << 10;
 
@@ -34,9 +32,6 @@ pub(crate) struct Timeline {
     context: Arc<sys::Context>,
     pub(crate) in_order: bool,
     pub(crate) profiling: bool,
-    /// Whether submitting retires old commands. The CPU driver's events are large, and it
-    /// submits a quarter faster into the memory of one that was just released.
-    retires_early: bool,
     /// The next position. Held for a whole submission, which can be slow, so retiring needs only
     /// the two locks below.
     turn: Mutex<u64>,
@@ -92,7 +87,6 @@ impl Timeline {
             context: context.clone(),
             in_order,
             profiling,
-            retires_early: in_order && device.is_cpu(),
             turn: Mutex::new(0),
             in_flight: Mutex::default(),
             failures: Mutex::default(),
@@ -112,18 +106,10 @@ impl Timeline {
 
     /// Waits for room, with no lock held, and then for the turn to submit.
     pub(crate) fn take_turn(self: &Arc<Self>) -> Turn<'_> {
-        match self.weight.load(Ordering::Relaxed) {
-            CAPACITY.. => self.make_room(),
-            BACKLOG.. if self.retires_early => self.retire_oldest(),
-            _ => {}
+        if self.weight.load(Ordering::Relaxed) >= CAPACITY {
+            self.make_room();
         }
         Turn { timeline: self, next: lock(&self.turn) }
-    }
-
-    /// Retires the second oldest command if it has ended, and so the oldest too.
-    fn retire_oldest(&self) {
-        let second = lock(&self.in_flight).get(1).cloned();
-        second.inspect(|command| _ = command.poll());
     }
 
     /// Retires commands until half of the capacity is free.
