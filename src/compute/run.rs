@@ -27,17 +27,22 @@ struct Prepared<'a> {
     arguments: SmallVec<[Argument<'a>; 12]>,
 }
 
-fn prepare<'a>(queue: &Queue, call: &Call<'a>, form: Form) -> Result<Prepared<'a>> {
-    let (zipped, len) = (call.template.zipped, &call.operands[0].region.len);
-    if call.operands[..zipped].iter().any(|operand| operand.region.len != *len) {
-        let lens: Vec<_> =
-            call.operands[..zipped].iter().map(|operand| operand.region.len).collect();
+/// The length that all zipped buffers must have.
+fn common_len<'a>(call: &Call<'a>) -> Result<&'a usize> {
+    let (zipped, len) = (&call.operands[..call.template.zipped], &call.operands[0].region.len);
+    if zipped.iter().any(|operand| operand.region.len != *len) {
+        let lens: Vec<_> = zipped.iter().map(|operand| operand.region.len).collect();
         return Err(error!(
             InvalidArgument,
             "the kernel at {} zips buffers of lengths {lens:?}; they must be equal, so take views of the longer ones",
             call.template.place
         ));
     }
+    Ok(len)
+}
+
+fn prepare<'a>(queue: &Queue, call: &Call<'a>, form: Form) -> Result<Prepared<'a>> {
+    let (zipped, len) = (call.template.zipped, common_len(call)?);
     let kernels = kernels::get(queue.context(), call, form)?;
     let mut submission = Submission::named(call.template.place);
     let mut arguments = SmallVec::from_iter([Argument::value(bytes_of(len))]);
@@ -157,7 +162,7 @@ unsafe fn reduce_as<T: Scalar>(
     operator: Operator,
     cpu: bool,
 ) -> Result<Pending<T>> {
-    let len = call.operands[0].region.len;
+    let len = *common_len(&call)?;
     // How many values each pass leaves. Even with no elements, one group writes the identity.
     let counts = std::iter::successors(Some(len.div_ceil(CHUNK).max(1)), |count| {
         (*count > 1).then(|| count.div_ceil(CHUNK))

@@ -136,7 +136,6 @@ impl Queue {
         let no_room = |error: &Error| error.to_string().contains("_OUT_OF_");
         let mut handle = create();
         if handle.as_ref().is_err_and(no_room) {
-            Object::free_dropped(context);
             context.trim_pool();
             handle = create();
         }

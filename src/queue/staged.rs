@@ -43,7 +43,11 @@ impl Queue {
     }
 
     /// Blocks until `bytes`, which must be as large as `from`, are filled.
-    pub(super) fn read_chunks(&self, from: Region<'_>, bytes: &mut [MaybeUninit<u8>]) -> Result<()> {
+    pub(super) fn read_chunks(
+        &self,
+        from: Region<'_>,
+        bytes: &mut [MaybeUninit<u8>],
+    ) -> Result<()> {
         self.share_out(bytes.chunks_mut(CHUNK), |offset, chunk, stage| {
             let submission = Submission::named("read").reads(from.allocation).writes(stage);
             // SAFETY: as above; and the stage is read only once the copy has filled it.

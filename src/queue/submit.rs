@@ -168,7 +168,7 @@ impl Queue {
         match allocation.owner() {
             Some(owner) if *owner != self.inner.device && !bridged => Err(error!(
                 WrongDevice,
-                "the buffer lives on {owner}, but this queue runs on {}; copy it through a host buffer",
+                "the buffer or image lives on {owner}, but this queue runs on {}; copy it through a host buffer",
                 self.inner.device
             )),
             _ => Ok(()),

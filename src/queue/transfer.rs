@@ -124,7 +124,9 @@ impl Queue {
         if self.inner.device.is_cpu() || size > STAGED_DOWNLOAD {
             let event = if self.is_worth_chunks(size) {
                 // SAFETY: the vector has room for `size` bytes, and nothing else knows of it.
-                self.read_chunks(from, unsafe { from_raw_parts_mut(landing.pointer().cast(), size) })?;
+                self.read_chunks(from, unsafe {
+                    from_raw_parts_mut(landing.pointer().cast(), size)
+                })?;
                 self.submit(submission, |_| Ok(()))?
             } else {
                 // SAFETY: the submission reads the region's allocation and keeps the vector alive.

@@ -95,6 +95,12 @@ impl Allocation {
         (self.kind != Kind::Host).then_some(&self.device)
     }
 
+    /// Has `memory`, which this allocation stands for, dropped once the commands so far have ended.
+    pub(crate) fn dispose(&self, memory: impl Send + 'static) {
+        let record = lock(&self.record).clone();
+        self.pool.dispose(&record, memory);
+    }
+
     pub(crate) fn lock(&self) -> RecordGuard<'_> {
         RecordGuard { record: lock(&self.record), allows: &self.allows }
     }

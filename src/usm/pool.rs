@@ -58,6 +58,10 @@ struct Entry {
 }
 
 impl Entry {
+    fn into_evicted(self) -> Arc<Evicted> {
+        Evicted::new(&self.record, self.slab)
+    }
+
     fn suits(&self, reuse: Reuse<'_>) -> bool {
         self.record.conflicts(Access::Write).all(|command| {
             matches!(reuse, Reuse::Behind(timeline) if command.precedes(timeline))
@@ -66,23 +70,28 @@ impl Entry {
     }
 }
 
-/// An entry on its way to being freed: by the janitor once its commands end, or by a trim.
-struct Evicted(Mutex<Option<Entry>>);
+/// Memory on its way to being freed: by the janitor once its commands end, or by a trim.
+struct Evicted {
+    commands: Vec<Arc<Command>>,
+    memory: Mutex<Option<Box<dyn Send>>>,
+}
 
 impl Evicted {
+    fn new(record: &Record, memory: impl Send + 'static) -> Arc<Self> {
+        let commands = record.conflicts(Access::Write).cloned().collect();
+        Arc::new(Self { commands, memory: Mutex::new(Some(Box::new(memory))) })
+    }
+
     /// Blocks until the memory is freed, here or by another thread.
     fn free(&self) {
-        let mut slot = lock(&self.0);
-        if let Some(entry) = slot.take() {
-            entry.record.conflicts(Access::Write).for_each(|command| _ = command.wait());
-        }
+        self.commands.iter().for_each(|command| _ = command.wait());
+        *lock(&self.memory) = None;
     }
 
     /// The janitor serves all contexts, so it is given only what it need not wait for.
-    fn free_after(self: Arc<Self>, mut commands: Vec<Arc<Command>>) {
-        commands.retain(|command| !command.is_finished());
-        match commands.pop() {
-            Some(command) => command.then(|| self.free_after(commands)),
+    fn free_in_background(self: Arc<Self>) {
+        match self.commands.iter().rfind(|command| !command.is_finished()).cloned() {
+            Some(command) => command.then(|| self.free_in_background()),
             None => JANITOR.run(Box::new(move || self.free())),
         }
     }
@@ -195,11 +204,16 @@ impl Pool {
         let (key, entry) = (slab.key.clone(), Entry { slab, record, age: stock.clock });
         let limit = stock.limit;
         if key.size > limit {
-            return evict(stock, Some(entry), limit);
+            return evict(stock, Some(entry.into_evicted()), limit);
         }
         stock.bytes += key.size;
         stock.shelves.entry(key).or_default().push_back(entry);
         evict(stock, None, limit);
+    }
+
+    /// Has `memory`, which is not the pool's to reuse, dropped once the commands of `record` end.
+    pub(super) fn dispose(&self, record: &Record, memory: impl Send + 'static) {
+        evict(lock(&self.stock), Some(Evicted::new(record, memory)), usize::MAX);
     }
 
     fn trim(&self) {
@@ -210,22 +224,15 @@ impl Pool {
 }
 
 /// Has `extra` freed in the background, and the oldest blocks until at most `bytes` are left.
-fn evict(mut stock: MutexGuard<'_, Stock>, extra: Option<Entry>, bytes: usize) {
+fn evict(mut stock: MutexGuard<'_, Stock>, extra: Option<Arc<Evicted>>, bytes: usize) {
     let excess = std::iter::from_fn(|| (stock.bytes > bytes).then(|| stock.remove_oldest())?);
-    let leaving: Vec<_> = extra
-        .into_iter()
-        .chain(excess)
-        .map(|entry| {
-            let commands: Vec<_> = entry.record.conflicts(Access::Write).cloned().collect();
-            (Arc::new(Evicted(Mutex::new(Some(entry)))), commands)
-        })
-        .collect();
+    let leaving: Vec<_> = extra.into_iter().chain(excess.map(Entry::into_evicted)).collect();
     if stock.evicted.len() + leaving.len() > stock.evicted.capacity() {
         stock.evicted.retain(|evicted| evicted.strong_count() > 0);
     }
-    stock.evicted.extend(leaving.iter().map(|(evicted, _)| Arc::downgrade(evicted)));
+    stock.evicted.extend(leaving.iter().map(Arc::downgrade));
     drop(stock);
-    leaving.into_iter().for_each(|(evicted, commands)| evicted.free_after(commands));
+    leaving.into_iter().for_each(Evicted::free_in_background);
 }
 
 impl Drop for Pool {
@@ -256,7 +263,8 @@ impl Context {
         evict(stock, None, bytes);
     }
 
-    /// Frees all that the pool holds. Blocks until the commands that use that memory have ended.
+    /// Frees all that the pool holds, and dropped images. Blocks until the commands that use that
+    /// memory have ended.
     ///
     /// An allocation that finds no room does this by itself before it fails.
     pub fn trim_pool(&self) {

@@ -12,7 +12,7 @@ pub enum Access {
 }
 
 /// The last write and the reads since. Any other command that used the memory ends before these.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Record {
     write: Option<Arc<Command>>,
     reads: SmallVec<[Arc<Command>; 2]>,

@@ -1,18 +1,14 @@
-//! Images and samplers with their types erased, and how their handles are freed.
+//! Images and samplers with their types erased.
 
 use crate::Result;
 use crate::context::Context;
 use crate::device::Device;
 use crate::error::error;
-use crate::event::Command;
-use crate::sync::{Job, Worker, lock};
+use crate::sync::lock;
 use crate::sys::{self, ImageBackend, Kind, Sampling};
-use crate::usm::{Access, Allocation, Pool, Reuse};
+use crate::usm::{Allocation, Pool, Reuse};
 use std::alloc::Layout;
-use std::sync::{Arc, Mutex, Weak};
-
-/// Freeing a bindless image waits for the whole device.
-static SWEEPER: Worker<Job> = Worker::for_jobs("oneapi-rs-image");
+use std::sync::{Arc, Mutex};
 
 /// A handle as a kernel takes it.
 pub(crate) type HandleBytes = [u8; 8];
@@ -30,7 +26,6 @@ pub(crate) struct Object {
     pub(super) bytes: HandleBytes,
     /// The sampled handles of a bindless image. There are at most 16 samplers.
     sampled: Mutex<Vec<(Sampling, sys::Opaque)>>,
-    dropped: Arc<Dropped>,
 }
 
 fn bytes_of(handle: &sys::Opaque) -> Result<HandleBytes> {
@@ -55,7 +50,6 @@ impl Object {
             bytes: handle.as_ref().map_or(Ok([0; 8]), bytes_of)?,
             handle,
             sampled: Mutex::default(),
-            dropped: context.attachment(Dropped::default),
         }))
     }
 
@@ -78,57 +72,13 @@ impl Object {
         all.push((sampling, handle));
         Ok(bytes)
     }
-
-    /// Blocks until the images of `context` that were dropped have been freed.
-    pub(crate) fn free_dropped(context: &Context) {
-        let all = lock(&context.attachment(Dropped::default).0).clone();
-        all.iter().filter_map(Weak::upgrade).for_each(|remains| remains.free());
-    }
 }
 
 impl Drop for Object {
     fn drop(&mut self) {
         // OpenCL itself keeps an object until its commands end.
-        let Some(handle) = self.handle.take_if(|_| self.backend == ImageBackend::Bindless) else {
-            return;
-        };
-        let sampled = std::mem::take(&mut *lock(&self.sampled));
-        let remains = Arc::new(Remains {
-            commands: self.allocation.lock().conflicts(Access::Write).cloned().collect(),
-            handles: Mutex::new(sampled.into_iter().map(|pair| pair.1).chain([handle]).collect()),
-        });
-        let mut all = lock(&self.dropped.0);
-        if all.len() == all.capacity() {
-            all.retain(|remains| remains.strong_count() > 0);
-        }
-        all.push(Arc::downgrade(&remains));
-        drop(all);
-        remains.free_in_background();
-    }
-}
-
-/// A context's images that wait to be freed.
-#[derive(Default)]
-struct Dropped(Mutex<Vec<Weak<Remains>>>);
-
-/// The handles of a dropped image, and the last commands that use them.
-struct Remains {
-    commands: Vec<Arc<Command>>,
-    handles: Mutex<Vec<sys::Opaque>>,
-}
-
-impl Remains {
-    /// Blocks until the handles are freed, here or by another thread.
-    fn free(&self) {
-        self.commands.iter().for_each(|command| _ = command.wait());
-        lock(&self.handles).clear();
-    }
-
-    /// The sweeper serves all contexts, so it is given only what it need not wait for.
-    fn free_in_background(self: Arc<Self>) {
-        match self.commands.iter().rfind(|command| !command.is_finished()).cloned() {
-            Some(command) => command.then(|| self.free_in_background()),
-            None => SWEEPER.run(Box::new(move || self.free())),
+        if let Some(handle) = self.handle.take_if(|_| self.backend == ImageBackend::Bindless) {
+            self.allocation.dispose((std::mem::take(&mut *lock(&self.sampled)), handle));
         }
     }
 }

@@ -46,8 +46,13 @@ pub(super) fn load(source: &SourceBundle, key: u128) -> Option<KernelBundle> {
                 indexing: *INDEXINGS.get(indexing)?,
             };
             kernels.push(
-                Kernel::new(&source.context, name, signature, program.kernel(&symbol).ok()?.into_direct())
-                    .ok()?,
+                Kernel::new(
+                    &source.context,
+                    name,
+                    signature,
+                    program.kernel(&symbol).ok()?.into_direct(),
+                )
+                .ok()?,
             );
         }
     }

@@ -42,7 +42,12 @@ pub(super) fn build(source: &SourceBundle, bytes: &[u8]) -> Result<Built> {
             None => compiled.clone(),
         };
         kernels.push((
-            Kernel::new(&source.context, name.to_owned(), signature, bundle.kernel(symbol)?.into_direct())?,
+            Kernel::new(
+                &source.context,
+                name.to_owned(),
+                signature,
+                bundle.kernel(symbol)?.into_direct(),
+            )?,
             symbol.to_owned(),
         ));
     }
