@@ -1,10 +1,18 @@
-//! Links `ocl` and `sycl-rs` against the toolchain that `run` has chosen.
+//! Compiles `iota` ahead of time, as the C++ peers' kernels are, and links `ocl` and `sycl-rs`
+//! against the toolchain that `run` has chosen.
 
-fn main() {
-    println!("cargo::rerun-if-env-changed=ONEAPI_RS_ROOT");
-    let Ok(prefix) = std::env::var("ONEAPI_RS_ROOT") else { return };
+use oneapi_rs_build::{Error, Kernels};
+
+fn main() -> Result<(), Error> {
+    println!("cargo::rerun-if-env-changed=CUDA_ARCH");
+    let prefix = std::env::var("ONEAPI_RS_ROOT").unwrap_or_default();
     for peer in ["ocl-peer", "sycl-rs-peer"] {
         println!("cargo::rustc-link-arg-bin={peer}=-L{prefix}/lib");
         println!("cargo::rustc-link-arg-bin={peer}=-Wl,--disable-new-dtags,-rpath,{prefix}/lib");
+    }
+    let kernels = Kernels::new("../examples/iota.cpp");
+    match std::env::var("CUDA_ARCH") {
+        Ok(architecture) => kernels.nvidia(&architecture).compile("iota"),
+        Err(_) => kernels.compile("iota"),
     }
 }

@@ -10,7 +10,7 @@ use crate::buffer::sealed::Memory;
 use crate::error::error;
 use crate::event::{Event, Pending};
 use crate::queue::{Queue, Sink, Submission};
-use crate::sys::{self, Argument, Steps};
+use crate::sys::{Argument, Range, Steps};
 use crate::usm::{Access, DeviceMemory};
 use bytemuck::bytes_of;
 use smallvec::SmallVec;
@@ -70,15 +70,6 @@ fn prepare<'a>(queue: &Queue, call: &Call<'a>, form: Form) -> Result<Prepared<'a
     Ok(Prepared { len, kernels, flags, submission, arguments })
 }
 
-fn range(groups: usize, local: usize) -> sys::Range {
-    sys::Range {
-        dimensions: 1,
-        global: [groups * local, 1, 1],
-        local: [local, 1, 1],
-        offset: [0; 3],
-    }
-}
-
 pub(crate) mod sealed {
     pub trait Sealed {}
 }
@@ -135,7 +126,7 @@ pub(crate) unsafe fn each_into<S: Sink>(
     // reads others only within bounds, from buffers that the borrows keep apart from the written.
     let output = sink.accept(submission, |steps| unsafe {
         reused.iter().try_for_each(|flags| steps.memset(flags.pointer(), 0, flags.size()))?;
-        steps.launch(kernels.first.handle(), &range(len.div_ceil(local), local), &arguments)
+        steps.launch(kernels.first.handle(), &Range::linear(len.div_ceil(local), local), &arguments)
     })?;
     Ok((output, flags))
 }
@@ -196,7 +187,7 @@ unsafe fn reduce_as<T: Scalar>(
                 }
             };
             // SAFETY: as in `each_into`; and each of the `count` groups writes one value to `partial`.
-            unsafe { stream.launch(kernel.handle(), &range(count, local), arguments) }?;
+            unsafe { stream.launch(kernel.handle(), &Range::linear(count, local), arguments) }?;
             previous = Some((partial, count));
             free = free.wrapping_add(count * size_of::<T>());
         }

@@ -44,7 +44,7 @@ struct Max {
 #if GROUP == 1
 // A CPU wants each work-item to run along memory. Separate totals fill its vector registers.
 template <class Operator, class T, class Body> void reduce(u64 len, T *partial, Body body) {
-  constexpr int lanes = 32;
+  constexpr int lanes = sizeof(T) == 8 ? 16 : 32;
   const u64 chunk = this_item().get_global_id(0), end = rust::min(len, (chunk + 1) * CHUNK);
   T totals[lanes];
   for (T &total : totals)

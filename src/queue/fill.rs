@@ -1,16 +1,32 @@
 //! Filling buffers.
 //!
 //! The runtime's own `fill` is 15 times slower than `memset` on the CPU and 250 times on an H100,
-//! so a pattern is copied in once and then doubled.
+//! so a pattern is copied in once and then doubled. On the CPU that reads as much memory as it
+//! writes, so a large fill is a kernel there.
 
 use super::{Queue, Sink, Submission};
 use crate::Result;
 use crate::buffer::Destination;
 use crate::event::Event;
-use bytemuck::Pod;
+use crate::kernel::{Kernel, KernelBundle};
+use crate::range::good_group_size;
+use crate::sys::{Argument, Range};
+use bytemuck::{Pod, bytes_of};
+use std::sync::OnceLock;
 
 /// The size of the first copy. Below it, another step costs more than the bytes do.
 const SEED_BYTES: usize = 64 << 10;
+/// From this size on, one fill repays loading the kernels from the cache.
+const KERNEL_BYTES: usize = 32 << 20;
+
+const KERNELS: &str = "
+#define FILL(SIZE, T) kernel void fill##SIZE(global T *out, ulong len, T value) { \\
+    if (get_global_id(0) < len) out[get_global_id(0)] = value; }
+FILL(2, ushort) FILL(4, uint) FILL(8, ulong)";
+
+/// `None` if the context cannot build them.
+#[derive(Default)]
+struct Kernels(OnceLock<Option<KernelBundle>>);
 
 impl Queue {
     /// Sets every element of `destination` to `value`.
@@ -26,11 +42,22 @@ impl Queue {
         let region = destination.region();
         let (start, total) = (region.pointer(), region.len * size_of::<T>());
         let submission = Submission::named("fill").writes(region.allocation);
-        let pattern = bytemuck::bytes_of(&value);
+        let pattern = bytes_of(&value);
         let byte = pattern.first().copied().unwrap_or(0);
         if pattern.iter().all(|other| *other == byte) {
             // SAFETY: the submission writes the allocation that holds the region.
             return sink.accept(submission, |stream| unsafe { stream.memset(start, byte, total) });
+        }
+        if let Some((kernel, range)) = sink.queue().fill_kernel(start, region.len, pattern.len()) {
+            let arguments = [
+                Argument::pointer(start),
+                Argument::value(bytes_of(&region.len)),
+                Argument::value(pattern),
+            ];
+            // SAFETY: the kernel writes the region's elements, whose allocation the submission names.
+            return sink.accept(submission.keeps(kernel.payload()), |stream| unsafe {
+                stream.launch(kernel.handle(), &range, &arguments)
+            });
         }
         let count = region.len.min(SEED_BYTES.div_ceil(pattern.len()));
         let seed = sink.queue().stage(pattern, count)?;
@@ -46,5 +73,21 @@ impl Queue {
             }
             Ok(())
         })
+    }
+
+    /// The launch that fills `len` elements of `size` bytes at `start`, if it beats copying.
+    fn fill_kernel(&self, start: *mut u8, len: usize, size: usize) -> Option<(Kernel, Range)> {
+        let (context, device) = (self.context(), self.device());
+        let is_word = matches!(size, 2 | 4 | 8) && start.addr().is_multiple_of(size);
+        if !(device.is_cpu() && is_word && len * size >= KERNEL_BYTES) {
+            return None;
+        }
+        let build = || context.create_kernel_bundle_from_opencl(KERNELS).ok()?.build().ok();
+        let kernels = context.attachment(Kernels::default);
+        let kernel =
+            kernels.0.get_or_init(build).as_ref()?.get_kernel(&format!("fill{size}")).ok()?;
+        let most = kernel.limits_in(context.handle(), device).ok()?.work_group_size;
+        let local = good_group_size(len, device).min(most);
+        Some((kernel, Range::linear(len.div_ceil(local), local)))
     }
 }

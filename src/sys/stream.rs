@@ -12,6 +12,13 @@ pub(crate) type Range = ffi::sycl_shim_range;
 /// A SYCL command graph, ready to run.
 pub(crate) type Graph = Handle<ffi::sycl_shim_graph>;
 
+impl Range {
+    /// One dimension of `groups` work-groups, each of `local` work-items.
+    pub(crate) fn linear(groups: usize, local: usize) -> Self {
+        Self { dimensions: 1, global: [groups * local, 1, 1], local: [local, 1, 1], offset: [0; 3] }
+    }
+}
+
 /// One kernel argument, as the runtime takes it.
 #[repr(transparent)]
 pub(crate) struct Argument<'a>(ffi::sycl_shim_argument, PhantomData<&'a [u8]>);

@@ -58,6 +58,23 @@ impl Block {
         Ok(block.filter(|block| block.pointer.addr().get() % Self::ALIGNMENT == 0))
     }
 
+    /// Asks Linux to back the block, of `size` bytes, with huge pages. It may decline.
+    pub(crate) fn prefer_huge_pages(&self, size: usize) {
+        const HUGE_PAGE: usize = 2 << 20;
+        let skipped = self.pointer().align_offset(HUGE_PAGE);
+        let whole = size.saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+        if whole > 0 {
+            // SAFETY: this advice changes neither the contents nor the protection of any memory.
+            unsafe {
+                libc::madvise(
+                    self.pointer().wrapping_add(skipped).cast(),
+                    whole,
+                    libc::MADV_HUGEPAGE,
+                )
+            };
+        }
+    }
+
     pub(crate) fn pointer(&self) -> *mut u8 {
         self.pointer.as_ptr()
     }

@@ -164,6 +164,11 @@ impl Pool {
         }
         let fresh = |key: Key| -> Result<_> {
             let block = sys::Block::new(&self.context, device.handle(), kind, key.size)?;
+            // A CPU device's memory is ordinary memory, and is first touched by a command.
+            block
+                .iter()
+                .filter(|_| device.is_cpu())
+                .for_each(|block| block.prefer_huge_pages(key.size));
             Ok(block.map(|block| (Slab { block, key }, Record::default())))
         };
         let memory = device.limits().global_memory;

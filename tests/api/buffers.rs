@@ -180,3 +180,20 @@ fn hints_take_shared_memory_and_change_no_value() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_large_fill_keeps_inside_its_view() -> Result<()> {
+    fn check<T: Pod + PartialEq>(queue: &Queue, skipped: usize, value: T) -> Result<()> {
+        let size = (32 << 20) + 5 * size_of::<T>();
+        let mut bytes = queue.alloc_device::<u8>(skipped + size + 1)?.wait()?;
+        queue.fill(&mut bytes.view_mut(skipped..skipped + size).cast::<T>()?, value)?;
+        let filled = bytemuck::bytes_of(&value).repeat(size / size_of::<T>());
+        assert!(contents(queue, &bytes) == [vec![0; skipped], filled, vec![0]].concat());
+        Ok(())
+    }
+    let queue = Queue::new();
+    check(&queue, 2, 0x0102_u16)?;
+    check(&queue, 4, 1.1_f32)?;
+    check(&queue, 8, 1.1_f64)?;
+    check(&queue, 1, [1_u8, 2, 3, 4])
+}

@@ -22,7 +22,8 @@ fn last(buffer: &Buffer<f64>) -> Result<f64> {
 fn main() -> Result {
     let queue = ProQue::builder().src(SOURCE).dims(SMALL).build()?;
     let out = queue.create_buffer::<f64>()?;
-    let iota = queue.kernel_builder("iota").local_work_size(SMALL).arg(0.0_f64).arg(&out).build()?;
+    let iota =
+        queue.kernel_builder("iota").local_work_size(SMALL).arg(0.0_f64).arg(&out).build()?;
     let len = stream_len(true);
     let filled = |value| queue.buffer_builder::<f64>().len(len).fill_val(value).build();
     let (a, b, c) = (filled(0.0)?, filled(1.0)?, filled(2.0)?);

@@ -13,6 +13,7 @@ const GIB: usize = 1 << 30;
 struct Tasks {
     queue: Queue,
     iota: Kernel,
+    from_source: Option<Kernel>,
     out: DeviceBuffer<f64>,
     arrays: Option<[DeviceBuffer<f64>; 3]>,
     scalar: f64,
@@ -22,21 +23,30 @@ struct Tasks {
 fn main() -> Result {
     let queue = Queue::try_new()?;
     let mut out = buffer![&queue; 0.0_f64; SMALL]?;
-    let start = std::time::Instant::now();
-    let iota = Kernel::from_source(&queue, IOTA, "iota")?;
-    let built = start.elapsed();
     if std::env::args().any(|argument| argument == "--build") {
+        let start = std::time::Instant::now();
+        let iota = Kernel::from_source(&queue, IOTA, "iota")?;
+        let built = start.elapsed();
         launch(&queue, &iota, 1, &mut out)?;
         assert_eq!(last(&queue, &out)?, SMALL as f64);
         println!("{}", built.as_secs_f64());
         return Ok(());
     }
+    let bundle =
+        queue.get_context().create_kernel_bundle_from_precompiled(include_kernels!("iota"))?;
+    let iota = bundle.build()?.get_kernel("iota")?;
     let caches = tempfile::tempdir()?;
-    let mut tasks = Tasks { queue, iota, out, arrays: None, scalar: 0.0, caches };
+    let mut tasks =
+        Tasks { queue, iota, from_source: None, out, arrays: None, scalar: 0.0, caches };
     serve(|task| tasks.run(task))
 }
 
-fn launch(queue: &Queue, iota: &Kernel, start: usize, out: &mut DeviceBuffer<f64>) -> Result<Event> {
+fn launch(
+    queue: &Queue,
+    iota: &Kernel,
+    start: usize,
+    out: &mut DeviceBuffer<f64>,
+) -> Result<Event> {
     // SAFETY: `iota` writes one element for each work-item.
     Ok(unsafe { queue.launch(NdRange::new([SMALL], [SMALL]), iota, (start as f64, out)) }?)
 }
@@ -108,7 +118,14 @@ impl Tasks {
                 Ok(seconds)
             }
             "triad" | "dot" => self.stream(task),
-            "graph" => self.graph(),
+            "graph" => self.graph(&self.iota.clone()),
+            "graph-source" => {
+                let iota = self
+                    .from_source
+                    .take()
+                    .map_or_else(|| Kernel::from_source(queue, IOTA, "iota"), Ok)?;
+                self.graph(&iota).inspect(|_| self.from_source = Some(iota))
+            }
             "loop-buffer" => increment(&mut queue.alloc_host(1 << 16)?.wait()?),
             "loop-vec" => increment(&mut vec![0; 1 << 16]),
             "build-cached" => self.build(&["ONEAPI_RS_CACHE"]),
@@ -146,14 +163,15 @@ impl Tasks {
             });
         }
         let seconds = time(4, |_| {
-            Ok(each!(queue, (a in &mut *a, &b in &*b, &c in &*c) { *a = b + scalar * c })?.wait()?)
+            Ok(each!(queue, (a in &mut *a, &b in &*b, &c in &*c) { *a = b + scalar * c })?
+                .wait()?)
         })?;
         assert_eq!(last(queue, a)?, 7.0);
         Ok(seconds)
     }
 
-    fn graph(&mut self) -> Result<f64> {
-        let Self { queue, iota, out, .. } = self;
+    fn graph(&mut self, iota: &Kernel) -> Result<f64> {
+        let Self { queue, out, .. } = self;
         let graph = Graph::record(queue, |recorder| {
             (0..100).try_for_each(|start| {
                 let range = NdRange::new([SMALL], [SMALL]);

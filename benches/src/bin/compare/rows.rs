@@ -50,7 +50,12 @@ impl Row {
     }
 
     /// Against another task of ours.
-    fn own(mut self, name: &'static str, task: &'static str, target: impl Into<Option<f64>>) -> Self {
+    fn own(
+        mut self,
+        name: &'static str,
+        task: &'static str,
+        target: impl Into<Option<f64>>,
+    ) -> Self {
         self.peers.push(Peer { name, program: "ours", task, target: target.into() });
         self
     }
@@ -69,9 +74,11 @@ pub fn for_cpu() -> Vec<Row> {
         Row::new("Launch and wait", "launch-wait", Microseconds)
             .peer(CPP, 1.0 / 0.9)
             .peer("ocl", None),
-        Row::new("Small copy and .await", "copy-await", Microseconds)
-            .peer("sycl-rs", 30.0)
-            .own("our wait", "copy-wait", 0.5),
+        Row::new("Small copy and .await", "copy-await", Microseconds).peer("sycl-rs", 30.0).own(
+            "our wait",
+            "copy-wait",
+            0.5,
+        ),
         Row::new("Allocate 64 MiB zeroed, drop", "allocate-zeroed", Milliseconds)
             .rounds(15)
             .peer(CPP, 5.0),
@@ -85,9 +92,11 @@ pub fn for_cpu() -> Vec<Row> {
             .peer("ocl", 0.95)
             .peer("rayon", 0.95),
         Row::new("Dot", "dot", Rate(16 * len)).peer(CPP, 0.95).peer("rayon", 0.95),
-        Row::new("Each of 1,000,000 launches", "flood-1m", Microseconds)
-            .rounds(3)
-            .own("our 100,000", "flood-100k", None),
+        Row::new("Each of 1,000,000 launches", "flood-1m", Microseconds).rounds(3).own(
+            "our 100,000",
+            "flood-100k",
+            None,
+        ),
         Row::new("Loop over a host buffer", "loop-buffer", Microseconds)
             .rounds(101)
             .own("Vec", "loop-vec", 0.98),
@@ -103,10 +112,16 @@ pub fn for_gpu() -> Vec<Row> {
         Row::new("Submit a launch", "submit", Microseconds).peer(CPP, LEVEL),
         Row::new("Launch and wait", "launch-wait", Microseconds).peer(CPP, LEVEL),
         Row::new("Launch and .await", "launch-await", Microseconds).peer("C++ host_task", 1.5),
-        Row::new("Fill 1 GiB with a double", "fill-double", Rate(1 << 30)).rounds(9).peer(CPP, 100.0),
+        Row::new("Fill 1 GiB with a double", "fill-double", Rate(1 << 30))
+            .rounds(9)
+            .peer(CPP, 100.0),
         Row::new("Upload 1 GiB from a Vec", "upload", Rate(1 << 30)).rounds(5).peer(CPP, 2.0),
         Row::new("Read 1 GiB into a Vec", "read", Rate(1 << 30)).rounds(5).peer(CPP, None),
         Row::new("Allocate 64 MiB, drop", "allocate", Microseconds).peer(CPP, 20.0),
-        Row::new("Replay 100 kernels", "graph", Microseconds).peer(CPP, LEVEL),
+        Row::new("Replay 100 kernels", "graph", Microseconds).peer(CPP, LEVEL).own(
+            "ours, from source",
+            "graph-source",
+            None,
+        ),
     ]
 }
