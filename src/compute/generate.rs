@@ -45,7 +45,7 @@ pub(super) fn source(call: &Call<'_>, form: Form, faults: bool) -> String {
     for (index, slot) in
         call.slots.iter().enumerate().filter(|(_, slot)| slot.role == Role::Argument)
     {
-        _ = write!(parameters, ", {} captured{index}", slot.kind);
+        _ = write!(parameters, ", u{} captured{index}", 8 * slot.kind.passed_size());
     }
     let flags = if faults { ", u32 *flags) {" } else { ") {\nconstexpr auto flags = nullptr;" };
 
@@ -56,7 +56,7 @@ pub(super) fn source(call: &Call<'_>, form: Form, faults: bool) -> String {
             None => piece.to_owned(),
             Some(index) => match call.slots[index].role {
                 Role::Constant => literal(&call.slots[index]),
-                Role::Argument => format!("captured{index}"),
+                Role::Argument => format!("from_bits<{}>(captured{index})", call.slots[index].kind),
                 Role::Type => call.slots[index].kind.to_string(),
             },
         })

@@ -58,7 +58,7 @@ fn prepare<'a>(queue: &Queue, call: &Call<'a>, form: Form) -> Result<Prepared<'a
         arguments.extend((index >= zipped).then(|| Argument::value(bytes_of(&region.len))));
     }
     let captured = call.slots.iter().filter(|slot| slot.role == Role::Argument);
-    arguments.extend(captured.map(|slot| Argument::value(&slot.bytes[..slot.kind.size()])));
+    arguments.extend(captured.map(|slot| Argument::value(&slot.bytes[..slot.kind.passed_size()])));
     let flags = kernels
         .faults
         .then(|| Flags::new(queue, call.template, kernels.clone()))

@@ -91,13 +91,19 @@ impl std::fmt::Display for Kind {
 }
 
 impl Kind {
-    pub(crate) fn size(self) -> usize {
+    fn size(self) -> usize {
         match self {
             Kind::Bool | Kind::I8 | Kind::U8 => 1,
             Kind::I16 | Kind::U16 => 2,
             Kind::I32 | Kind::U32 | Kind::F32 => 4,
             Kind::I64 | Kind::U64 | Kind::F64 => 8,
         }
+    }
+
+    /// The size of the unsigned parameter whose low bits carry a captured value. On NVIDIA GPUs,
+    /// a negative 8-bit parameter can compare unequal to the same number from memory.
+    pub(crate) fn passed_size(self) -> usize {
+        self.size().max(4)
     }
 }
 

@@ -126,7 +126,7 @@ impl Graph {
             ));
         }
         let indices: Vec<_> = mentions.iter().map(|capture| capture.argument).collect();
-        self.set_value(command, &indices, &value.__bytes()[..T::KIND.size()]);
+        self.set_value(command, &indices, &value.__bytes()[..T::KIND.passed_size()]);
         Ok(())
     }
 
