@@ -75,9 +75,9 @@ sycl_shim_result sycl_shim_queue_create(const sycl_shim_context *context,
 
 sycl_shim_result sycl_shim_queue_wait(sycl_shim_queue *queue) noexcept {
   return shim::guard([&] {
-    queue->value.wait();
     if (queue->direct)
       OPENCL_CHECKED(clFinish, queue->direct.get());
+    queue->value.wait();
   });
 }
 

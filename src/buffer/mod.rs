@@ -3,18 +3,18 @@
 pub(crate) mod borrows;
 #[cfg(doctest)]
 mod compile_fail;
+mod slice;
 mod view;
 
 pub use borrows::Borrows;
+pub use slice::IntoIter;
 pub use view::{View, ViewMut};
 
-use crate::usm::{
-    Access, Allocation, DeviceMemory, HostAccessible, HostMemory, MemoryKind, SharedMemory,
-};
+use crate::usm::{Allocation, DeviceMemory, HostMemory, MemoryKind, SharedMemory};
 use bytemuck::Pod;
 use std::fmt;
 use std::marker::PhantomData;
-use std::ops::{Deref, DerefMut, RangeBounds};
+use std::ops::RangeBounds;
 use std::sync::Arc;
 
 /// An array of `T` in unified shared memory of kind `K`. A [`Queue`](crate::queue::Queue) makes it.
@@ -136,30 +136,6 @@ impl<T: Pod, K: MemoryKind> Destination<T> for Buffer<T, K> {}
 impl<T: Pod, K: MemoryKind> Drop for Buffer<T, K> {
     fn drop(&mut self) {
         self.allocation.set_owned(false);
-    }
-}
-
-/// Blocks until no command is writing the buffer.
-impl<T: Pod, K: HostAccessible> Deref for Buffer<T, K> {
-    type Target = [T];
-
-    #[inline]
-    fn deref(&self) -> &[T] {
-        self.allocation.wait_for(Access::Read);
-        // SAFETY: the host can reach the elements and earlier writes have ended. Another write
-        // needs `&mut self`, which this borrow rules out.
-        unsafe { std::slice::from_raw_parts(self.allocation.pointer().cast(), self.len) }
-    }
-}
-
-/// Blocks until no command is using the buffer.
-impl<T: Pod, K: HostAccessible> DerefMut for Buffer<T, K> {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut [T] {
-        self.allocation.wait_for(Access::Write);
-        // SAFETY: the host can reach the elements and all earlier commands have ended. Another
-        // command needs a borrow of `self`, which this one rules out.
-        unsafe { std::slice::from_raw_parts_mut(self.allocation.pointer().cast(), self.len) }
     }
 }
 

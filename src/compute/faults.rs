@@ -19,7 +19,12 @@ impl Call<'_> {
         };
         self.template.hazards.iter().any(|hazard| match hazard.cause {
             Cause::Index => true,
-            Cause::Division(slot) if matches!(self.slots[slot].kind, Kind::F32 | Kind::F64) => {
+            Cause::Division(slot)
+                if matches!(
+                    self.slots[slot].kind,
+                    Kind::F32 | Kind::F64 | Kind::F16 | Kind::Bf16
+                ) =>
+            {
                 false
             }
             Cause::Division(slot) => matches!(literal(slot), None | Some(Number::Integer(0 | -1))),

@@ -53,14 +53,15 @@ pub(super) fn get(context: &Context, call: &Call<'_>, form: Form) -> Result<Arc<
 
 fn build(context: &Context, call: &Call<'_>, form: Form) -> Result<Kernels> {
     let place = call.template.place;
-    let doubles = call.kinds().any(|kind| kind == Kind::F64);
-    if let Some(device) =
-        context.get_devices().iter().find(|device| doubles && !device.has(Aspect::Fp64))
-    {
-        return Err(error!(
-            Unsupported,
-            "the kernel at {place} uses f64, which {device} lacks; use f32, in literals too"
-        ));
+    for (kind, aspect) in [(Kind::F64, Aspect::Fp64), (Kind::F16, Aspect::Fp16)] {
+        if call.kinds().any(|used| used == kind)
+            && let Some(device) = context.get_devices().iter().find(|device| !device.has(aspect))
+        {
+            return Err(error!(
+                Unsupported,
+                "the kernel at {place} uses {kind}, which {device} lacks; use f32, in literals too"
+            ));
+        }
     }
     let faults = call.can_fault();
     let source = generate::source(call, form, faults);

@@ -37,7 +37,7 @@ struct Min {
 
 struct Max {
   template <class T>
-  static constexpr T identity = is_float<T> ? T(-limits<T>::infinity()) : limits<T>::min();
+  static constexpr T identity = is_float<T> ? T(-limits<T>::infinity()) : T(limits<T>::min());
   template <class T> static T combine(T a, T b) { return b > a ? b : a; }
 };
 

@@ -22,8 +22,34 @@ using u64 = unsigned long;
 using f32 = float;
 using f64 = double;
 
-template <class T> using limits = std::numeric_limits<T>;
-template <class T> constexpr bool is_float = std::is_floating_point_v<T>;
+// As in the `half` crate, each operation is done in f32 and rounded to nearest.
+template <class Storage> struct half_float {
+  Storage stored;
+
+  half_float() = default;
+  constexpr half_float(f32 value) : stored(round(value)) {}
+  constexpr operator f32() const {
+    if constexpr (std::is_integral_v<Storage>)
+      return __builtin_bit_cast(f32, u32(stored) << 16);
+    else
+      return stored;
+  }
+
+  static constexpr Storage round(f32 value) {
+    const u32 word = __builtin_bit_cast(u32, value);
+    if constexpr (std::is_integral_v<Storage>)
+      return value != value ? word >> 16 | 0x40 : (word + 0x7fff + (word >> 16 & 1)) >> 16;
+    else
+      return Storage(value);
+  }
+};
+using f16 = half_float<_Float16>;
+using bf16 = half_float<u16>;
+
+template <class T> constexpr bool is_half = std::is_same_v<T, f16> || std::is_same_v<T, bf16>;
+template <class T> constexpr bool is_float = std::is_floating_point_v<T> || is_half<T>;
+template <class T> using native = std::conditional_t<is_half<T>, f32, T>;
+template <class T> using limits = std::numeric_limits<native<T>>;
 template <class T> constexpr u32 width = 8 * sizeof(T);
 // The unsigned type of the same width.
 template <class T>
@@ -32,7 +58,7 @@ using bits = std::conditional_t<
     std::conditional_t<sizeof(T) == 2, u16, std::conditional_t<sizeof(T) == 4, u32, u64>>>;
 // A type in which arithmetic on T cannot overflow or be promoted to a signed one.
 template <class T>
-using wide = std::conditional_t<is_float<T>, T, std::conditional_t<sizeof(T) == 8, u64, u32>>;
+using wide = std::conditional_t<is_float<T>, native<T>, std::conditional_t<sizeof(T) == 8, u64, u32>>;
 
 template <class T> constexpr T from_bits(bits<T> value) { return __builtin_bit_cast(T, value); }
 
@@ -40,7 +66,7 @@ template <class T> constexpr T from_bits(bits<T> value) { return __builtin_bit_c
 // from the optimiser until they have been computed in 32 bits.
 template <class T> T narrow(wide<T> value) {
 #ifdef __NVPTX__
-  if constexpr (sizeof(T) == 2)
+  if constexpr (sizeof(T) == 2 && !is_half<T>)
     asm("" : "+r"(value));
 #endif
   return T(value);
@@ -191,10 +217,14 @@ BINARY(powf, T, MATH(pow)(a, b));
 template <class T> T powi(T a, i32 n) { return MATH(pown)(a, n); }
 template <class T> T mul_add(T a, T b, T c) { return MATH(fma)(a, b, c); }
 
+template <class S> f32 to_f32(half_float<S> a) { return a; }
+template <class S> f64 to_f64(half_float<S> a) { return f32(a); }
+template <class T> std::enable_if_t<is_half<T>, T> from_f32(f32 a) { return a; }
+
 UNARY(to_bits, bits<T>, __builtin_bit_cast(bits<T>, a));
 UNARY(is_sign_negative, bool, to_bits(a) >> (width<T> - 1));
 UNARY(is_sign_positive, bool, !is_sign_negative(a));
-UNARY(abs, T, is_sign_negative(a) && std::is_signed_v<T> ? neg(a) : a);
+UNARY(abs, T, is_sign_negative(a) && std::is_signed_v<native<T>> ? neg(a) : a);
 UNARY(is_nan, bool, a != a);
 UNARY(is_infinite, bool, abs(a) == limits<T>::infinity());
 UNARY(is_finite, bool, abs(a) < limits<T>::infinity());

@@ -82,6 +82,8 @@ pub enum Kind {
     U64,
     F32,
     F64,
+    F16,
+    Bf16,
 }
 
 impl std::fmt::Display for Kind {
@@ -94,7 +96,7 @@ impl Kind {
     fn size(self) -> usize {
         match self {
             Kind::Bool | Kind::I8 | Kind::U8 => 1,
-            Kind::I16 | Kind::U16 => 2,
+            Kind::I16 | Kind::U16 | Kind::F16 | Kind::Bf16 => 2,
             Kind::I32 | Kind::U32 | Kind::F32 => 4,
             Kind::I64 | Kind::U64 | Kind::F64 => 8,
         }
@@ -151,6 +153,8 @@ macro_rules! scalars {
 const _: () = assert!(size_of::<usize>() == 8 && cfg!(target_endian = "little"));
 values!(bool: Bool);
 scalars!(i8: I8, i16: I16, i32: I32, i64: I64, isize: I64, u8: U8, u16: U16, u32: U32, u64: U64, usize: U64, f32: F32, f64: F64);
+#[cfg(feature = "half")]
+scalars!(half::f16: F16, half::bf16: Bf16);
 
 impl<T: Value> sealed::Sealed for &T {}
 
@@ -211,7 +215,7 @@ impl Slot {
         Self { role: Role::Type, kind: T::KIND, bytes: [0; 8] }
     }
 
-    /// The value, widened.
+    /// The value of a literal, widened.
     pub(super) fn number(&self) -> Number {
         let bits = u64::from_le_bytes(self.bytes);
         let spare = 64 - 8 * self.kind.size();

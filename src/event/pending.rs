@@ -34,7 +34,7 @@ impl<T> Pending<T> {
     }
 
     /// Converts the value once it is ready.
-    #[cfg(feature = "image")]
+    #[cfg(any(feature = "image", feature = "ndarray"))]
     pub(crate) fn map<U>(
         mut self,
         convert: impl FnOnce(T) -> U + Send + Sync + 'static,

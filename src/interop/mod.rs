@@ -3,3 +3,5 @@
 #[cfg(feature = "image")]
 pub mod image;
 pub mod native;
+#[cfg(feature = "ndarray")]
+mod ndarray;

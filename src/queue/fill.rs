@@ -30,6 +30,9 @@ struct Kernels(OnceLock<Option<KernelBundle>>);
 
 impl Queue {
     /// Sets every element of `destination` to `value`.
+    ///
+    /// On a CPU, a context's first fill of 32 MiB or more loads a kernel, which takes milliseconds
+    /// from the cache and about 0.3 s without.
     pub fn fill<T: Pod>(&self, destination: &mut impl Destination<T>, value: T) -> Result<Event> {
         Self::fill_into(self, destination, value)
     }

@@ -8,6 +8,8 @@ mod hints;
 mod launch;
 mod rect;
 mod shorthand;
+#[cfg(feature = "tracing")]
+mod spans;
 mod staged;
 mod submit;
 mod trace;

@@ -71,16 +71,18 @@ impl Queue {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let threads = cores.min(MOST_THREADS).min(chunks.len() / 2);
         let chunks = Mutex::new(chunks.enumerate());
-        let work = || {
-            let stage = self.staging(layout_of::<u8>(CHUNK)?)?;
+        let stage = || self.staging(layout_of::<u8>(CHUNK)?);
+        let work = |stage: Arc<Allocation>| {
             std::iter::from_fn(|| lock(&chunks).next())
                 .try_for_each(|(index, chunk)| carry(index * CHUNK, chunk, &stage))
         };
+        let own = stage()?;
         std::thread::scope(|scope| {
-            // The others do the share of a thread that cannot start.
-            let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, work).ok();
+            // The others do the share of a thread that cannot start, or gets no stage.
+            let help = || stage().map_or(Ok(()), work);
+            let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, help).ok();
             let helpers: Vec<_> = (1..threads).filter_map(spawn).collect();
-            helpers.into_iter().fold(work(), |result, helper| {
+            helpers.into_iter().fold(work(own), |result, helper| {
                 result.and(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
             })
         })

@@ -15,7 +15,7 @@ use std::sync::Arc;
 pub(crate) struct Submission<'a> {
     name: &'a str,
     uses: SmallVec<[(&'a Arc<Allocation>, Access); 8]>,
-    payload: Option<Arc<dyn Payload>>,
+    pub(super) payload: Option<Arc<dyn Payload>>,
     staged: usize,
     between_devices: bool,
 }
@@ -112,7 +112,10 @@ impl Queue {
         encode: impl FnOnce(&mut sys::Stream<'_>) -> Result<()>,
     ) -> Result<Event> {
         self.check_uses(&submission)?;
-        let Submission { name, mut uses, payload, staged, .. } = submission;
+        let name = self.name.as_deref().unwrap_or(submission.name);
+        #[cfg(feature = "tracing")]
+        let (submission, _span) = submission.in_span(name, self.device());
+        let Submission { mut uses, payload, staged, .. } = submission;
         // One lock for each allocation, taken by address, for its strongest access.
         uses.sort_unstable_by_key(|(allocation, access)| {
             (Arc::as_ptr(allocation), std::cmp::Reverse(*access))
@@ -143,7 +146,7 @@ impl Queue {
         let events = stream.finish(encoded.clone())?;
 
         // Steps enqueued before one that failed are running, so they are recorded all the same.
-        let command = turn.admit(events, payload, staged, self.name.as_deref().unwrap_or(name));
+        let command = turn.admit(events, payload, staged, name);
         records.iter_mut().for_each(|(record, access)| record.add(&command, *access));
         encoded.map(|()| Event::new(command))
     }

@@ -327,11 +327,7 @@ impl<'a> Stream<'a> {
                 call(action, |api| unsafe { api.sycl_shim_queue_bindless(queue, &command) })?
             }
         }
-        // Without the barrier's event, only waiting keeps that work inside the command.
-        self.barrier().inspect_err(|_| {
-            // SAFETY: the handle is live.
-            _ = call("wait", |api| unsafe { api.sycl_shim_queue_wait(queue) })
-        })
+        self.fence_in()
     }
 
     /// Makes one step of whatever `enqueue` gives the queue behind our back.
@@ -342,7 +338,11 @@ impl<'a> Stream<'a> {
             enqueue();
             std::ptr::null()
         })?;
-        // Without the barrier's event, only waiting keeps that work inside the command.
+        self.fence_in()
+    }
+
+    /// Keeps work that has no event of its own inside the command: by a barrier, or else by waiting.
+    fn fence_in(&mut self) -> Result<()> {
         self.barrier().inspect_err(|_| {
             // SAFETY: the handle is live.
             _ = call("wait", |api| unsafe { api.sycl_shim_queue_wait(self.queue.raw()) })

@@ -197,3 +197,27 @@ fn a_large_fill_keeps_inside_its_view() -> Result<()> {
     check(&queue, 8, 1.1_f64)?;
     check(&queue, 1, [1_u8, 2, 3, 4])
 }
+
+#[test]
+fn host_buffers_own_a_slice_as_a_vector_does() -> Result<()> {
+    let queue = Queue::new();
+    let mut host = queue.alloc_host::<u8>(3)?.wait()?;
+    let mut shared = queue.alloc_shared::<u8>(3)?.wait()?;
+    keep_busy(&queue);
+    queue.write(&[1, 2, 3], &mut host)?;
+    queue.copy(&host, &mut shared)?;
+    assert_eq!(host, shared);
+    for element in &mut host {
+        *element *= 2;
+    }
+    std::io::Read::read_exact(&mut &[9_u8, 8, 7][..], shared.as_mut()).unwrap();
+    assert!(host == [2, 4, 6] && host == vec![2, 4, 6] && host != shared);
+    assert_eq!((&shared).into_iter().sum::<u8>(), 24);
+    assert_eq!(shared.into_iter().rev().collect::<Vec<_>>(), [7, 8, 9]);
+    let zeros = queue.alloc_host(3)?.wait()?;
+    assert!(zeros < host);
+    #[expect(clippy::mutable_key_type, reason = "only the record is mutable")]
+    let set = std::collections::HashSet::from([host, zeros]);
+    assert!(set.contains(&[2, 4, 6][..]) && !set.contains(&[1, 2, 3][..]));
+    Ok(())
+}

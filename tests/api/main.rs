@@ -3,6 +3,7 @@
 mod buffers;
 mod cache;
 mod checks;
+mod crates;
 mod devices;
 mod each;
 mod events;

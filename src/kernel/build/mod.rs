@@ -32,6 +32,23 @@ struct Built {
 }
 
 pub(super) fn build(source: &SourceBundle) -> Result<KernelBundle> {
+    #[cfg(feature = "tracing")]
+    let span = {
+        let language = match source.code {
+            Code::Sycl(_) => "SYCL",
+            Code::OpenCl(_) => "OpenCL C",
+            _ => "compiled",
+        };
+        let from_cache = tracing::field::Empty;
+        tracing::info_span!(target: "oneapi_rs", "build", language, from_cache).entered()
+    };
+    let bundle = load_or_compile(source)?;
+    #[cfg(feature = "tracing")]
+    span.record("from_cache", bundle.is_from_cache());
+    Ok(bundle)
+}
+
+fn load_or_compile(source: &SourceBundle) -> Result<KernelBundle> {
     check(source)?;
     let inputs = Inputs::of(source);
     let cached = source.cache.folder().is_some()

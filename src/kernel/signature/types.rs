@@ -9,6 +9,8 @@ enum Class {
     /// Of either sign: plain `char`, `bool`, and all integers of SPIR-V.
     Integer,
     Float,
+    /// `bfloat16`.
+    Brain,
     /// Of any class: SPIR-V may call a `float` that is only copied an integer.
     Word,
 }
@@ -22,19 +24,25 @@ impl Scalar {
         self.1 == given.1
             && match self.0 {
                 Class::Word => true,
+                // A 16-bit float and its bits stand for each other.
+                Class::Float | Class::Brain if self.1 == 2 && given.0 == Class::Unsigned => true,
+                Class::Unsigned | Class::Integer if given.is_half() => true,
                 Class::Integer => given.0 != Class::Float,
-                // Stable Rust has no 16-bit float, so its bits will do.
-                Class::Float if self.1 == 2 => given.0 == Class::Unsigned,
                 class => class == given.0,
             }
     }
 
+    fn is_half(self) -> bool {
+        matches!(self, Scalar(Class::Float | Class::Brain, 2))
+    }
+
     /// The Rust type that it accepts.
     fn rust_name(self) -> String {
-        let letter = match self {
-            Scalar(Class::Float, 4..) => 'f',
-            Scalar(Class::Signed | Class::Integer, _) => 'i',
-            _ => 'u',
+        let letter = match self.0 {
+            Class::Float => "f",
+            Class::Brain => "bf",
+            Class::Signed | Class::Integer => "i",
+            _ => "u",
         };
         format!("{letter}{}", 8 * self.1)
     }
@@ -53,6 +61,7 @@ impl Scalar {
             "long" | "long long" => Scalar(Signed, 8),
             "unsigned long" | "unsigned long long" | "ulong" => Scalar(Unsigned, 8),
             "half" | "sycl::detail::half_impl::half" | "_Float16" => Scalar(Float, 2),
+            "sycl::ext::oneapi::bfloat16" => Scalar(Brain, 2),
             "float" => Scalar(Float, 4),
             "double" => Scalar(Float, 8),
             _ => {
@@ -190,6 +199,8 @@ macro_rules! primitives {
         fn primitive_named(name: &str) -> Option<Scalar> {
             match name {
                 $(stringify!($type) => primitive::<$type>(),)*
+                "half::binary16::f16" => Some(Scalar(Class::Float, 2)),
+                "half::bfloat::bf16" => Some(Scalar(Class::Brain, 2)),
                 _ => None,
             }
         }
@@ -208,7 +219,7 @@ impl RustType {
     }
 
     /// The type itself, or its elements if it is an array of numbers. Should the spelling of
-    /// `type_name` change, arrays would only be checked by size.
+    /// `type_name` change, arrays and `half`'s types would only be checked by size.
     fn scalar(&self) -> Option<Scalar> {
         self.primitive
             .or_else(|| primitive_named(self.name.trim_start_matches('[').split(';').next()?))

@@ -6,7 +6,10 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{BinOp, Error, Expr, ExprMethodCall, Lit, Result, Stmt, Type, UnOp, parse_quote};
+use syn::{
+    BinOp, Error, Expr, ExprCall, ExprMethodCall, ExprPath, Lit, Result, Stmt, Type, UnOp,
+    parse_quote,
+};
 
 /// `expression` without its parentheses, or those that a macro put around it.
 pub(super) fn bare(expression: &mut Expr) -> &mut Expr {
@@ -184,12 +187,7 @@ impl Translator {
             Expr::While(_) | Expr::Loop(_) => {
                 return unsupported("a loop that might never end", expression);
             }
-            Expr::Call(_) => {
-                return unsupported(
-                    "a function call (write `x.sqrt()` for `f32::sqrt(x)`)",
-                    expression,
-                );
-            }
+            Expr::Call(call) => self.conversion(call)?,
             Expr::Macro(_) => return unsupported("a macro", expression),
             Expr::Lit(_) => return unsupported("this literal", expression),
             _ => return unsupported("this expression", expression),
@@ -249,6 +247,19 @@ impl Translator {
             text,
             &format!("at(buffer{operand}, len{operand}, {index})"),
         ))
+    }
+
+    /// The one function that a body may call: `f16::from_f32`, or that of `bf16`.
+    fn conversion(&mut self, call: &mut ExprCall) -> Result<String> {
+        if let Expr::Path(ExprPath { qself: None, path, .. }) = &*call.func
+            && let [owner @ .., last] = &path.segments.iter().collect::<Vec<_>>()[..]
+            && (last.ident == "from_f32" && !owner.is_empty() && call.args.len() == 1)
+        {
+            let root = path.leading_colon;
+            let ty = self.slot(Slot::Type(Some(parse_quote!(#root #(#owner)::*))));
+            return Ok(format!("rust::from_f32<${ty}$>({})", self.value(&mut call.args[0])?));
+        }
+        unsupported("a function call (write `x.sqrt()` for `f32::sqrt(x)`)", call)
     }
 
     fn method(&mut self, call: &mut ExprMethodCall, text: &str) -> Result<String> {

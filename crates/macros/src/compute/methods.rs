@@ -16,7 +16,7 @@ const NEVER_PANIC: &str = "abs abs_diff acos acosh asin asinh atan atan2 atanh c
     count_ones count_zeros exp exp2 exp_m1 floor fract hypot is_finite is_infinite is_nan \
     is_sign_negative is_sign_positive leading_zeros ln ln_1p log10 log2 max min mul_add pow powf powi \
     recip rotate_left rotate_right round round_ties_even saturating_add saturating_sub signum sin sinh \
-    sqrt tan tanh to_bits trailing_zeros trunc unsigned_abs wrapping_abs wrapping_add wrapping_mul \
+    sqrt tan tanh to_bits to_f32 to_f64 trailing_zeros trunc unsigned_abs wrapping_abs wrapping_add wrapping_mul \
     wrapping_neg wrapping_pow wrapping_shl wrapping_shr wrapping_sub";
 const DIVIDE: &str = "div_euclid rem_euclid wrapping_div wrapping_rem";
 

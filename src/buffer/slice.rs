@@ -1,0 +1,162 @@
+//! Host and shared buffers as owners of a slice. All of these block as a dereference does.
+
+use super::Buffer;
+use crate::usm::{Access, HostAccessible};
+use bytemuck::Pod;
+use std::borrow::{Borrow, BorrowMut};
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+use std::iter::FusedIterator;
+use std::ops::{Deref, DerefMut, Index, IndexMut, Range};
+use std::slice::{self, SliceIndex};
+
+/// Blocks until no command is writing the buffer.
+impl<T: Pod, K: HostAccessible> Deref for Buffer<T, K> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        self.allocation.wait_for(Access::Read);
+        // SAFETY: the host can reach the elements and earlier writes have ended. Another write
+        // needs `&mut self`, which this borrow rules out.
+        unsafe { slice::from_raw_parts(self.allocation.pointer().cast(), self.len) }
+    }
+}
+
+/// Blocks until no command is using the buffer.
+impl<T: Pod, K: HostAccessible> DerefMut for Buffer<T, K> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        self.allocation.wait_for(Access::Write);
+        // SAFETY: the host can reach the elements and all earlier commands have ended. Another
+        // command needs a borrow of `self`, which this one rules out.
+        unsafe { slice::from_raw_parts_mut(self.allocation.pointer().cast(), self.len) }
+    }
+}
+
+macro_rules! lend {
+    ($($trait:ident::$method:ident(&$($mut:ident)?);)*) => {$(
+        impl<T: Pod, K: HostAccessible> $trait<[T]> for Buffer<T, K> {
+            fn $method(&$($mut)? self) -> &$($mut)? [T] {
+                self
+            }
+        }
+    )*};
+}
+
+lend! {
+    AsRef::as_ref(&);
+    AsMut::as_mut(&mut);
+    Borrow::borrow(&);
+    BorrowMut::borrow_mut(&mut);
+}
+
+impl<T: Pod, K: HostAccessible, I: SliceIndex<[T]>> Index<I> for Buffer<T, K> {
+    type Output = I::Output;
+
+    #[inline]
+    fn index(&self, index: I) -> &I::Output {
+        &(**self)[index]
+    }
+}
+
+impl<T: Pod, K: HostAccessible, I: SliceIndex<[T]>> IndexMut<I> for Buffer<T, K> {
+    #[inline]
+    fn index_mut(&mut self, index: I) -> &mut I::Output {
+        &mut (**self)[index]
+    }
+}
+
+macro_rules! equal {
+    ($([$($generics:tt)*] $left:ty, $right:ty;)*) => {$(
+        impl<T: Pod + PartialEq, K: HostAccessible, $($generics)*> PartialEq<$right> for $left {
+            fn eq(&self, other: &$right) -> bool {
+                self[..] == other[..]
+            }
+        }
+    )*};
+}
+
+// Not with the buffer on the right: that would stop `vec == other.into()` from being inferred.
+equal! {
+    [L: HostAccessible] Buffer<T, K>, Buffer<T, L>;
+    [] Buffer<T, K>, [T];
+    [] Buffer<T, K>, &[T];
+    [] Buffer<T, K>, Vec<T>;
+    [const N: usize] Buffer<T, K>, [T; N];
+}
+
+impl<T: Pod + Eq, K: HostAccessible> Eq for Buffer<T, K> {}
+
+impl<T: Pod + PartialOrd, K: HostAccessible> PartialOrd for Buffer<T, K> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        self[..].partial_cmp(&other[..])
+    }
+}
+
+impl<T: Pod + Ord, K: HostAccessible> Ord for Buffer<T, K> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self[..].cmp(&other[..])
+    }
+}
+
+impl<T: Pod + Hash, K: HostAccessible> Hash for Buffer<T, K> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self[..].hash(state);
+    }
+}
+
+impl<'a, T: Pod, K: HostAccessible> IntoIterator for &'a Buffer<T, K> {
+    type Item = &'a T;
+    type IntoIter = slice::Iter<'a, T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl<'a, T: Pod, K: HostAccessible> IntoIterator for &'a mut Buffer<T, K> {
+    type Item = &'a mut T;
+    type IntoIter = slice::IterMut<'a, T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter_mut()
+    }
+}
+
+impl<T: Pod, K: HostAccessible> IntoIterator for Buffer<T, K> {
+    type Item = T;
+    type IntoIter = IntoIter<T, K>;
+
+    fn into_iter(self) -> IntoIter<T, K> {
+        IntoIter { left: 0..self.len, buffer: self }
+    }
+}
+
+/// The elements of a host or shared buffer, by value.
+#[derive(Debug)]
+pub struct IntoIter<T: Pod, K: HostAccessible> {
+    buffer: Buffer<T, K>,
+    left: Range<usize>,
+}
+
+impl<T: Pod, K: HostAccessible> Iterator for IntoIter<T, K> {
+    type Item = T;
+
+    fn next(&mut self) -> Option<T> {
+        self.left.next().map(|index| self.buffer[index])
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.left.size_hint()
+    }
+}
+
+impl<T: Pod, K: HostAccessible> DoubleEndedIterator for IntoIter<T, K> {
+    fn next_back(&mut self) -> Option<T> {
+        self.left.next_back().map(|index| self.buffer[index])
+    }
+}
+
+impl<T: Pod, K: HostAccessible> ExactSizeIterator for IntoIter<T, K> {}
+impl<T: Pod, K: HostAccessible> FusedIterator for IntoIter<T, K> {}

@@ -1,0 +1,54 @@
+//! The `ndarray` crate's arrays, with the feature `ndarray`.
+//!
+//! A buffer has no shape. It holds an array's elements in their logical order, in which the last
+//! axis runs fastest, whatever the array's layout in memory.
+
+use crate::Result;
+use crate::buffer::{DeviceBuffer, Source};
+use crate::error::error;
+use crate::event::Pending;
+use crate::queue::Queue;
+use ::ndarray::{Array, ArrayView, AsArray, Dimension, IntoDimension};
+use bytemuck::Pod;
+
+impl Queue {
+    /// A new device buffer with the elements of any array or view, the last axis fastest. Blocks
+    /// only as [`Queue::write`] does.
+    pub fn upload_array<'a, T: Pod, D: Dimension>(
+        &self,
+        array: impl AsArray<'a, T, D>,
+    ) -> Result<DeviceBuffer<T>> {
+        let view: ArrayView<'a, T, D> = array.into();
+        if let Some(elements) = view.as_slice() {
+            return self.upload(elements);
+        }
+        // A broadcast view can have far more elements than memory.
+        let (len, mut elements) = (view.len(), Vec::new());
+        elements
+            .try_reserve_exact(len)
+            .map_err(|cause| error!(OutOfMemory, "cannot upload {len} elements: {cause}"))?;
+        view.iter().for_each(|element| elements.push(*element));
+        self.upload(&elements)
+    }
+
+    /// Copies `source` into a new array of `shape`, the last axis fastest.
+    pub fn download_array<T: Pod, S: IntoDimension<Dim: 'static>>(
+        &self,
+        source: &impl Source<T>,
+        shape: S,
+    ) -> Result<Pending<Array<T, S::Dim>>> {
+        let (shape, len) = (shape.into_dimension(), source.region().len);
+        let fits = shape.size_checked() == Some(len)
+            && ArrayView::from_shape(shape.clone(), &vec![(); len]).is_ok();
+        if !fits {
+            return Err(error!(
+                InvalidArgument,
+                "cannot download {len} elements into an array of shape {:?}; the product of its sides must be {len}",
+                shape.slice()
+            ));
+        }
+        Ok(self.download(source)?.map(|elements| {
+            Array::from_shape_vec(shape, elements).expect("the shape was checked for this length")
+        }))
+    }
+}
