@@ -2,7 +2,11 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{OnceLock, PoisonError};
+
+// For the files that `tests/loom` compiles with loom's own.
+pub(crate) use atomic_waker::AtomicWaker;
+pub(crate) use std::sync::{Mutex, MutexGuard, atomic::AtomicU8};
 
 /// Locks `mutex`, poisoned or not: no critical section here leaves its data half changed.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -16,7 +16,7 @@ impl<T: Pod, K: HostAccessible> Deref for Buffer<T, K> {
 
     #[inline]
     fn deref(&self) -> &[T] {
-        self.allocation.wait_for(Access::Read);
+        self.allocation.record.wait_for(Access::Read);
         // SAFETY: the host can reach the elements and earlier writes have ended. Another write
         // needs `&mut self`, which this borrow rules out.
         unsafe { slice::from_raw_parts(self.allocation.pointer().cast(), self.len) }
@@ -27,7 +27,7 @@ impl<T: Pod, K: HostAccessible> Deref for Buffer<T, K> {
 impl<T: Pod, K: HostAccessible> DerefMut for Buffer<T, K> {
     #[inline]
     fn deref_mut(&mut self) -> &mut [T] {
-        self.allocation.wait_for(Access::Write);
+        self.allocation.record.wait_for(Access::Write);
         // SAFETY: the host can reach the elements and all earlier commands have ended. Another
         // command needs a borrow of `self`, which this one rules out.
         unsafe { slice::from_raw_parts_mut(self.allocation.pointer().cast(), self.len) }

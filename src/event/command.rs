@@ -1,8 +1,8 @@
 //! A submitted command: what events, records and timelines all point to.
 
 use super::Timeline;
+use super::listeners::Listeners;
 use super::timeline::Span;
-use super::watcher::Listeners;
 use crate::sync::lock;
 use crate::{Error, Result, sys};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -34,7 +34,7 @@ pub(crate) struct Command {
     /// Set once the command is known to have ended.
     outcome: OnceLock<Outcome>,
     payload: Mutex<Option<Arc<dyn Payload>>>,
-    pub(super) listeners: Mutex<Listeners>,
+    pub(super) listeners: Listeners,
 }
 
 /// How a command ended.
@@ -81,7 +81,7 @@ impl Command {
             name,
             outcome: OnceLock::new(),
             payload: Mutex::new(payload),
-            listeners: Mutex::default(),
+            listeners: Listeners::default(),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Events: waiting for commands, by blocking or by `.await`.
 
 mod command;
+mod listeners;
 mod pending;
 mod timeline;
 mod watcher;
@@ -12,13 +13,12 @@ pub(crate) use timeline::Timeline;
 use crate::error::error;
 use crate::sync::{Job, Worker};
 use crate::{Result, sys};
-use atomic_waker::AtomicWaker;
+use listeners::Subscription;
 use std::fmt;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 use std::time::Duration;
-use watcher::Listener;
 
 /// The completion of one command.
 ///
@@ -38,7 +38,7 @@ use watcher::Listener;
 pub struct Event {
     command: Arc<Command>,
     /// Each clone has its own, so that several tasks can await one command.
-    waker: Option<Arc<AtomicWaker>>,
+    subscription: Subscription,
 }
 
 /// How far a command has come.
@@ -74,7 +74,7 @@ impl ProfilingInfo {
 
 impl Event {
     pub(crate) fn new(command: Arc<Command>) -> Self {
-        Self { command, waker: None }
+        Self { command, subscription: Subscription::default() }
     }
 
     pub(crate) fn command(&self) -> &Arc<Command> {
@@ -127,16 +127,14 @@ impl Future for Event {
     type Output = Result<()>;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Result<()>> {
-        if let Some(waker) = &self.waker {
-            waker.register(context.waker());
-        } else if !self.command.ends_soon() {
-            let waker = Arc::new(AtomicWaker::new());
-            waker.register(context.waker());
-            watcher::listen(&self.command, Listener::Wake(Arc::downgrade(&waker)));
-            self.waker = Some(waker);
-        }
-        // The outcome is set before any wake-up, so looking after registering misses none.
-        self.command.outcome().map_or(Poll::Pending, |outcome| Poll::Ready(outcome.observe()))
+        let Self { command, subscription } = &mut *self;
+        let outcome = if !subscription.has_begun() && command.ends_soon() {
+            command.outcome()
+        } else {
+            let listen = |listener| watcher::listen(command, Some(listener));
+            subscription.poll(context.waker(), listen, || command.outcome())
+        };
+        outcome.map_or(Poll::Pending, |outcome| Poll::Ready(outcome.observe()))
     }
 }
 

@@ -4,11 +4,11 @@
 //! for a command, so a slow one delays no other. Wakers are arbitrary code: they run here, not in
 //! the driver's callback, with no lock held.
 
+use super::listeners::Listener;
 use super::{Command, Timeline};
-use crate::sync::{Job, Worker, contain_panics, lock};
-use atomic_waker::AtomicWaker;
+use crate::sync::Worker;
+use std::sync::Arc;
 use std::sync::mpsc::Receiver;
-use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 /// Polling never pauses for this long after news.
@@ -23,42 +23,21 @@ enum Message {
     Poll(Arc<Command>),
 }
 
-pub(super) enum Listener {
-    /// Weak, so that cancelling a future frees its task at once.
-    Wake(Weak<AtomicWaker>),
-    /// Runs on this thread, so it must be quick.
-    Call(Job),
-}
-
-#[derive(Default)]
-pub(super) struct Listeners {
-    all: Vec<Listener>,
-    watched: bool,
-}
-
-/// Tells `listener` when `command` ends, or soon if it has.
-pub(super) fn listen(command: &Arc<Command>, listener: Listener) {
-    let mut listeners = lock(&command.listeners);
-    if listeners.all.len() == listeners.all.capacity() {
-        listeners.all.retain(
-            |listener| !matches!(listener, Listener::Wake(waker) if waker.strong_count() == 0),
-        );
-    }
-    listeners.all.push(listener);
-    drop(listeners);
-    watch(command);
-}
-
 impl Command {
     /// Runs `job`, which must be quick, once the command has ended.
     pub(crate) fn then(self: &Arc<Self>, job: impl FnOnce() + Send + 'static) {
-        listen(self, Listener::Call(Box::new(job)));
+        listen(self, Some(Listener::Call(Box::new(job))));
     }
 }
 
-/// Has `command` retired, and its listeners told, when it ends.
+/// Has `command` retired when it ends.
 pub(super) fn watch(command: &Arc<Command>) {
-    if std::mem::replace(&mut lock(&command.listeners).watched, true) {
+    listen(command, None);
+}
+
+/// Also tells any `listener` then, or soon if the command has ended.
+pub(super) fn listen(command: &Arc<Command>, listener: Option<Listener>) {
+    if !command.listeners.add(listener) {
         return;
     }
     if !WATCHER.start() {
@@ -72,16 +51,7 @@ pub(super) fn watch(command: &Arc<Command>) {
 }
 
 fn announce(command: &Command) {
-    command.wait();
-    let listeners = std::mem::take(&mut *lock(&command.listeners));
-    for listener in listeners.all {
-        match listener {
-            Listener::Wake(waker) => {
-                contain_panics(|| waker.upgrade().iter().for_each(|waker| waker.wake()))
-            }
-            Listener::Call(job) => contain_panics(job),
-        }
-    }
+    command.listeners.announce(|| _ = command.wait());
 }
 
 fn run(messages: Receiver<Message>) {
@@ -147,8 +117,7 @@ mod tests {
             let event = queue.fill(&mut buffer, byte)?;
             let (command, sender) = (event.command().clone(), sender.clone());
             let report = move || sender.send((byte, event.command().is_finished())).unwrap();
-            *lock(&command.listeners) =
-                Listeners { all: vec![Listener::Call(Box::new(report))], watched: true };
+            assert!(command.listeners.add(Some(Listener::Call(Box::new(report)))));
             assert!(WATCHER.send(Message::Poll(command)).is_ok());
         }
         drop(sender);

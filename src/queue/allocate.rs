@@ -82,7 +82,7 @@ impl Queue {
     pub(crate) fn staging(&self, layout: Layout) -> Result<Arc<Allocation>> {
         let staging =
             Allocation::new(&self.inner.pool, &self.inner.device, Kind::Host, layout, Reuse::Idle)?;
-        staging.wait_for(Access::Write);
+        staging.record.wait_for(Access::Write);
         Ok(staging)
     }
 

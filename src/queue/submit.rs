@@ -5,7 +5,7 @@ use crate::error::error;
 use crate::event::{Event, Payload};
 use crate::info::Backend;
 use crate::sys::Steps;
-use crate::usm::{Access, Allocation};
+use crate::usm::{Access, Allocation, Claim};
 use crate::{Result, sys};
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -115,13 +115,7 @@ impl Queue {
         let name = self.name.as_deref().unwrap_or(submission.name);
         #[cfg(feature = "tracing")]
         let (submission, _span) = submission.in_span(name, self.device());
-        let Submission { mut uses, payload, staged, .. } = submission;
-        // One lock for each allocation, taken by address, for its strongest access.
-        uses.sort_unstable_by_key(|(allocation, access)| {
-            (Arc::as_ptr(allocation), std::cmp::Reverse(*access))
-        });
-        uses.dedup_by_key(|(allocation, _)| Arc::as_ptr(allocation));
-
+        let Submission { uses, payload, staged, .. } = submission;
         let timeline = &self.inner.timeline;
         // The runtime would bridge contexts with a host task, and all of those share one thread.
         let foreign = self
@@ -132,11 +126,12 @@ impl Queue {
 
         // From here to the end is one critical section: the queue first, then the allocations.
         let mut turn = timeline.take_turn();
-        let mut records: SmallVec<[_; 8]> =
-            uses.iter().map(|(allocation, access)| (allocation.lock(), *access)).collect();
-        let conflicts = records.iter().flat_map(|(record, access)| record.conflicts(*access));
-        let after =
-            conflicts.chain(self.prerequisites()).filter(|command| !command.precedes(timeline));
+        let claim =
+            Claim::new(uses.iter().map(|(allocation, access)| (&allocation.record, *access)));
+        let after = claim
+            .conflicts()
+            .chain(self.prerequisites())
+            .filter(|command| !command.precedes(timeline));
         let mut stream = sys::Stream::new(
             timeline.queue(),
             timeline.in_order,
@@ -147,7 +142,7 @@ impl Queue {
 
         // Steps enqueued before one that failed are running, so they are recorded all the same.
         let command = turn.admit(events, payload, staged, name);
-        records.iter_mut().for_each(|(record, access)| record.add(&command, *access));
+        claim.settle(&command);
         encoded.map(|()| Event::new(command))
     }
 

@@ -1,16 +1,13 @@
 //! One allocation and the record that guards it.
 
 use super::pool::{Pool, Reuse, Slab};
-use super::record::{Access, Record};
+use super::record::{Record, SharedRecord};
 use crate::Result;
 use crate::device::Device;
-use crate::event::Command;
-use crate::sync::lock;
 use crate::sys::{self, Kind};
-use smallvec::SmallVec;
 use std::alloc::Layout;
-use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// Memory that commands can use.
 ///
@@ -23,15 +20,9 @@ pub(crate) struct Allocation {
     pool: Arc<Pool>,
     kind: Kind,
     device: Device,
-    record: Mutex<Record>,
-    /// What [`Record::allows`] says, as a [`rank`], so that host access needs no lock.
-    allows: AtomicU8,
+    pub(crate) record: SharedRecord,
     /// Whether a buffer or image of the user's holds it.
     owned: AtomicBool,
-}
-
-fn rank(access: Option<Access>) -> u8 {
-    access.map_or(0, |access| access as u8 + 1)
 }
 
 impl Allocation {
@@ -57,8 +48,7 @@ impl Allocation {
             pool: pool.clone(),
             kind,
             device: device.clone(),
-            allows: AtomicU8::new(rank(record.allows())),
-            record: Mutex::new(record),
+            record: SharedRecord::new(record),
             owned: AtomicBool::new(false),
         }))
     }
@@ -97,57 +87,14 @@ impl Allocation {
 
     /// Has `memory`, which this allocation stands for, dropped once the commands so far have ended.
     pub(crate) fn dispose(&self, memory: impl Send + 'static) {
-        let record = lock(&self.record).clone();
-        self.pool.dispose(&record, memory);
-    }
-
-    pub(crate) fn lock(&self) -> RecordGuard<'_> {
-        RecordGuard { record: lock(&self.record), allows: &self.allows }
-    }
-
-    /// Blocks until the commands submitted so far no longer conflict with `access` by the host.
-    #[inline]
-    pub(crate) fn wait_for(&self, access: Access) {
-        if self.allows.load(Ordering::Acquire) < rank(Some(access)) {
-            self.wait_for_conflicts(access);
-        }
-    }
-
-    #[cold]
-    fn wait_for_conflicts(&self, access: Access) {
-        let conflicts: SmallVec<[_; 4]> = self.lock().conflicts(access).cloned().collect();
-        // A failure is not ours to report: the command's event or `Queue::wait` does that.
-        conflicts.iter().for_each(|command| _ = command.wait());
-        self.lock().update(Record::prune);
+        self.pool.dispose(&self.record.snapshot(), memory);
     }
 }
 
 impl Drop for Allocation {
     fn drop(&mut self) {
         if let Some(slab) = self.slab.take() {
-            let record = std::mem::take(&mut *lock(&self.record));
-            self.pool.give_back(slab, record);
+            self.pool.give_back(slab, self.record.snapshot());
         }
-    }
-}
-
-/// An allocation's record, locked.
-pub(crate) struct RecordGuard<'a> {
-    record: MutexGuard<'a, Record>,
-    allows: &'a AtomicU8,
-}
-
-impl RecordGuard<'_> {
-    pub(crate) fn conflicts(&self, access: Access) -> impl Iterator<Item = &Arc<Command>> {
-        self.record.conflicts(access)
-    }
-
-    pub(crate) fn add(&mut self, command: &Arc<Command>, access: Access) {
-        self.update(|record| record.add(command, access));
-    }
-
-    fn update(&mut self, change: impl FnOnce(&mut Record)) {
-        change(&mut self.record);
-        self.allows.store(rank(self.record.allows()), Ordering::Release);
     }
 }

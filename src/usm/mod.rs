@@ -7,7 +7,7 @@ mod record;
 pub use crate::sys::MemoryAdvice;
 pub(crate) use allocation::Allocation;
 pub(crate) use pool::{Pool, Reuse};
-pub(crate) use record::Access;
+pub(crate) use record::{Access, Claim};
 
 use crate::sys::Kind;
 

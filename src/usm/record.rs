@@ -1,8 +1,12 @@
-//! The record of the commands that use one allocation.
+//! The record of the commands that use one allocation, and its locking.
+//!
+//! `tests/loom` compiles this file too, so it takes its locks and atomics from `crate::sync`.
 
 use crate::event::Command;
+use crate::sync::{AtomicU8, Mutex, MutexGuard, lock};
 use smallvec::SmallVec;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 /// What a command or the host does to an allocation. `Write` includes reading.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,7 +30,7 @@ impl Record {
     }
 
     /// Adds a command that was ordered after its [`conflicts`](Record::conflicts).
-    pub(crate) fn add(&mut self, command: &Arc<Command>, access: Access) {
+    fn add(&mut self, command: &Arc<Command>, access: Access) {
         if access == Access::Write {
             self.reads.clear();
             self.write = Some(command.clone());
@@ -46,12 +50,72 @@ impl Record {
         self.reads.retain(|read| !read.is_finished());
     }
 
-    /// The strongest access that the host may make without waiting.
-    pub(super) fn allows(&self) -> Option<Access> {
-        self.write.is_none().then_some(if self.reads.is_empty() {
-            Access::Write
-        } else {
-            Access::Read
-        })
+    /// How many kinds of [`Access`], from the weakest, the host may make without waiting.
+    fn allowed(&self) -> u8 {
+        if self.write.is_some() { 0 } else { 1 + u8::from(self.reads.is_empty()) }
+    }
+}
+
+/// A record that threads share.
+pub(crate) struct SharedRecord {
+    record: Mutex<Record>,
+    /// What [`Record::allowed`] says, so that host access needs no lock.
+    allowed: AtomicU8,
+}
+
+impl SharedRecord {
+    pub(super) fn new(record: Record) -> Self {
+        Self { allowed: AtomicU8::new(record.allowed()), record: Mutex::new(record) }
+    }
+
+    pub(super) fn snapshot(&self) -> Record {
+        lock(&self.record).clone()
+    }
+
+    /// Blocks until the commands submitted so far no longer conflict with `access` by the host.
+    #[inline]
+    pub(crate) fn wait_for(&self, access: Access) {
+        if self.allowed.load(Ordering::Acquire) <= access as u8 {
+            self.wait_for_conflicts(access);
+        }
+    }
+
+    #[cold]
+    fn wait_for_conflicts(&self, access: Access) {
+        // A failure is not ours to report: the command's event or `Queue::wait` does that.
+        self.snapshot().conflicts(access).for_each(|command| _ = command.wait());
+        self.update(&mut lock(&self.record), Record::prune);
+    }
+
+    fn update(&self, locked: &mut Record, change: impl FnOnce(&mut Record)) {
+        change(locked);
+        self.allowed.store(locked.allowed(), Ordering::Release);
+    }
+}
+
+/// The records that one command uses, locked from before it is ordered until it is in them.
+pub(crate) struct Claim<'a>(SmallVec<[(&'a SharedRecord, MutexGuard<'a, Record>, Access); 4]>);
+
+impl<'a> Claim<'a> {
+    /// Takes one lock for each record, by address, for its strongest access.
+    pub(crate) fn new(uses: impl Iterator<Item = (&'a SharedRecord, Access)>) -> Self {
+        let mut uses: SmallVec<[_; 8]> = uses.collect();
+        uses.sort_unstable_by_key(|(shared, access)| {
+            (std::ptr::from_ref(*shared), std::cmp::Reverse(*access))
+        });
+        uses.dedup_by_key(|(shared, _)| std::ptr::from_ref(*shared));
+        Self(uses.iter().map(|&(shared, access)| (shared, lock(&shared.record), access)).collect())
+    }
+
+    /// The commands that must end before this one may begin.
+    pub(crate) fn conflicts(&self) -> impl Iterator<Item = &Arc<Command>> {
+        self.0.iter().flat_map(|(_, record, access)| record.conflicts(*access))
+    }
+
+    /// Records `command`, which was ordered after the conflicts, and unlocks.
+    pub(crate) fn settle(mut self, command: &Arc<Command>) {
+        for (shared, record, access) in &mut self.0 {
+            shared.update(record, |record| record.add(command, *access));
+        }
     }
 }
