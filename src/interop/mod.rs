@@ -2,4 +2,6 @@
 
 #[cfg(feature = "image")]
 pub mod image;
+#[cfg(feature = "mpi")]
+pub mod mpi;
 pub mod native;
