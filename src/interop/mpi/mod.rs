@@ -1,0 +1,213 @@
+#![doc = include_str!("../../../docs/mpi.md")]
+
+mod link;
+mod reduction;
+
+pub use reduction::Reduction;
+
+use crate::buffer::sealed::Memory;
+use crate::buffer::{Destination, HostBuffer, Source};
+use crate::compute::Scalar;
+use crate::device::Device;
+use crate::error::error;
+use crate::event::Event;
+use crate::info;
+use crate::queue::{Queue, Submission};
+use crate::{Error, Result};
+use bytemuck::Pod;
+use link::{Link, Shape, Vote};
+use std::alloc::Layout;
+use std::any::type_name;
+use std::fmt;
+use xxhash_rust::xxh3::xxh3_64;
+
+/// This process's place among the ranks of an MPI job, and its way to the others.
+///
+/// It stays on the thread that made it, as MPI requires. Dropping it waits for every rank to do
+/// the same, discards messages that were never received, and finalizes MPI. The
+/// [module's page](self) has an example.
+pub struct World {
+    link: Link,
+}
+
+impl World {
+    /// Starts MPI, which a process can do only once. Every rank must call this.
+    ///
+    /// A program that no launcher started is a world of one rank.
+    pub fn init() -> Result<World> {
+        Link::open().map(|link| Self { link })
+    }
+
+    /// This process's number, in `0..size()`.
+    pub fn rank(&self) -> usize {
+        self.link.rank
+    }
+
+    /// The number of ranks.
+    pub fn size(&self) -> usize {
+        self.link.size
+    }
+
+    /// This process's number among the ranks on its machine.
+    pub fn local_rank(&self) -> usize {
+        self.link.local_rank
+    }
+
+    /// The device for this rank: the ranks on a machine take turns over its best kind of device.
+    ///
+    /// Those are the devices with the type and backend of the default one, so a GPU that two
+    /// backends serve counts once.
+    pub fn local_device(&self) -> Result<Device> {
+        let best = Device::select("")?;
+        let mut devices =
+            Device::get_devices_of_type(best.get_info::<info::device::DeviceType>()?)?;
+        devices.retain(|device| device.get_backend() == best.get_backend());
+        Ok(devices.into_iter().cycle().nth(self.local_rank()).unwrap_or(best))
+    }
+
+    /// Sends what `source` holds after the commands submitted so far to rank `to`.
+    ///
+    /// Blocks until `queue` has copied it to the host, but never for the receiver, so ranks that
+    /// all send before they receive cannot deadlock. `source` is free again on return.
+    pub fn send<T: Pod>(&self, queue: &Queue, source: &impl Source<T>, to: usize) -> Result<()> {
+        let to = self.link.peer(to)?;
+        let shape = Shape::of::<T>(source.region().len)?;
+        let staged = stage(queue, source)?;
+        // SAFETY: the copy has filled the allocation with this shape, and nothing else uses it.
+        unsafe { self.link.send(staged.region().allocation.clone(), shape, to) }
+    }
+
+    /// Receives the next message from rank `from` into `destination`, which must be as long.
+    ///
+    /// Blocks until the message has reached the host, but never for the commands that use
+    /// `destination`. The event is that of the copy into it, which later commands follow.
+    ///
+    /// A refused message stays the next one. [`Error::LengthMismatch`] gives its length.
+    pub fn receive<T: Pod>(
+        &self,
+        queue: &Queue,
+        destination: &mut impl Destination<T>,
+        from: usize,
+    ) -> Result<Event> {
+        let peer = self.link.peer(from)?;
+        let region = destination.region();
+        let wanted = Shape::of::<T>(region.len)?;
+        // The copy would refuse too, but only once the message is gone.
+        queue.check_uses(&Submission::default().writes(region.allocation).between_devices())?;
+
+        let Some(shape) = self.link.peek(peer)? else {
+            return Err(error!(Runtime, "cannot receive from rank {from}: it has left the world"));
+        };
+        if shape.element_size != wanted.element_size {
+            return Err(error!(
+                InvalidArgument,
+                "cannot receive {} elements of {} bytes from rank {from} as {}, which has {}; \
+                 receive them as the type that was sent",
+                shape.len,
+                shape.element_size,
+                type_name::<T>(),
+                wanted.element_size
+            ));
+        }
+        if shape.len != wanted.len {
+            let source_len = shape.len as usize;
+            return Err(Error::LengthMismatch { source_len, destination_len: region.len });
+        }
+        // SAFETY: the message fills the buffer before the copy reads it.
+        let staged = unsafe { staging::<T>(queue, region.len) }?;
+        // SAFETY: the buffer has the message's shape, and nothing else uses it.
+        unsafe { self.link.receive(staged.region().pointer(), shape, peer) }?;
+        queue.copy(&staged, destination)
+    }
+
+    /// Replaces each element of `data` with the reduction of that element over all ranks.
+    ///
+    /// Every rank must call this, with the same reduction, type and length. If they differ, or one
+    /// rank's call is refused, all get an error and no `data` changes.
+    ///
+    /// Blocks until the result has reached the host. The event is that of the copy into `data`.
+    pub fn all_reduce<T: Scalar>(
+        &self,
+        queue: &Queue,
+        reduction: Reduction,
+        data: &mut impl Destination<T>,
+    ) -> Result<Event> {
+        let len = data.region().len;
+        let prepared = Shape::of::<T>(len).and_then(|shape| {
+            let operation = reduction.operation::<T>()?;
+            // SAFETY: the reduction fills the buffer before the copy reads it.
+            let result = unsafe { staging::<T>(queue, len) }?;
+            Ok((shape, operation, stage(queue, data)?, result))
+        });
+        // A rank that has failed still votes, or the others would wait for it for ever.
+        let votes = self.link.vote(Vote {
+            leaving: false,
+            failed: prepared.is_err().then_some(self.rank()),
+            len: prepared.as_ref().map_or(0, |(shape, ..)| shape.len),
+            kind: xxh3_64(format!("{reduction:?} {}", type_name::<T>()).as_bytes()) as i32,
+        })?;
+        let (shape, operation, own, result) = prepared?;
+
+        let (least, greatest) = (votes.least, votes.greatest);
+        if greatest.leaving {
+            return Err(error!(Runtime, "cannot all-reduce: a rank has left the world"));
+        }
+        if let Some(rank) = greatest.failed {
+            return Err(error!(
+                Runtime,
+                "cannot all-reduce: the call failed on rank {rank}, whose own error says why"
+            ));
+        }
+        if least.len != greatest.len {
+            return Err(error!(
+                InvalidArgument,
+                "cannot all-reduce: the ranks give from {} to {} elements, and rank {} gives \
+                 {len}; the lengths must be equal",
+                least.len,
+                greatest.len,
+                self.rank()
+            ));
+        }
+        if least.kind != greatest.kind {
+            return Err(error!(
+                InvalidArgument,
+                "cannot all-reduce: rank {} asks for the {reduction:?} of {}, and another for \
+                 something else; the reduction and the type must be the same",
+                self.rank(),
+                type_name::<T>()
+            ));
+        }
+        let (from, to) = (own.region().pointer(), result.region().pointer());
+        // SAFETY: both are idle buffers of `len` elements of the operation's type, `own` is
+        // filled, and the vote shows that all ranks make the same call.
+        unsafe { self.link.all_reduce(from, to, shape.len, operation.datatype, operation.op) }?;
+        queue.copy(&result, data)
+    }
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "World(rank {} of {})", self.rank(), self.size())
+    }
+}
+
+/// Pinned memory that no command uses. Memory from `alloc_uninit` may still be in use, and waiting
+/// for it would put MPI behind the queue's kernels.
+///
+/// # Safety
+/// Each element must be written before it is read.
+unsafe fn staging<T: Pod>(queue: &Queue, len: usize) -> Result<HostBuffer<T>> {
+    let layout = Layout::array::<T>(len)
+        .map_err(|cause| error!(OutOfMemory, "cannot stage {len} elements: {cause}"))?;
+    let allocation = queue.staging(layout)?;
+    // SAFETY: it is host memory for `len` elements, and the caller writes before reading.
+    Ok(unsafe { HostBuffer::new(allocation, len) })
+}
+
+/// A finished copy of `source` in pinned memory.
+fn stage<T: Pod>(queue: &Queue, source: &impl Source<T>) -> Result<HostBuffer<T>> {
+    // SAFETY: the buffer is given out only after the copy has filled it.
+    let mut staged = unsafe { staging(queue, source.region().len) }?;
+    queue.copy(source, &mut staged)?.wait()?;
+    Ok(staged)
+}
