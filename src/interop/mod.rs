@@ -2,6 +2,8 @@
 
 #[cfg(feature = "image")]
 pub mod image;
+#[cfg(feature = "mpi")]
+pub mod mpi;
 pub mod native;
 #[cfg(feature = "ndarray")]
 mod ndarray;
