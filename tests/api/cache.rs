@@ -257,3 +257,48 @@ fn a_device_global_works_after_other_programs_were_dropped() {
         },
     );
 }
+
+/// A limit on the size of files cuts the write short: by a signal, or if that is ignored, by an error.
+#[test]
+fn a_cache_that_is_full_read_only_or_killed_mid_write_only_rebuilds() {
+    use std::os::unix::process::ExitStatusExt;
+    let Some(queue) = opencl_queue() else { return };
+    let source = || putting(&queue, "#define VALUE 5", &KernelCache::default());
+    if let Ok(fault) = std::env::var("FAULT") {
+        // SAFETY: these calls have no preconditions.
+        unsafe {
+            libc::signal(
+                libc::SIGXFSZ,
+                if fault == "killed" { libc::SIG_DFL } else { libc::SIG_IGN },
+            );
+            if fault == "read-only" {
+                // Root can write anywhere. The driver is loaded first, while its folder can be read.
+                run(&source().cache(KernelCache::disabled()));
+                libc::seteuid(65534);
+            } else {
+                set_limit(libc::RLIMIT_FSIZE, 1000);
+            }
+        }
+        return assert_eq!([run(&source()), run(&source())], [(5, false); 2]);
+    }
+    if is_child() {
+        return assert_eq!([run(&source()), run(&source())], [(5, false), (5, true)]);
+    }
+    for (fault, mode, left) in
+        [("full", 0o700, &[][..]), ("read-only", 0o555, &[]), ("killed", 0o700, &[1000])]
+    {
+        let folder = tempfile::tempdir().unwrap();
+        fs::set_permissions(&folder, Permissions::from_mode(mode)).unwrap();
+        let output =
+            rerun().env("ONEAPI_RS_CACHE", folder.path()).env("FAULT", fault).output().unwrap();
+        match fault {
+            "killed" => assert_eq!(output.status.signal(), Some(libc::SIGXFSZ)),
+            _ => assert_clean(&output),
+        }
+        let sizes: Vec<_> =
+            files(folder.path()).iter().map(|file| file.metadata().unwrap().len()).collect();
+        assert_eq!(sizes, left, "{fault}");
+        fs::set_permissions(&folder, Permissions::from_mode(0o700)).unwrap();
+        assert_clean(&rerun().env("ONEAPI_RS_CACHE", folder.path()).output().unwrap());
+    }
+}

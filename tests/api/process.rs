@@ -1,6 +1,7 @@
-//! Start-up and exit, each in a process of its own.
+//! Start-up and scarce resources, each in a process of its own.
 
 use crate::support::*;
+use futures::FutureExt;
 use oneapi_rs::prelude::*;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -104,57 +105,67 @@ fn the_programs_signal_handlers_keep_firing() {
 }
 
 #[test]
-fn exit_is_clean_while_other_threads_launch_free_and_build() {
-    if !is_child() {
-        return (0..3)
-            .for_each(|_| assert_clean(&rerun().env("ONEAPI_RS_CACHE", "off").output().unwrap()));
-    }
-    const SOURCE: &str = "KERNEL(1) void bump(int *out) { out[ITEM(1).get_global_id(0)] += 1; }";
-    let queue = Queue::new();
-    queue.get_context().set_pool_limit(0);
-    let kernel = build(&queue, SOURCE).unwrap().get_kernel("bump").unwrap();
-    std::thread::scope(|scope| {
-        for _ in 0..2 {
-            scope.spawn(|| {
-                loop {
-                    let mut buffer = queue.upload(&[0_i32; 4096]).unwrap();
-                    // SAFETY: one element for each work-item.
-                    let event = unsafe { queue.launch(4096, &kernel, (&mut buffer,)) }.unwrap();
-                    event.on_complete(|result| result.unwrap());
-                }
-            });
-        }
-        scope.spawn(|| {
-            (0..1000)
-                .for_each(|round| drop(build(&queue, &format!("{SOURCE} // {round}")).unwrap()))
-        });
-        std::thread::sleep(std::time::Duration::from_millis(300));
-        std::process::exit(0);
-    });
-}
-
-#[test]
-fn exit_is_clean_while_another_thread_starts_the_runtime_or_its_compiler() {
-    let Ok(delay) = std::env::var("DELAY_MS") else {
-        for delay in ["5", "20", "35", "50", "100", "200", "400"] {
-            assert_clean(
-                &rerun().env("DELAY_MS", delay).env("ONEAPI_RS_CACHE", "off").output().unwrap(),
-            );
-        }
-        return;
-    };
-    std::thread::spawn(|| build(&Queue::new(), "KERNEL(1) void nothing() {}"));
-    // The harness then exits, on the main thread.
-    std::thread::sleep(std::time::Duration::from_millis(delay.parse().unwrap()));
-}
-
-#[test]
 fn an_old_cpp_library_either_works_or_is_named_as_the_cause() {
     isolated(
         |child| child.env("LD_PRELOAD", "libstdc++.so.6"),
         || match Queue::try_new() {
             Ok(_) => round_trip(),
             failed => assert_error!(failed, NoDevice, "driver cannot be loaded", "libstdc++"),
+        },
+    );
+}
+
+#[test]
+fn memory_exhausted_under_a_cap_is_an_error_and_a_small_allocation_then_works() {
+    isolated(
+        |child| child,
+        || {
+            let queue = Queue::new();
+            round_trip();
+            let cap = (process_status("VmSize") as u64 + 700 * 1024) * 1024;
+            set_limit(libc::RLIMIT_AS, cap);
+            let mut held = Vec::new();
+            let failure = loop {
+                match queue.alloc_host::<u8>(128 << 20).and_then(Pending::wait) {
+                    Ok(buffer) if held.len() < 16 => held.push(buffer),
+                    other => break other,
+                }
+            };
+            assert_error!(failure, OutOfMemory, "134217728 bytes");
+            assert_error!(queue.download(&held[0]), OutOfMemory);
+            round_trip();
+            held.pop();
+            assert_eq!(queue.alloc_host::<u8>(100 << 20).unwrap().wait().unwrap()[77], 0);
+        },
+    );
+}
+
+#[test]
+fn a_panicking_waker_or_callback_harms_nothing_else() {
+    struct Bomb;
+    impl Drop for Bomb {
+        fn drop(&mut self) {
+            panic!("a payload that panics on purpose");
+        }
+    }
+    struct Panics;
+    impl std::task::Wake for Panics {
+        fn wake(self: std::sync::Arc<Self>) {
+            std::panic::panic_any(Bomb);
+        }
+    }
+    isolated(
+        |child| child,
+        || {
+            let (queue, (sender, receiver)) = (Queue::new(), std::sync::mpsc::channel());
+            let (mut event, waker) = (keep_busy(&queue), std::sync::Arc::new(Panics).into());
+            assert!(event.poll_unpin(&mut std::task::Context::from_waker(&waker)).is_pending());
+            event.on_complete(|_| std::panic::panic_any(Bomb));
+            let later = keep_busy(&queue);
+            later.on_complete(move |result| sender.send(result).unwrap());
+            futures::executor::block_on(later).unwrap();
+            receiver.recv().unwrap().unwrap();
+            assert!(matches!(event.now_or_never(), Some(Ok(()))));
         },
     );
 }

@@ -58,7 +58,12 @@ pub fn is_child() -> bool {
 pub fn rerun() -> Command {
     let mut command = Command::new(std::env::current_exe().unwrap());
     command
-        .args(["--exact", std::thread::current().name().unwrap(), "--nocapture"])
+        .args([
+            "--exact",
+            std::thread::current().name().unwrap(),
+            "--nocapture",
+            "--include-ignored",
+        ])
         .env(CHILD, "1");
     command
 }
@@ -70,6 +75,7 @@ pub fn isolated(configure: impl FnOnce(&mut Command) -> &mut Command, body: impl
     }
     let output = configure(&mut rerun()).env(CHILD, "1").output().unwrap();
     assert_clean(&output);
+    eprint!("{}", String::from_utf8_lossy(&output.stderr));
     assert!(String::from_utf8_lossy(&output.stdout).contains("1 passed"), "the child ran no test");
 }
 
@@ -83,6 +89,13 @@ pub fn process_status(field: &str) -> usize {
     let status = std::fs::read_to_string("/proc/self/status").unwrap();
     let line = status.lines().find_map(|line| line.strip_prefix(field)?.strip_prefix(':')).unwrap();
     line.split_whitespace().next().unwrap().parse().unwrap()
+}
+
+/// Lowers a limit of this process, or with `RLIM_INFINITY` lifts it again.
+pub fn set_limit(resource: libc::__rlimit_resource_t, value: u64) {
+    let limit = libc::rlimit { rlim_cur: value, rlim_max: libc::RLIM_INFINITY };
+    // SAFETY: the pointer is valid for the call.
+    assert_eq!(unsafe { libc::setrlimit(resource, &limit) }, 0);
 }
 
 /// Narrow headers build several times faster than `<sycl/sycl.hpp>`.

@@ -1,0 +1,133 @@
+//! Exit, with work in flight and other threads busy. Each in a process of its own.
+
+use crate::support::*;
+use oneapi_rs::prelude::*;
+use std::cell::RefCell;
+use std::time::Duration;
+
+const BUMP: &str = "KERNEL(1) void bump(int *out) { out[ITEM(1).get_global_id(0)] += 1; }";
+
+/// Exits as many children, each at another moment.
+fn exit_while_busy(rounds: u64) {
+    let Ok(round) = std::env::var("ROUND") else {
+        return (0..rounds).for_each(|round| {
+            assert_clean(&rerun().env("ROUND", round.to_string()).output().unwrap())
+        });
+    };
+    let (queue, round) = (Queue::new(), round.parse::<u64>().unwrap());
+    queue.get_context().set_pool_limit(0);
+    let source = queue.get_context().create_kernel_bundle_from_source(&format!("{PRELUDE}{BUMP}"));
+    let source = source.unwrap();
+    let kernel = source.build().unwrap().get_kernel("bump").unwrap();
+    for (queue, kernel) in both_orders().into_iter().zip([kernel.clone(), kernel]) {
+        std::thread::spawn(move || {
+            for turn in 0_u64.. {
+                let mut buffer = queue.upload(&[0_i32; 4096]).unwrap();
+                let event = launch(&queue, 4096, &kernel, (&mut buffer,)).unwrap();
+                match turn % 16 {
+                    0 => futures::executor::block_on(event).unwrap(),
+                    _ => event.on_complete(|result| result.unwrap()),
+                }
+            }
+        });
+    }
+    // Exit waits for a running compiler, which takes a second.
+    let source = if round % 5 == 0 { source.cache(KernelCache::disabled()) } else { source };
+    std::thread::spawn(move || {
+        loop {
+            source.build().unwrap();
+        }
+    });
+    std::thread::sleep(Duration::from_millis(20 + round * 37 % 200));
+    // Otherwise the harness exits, on the main thread.
+    if round % 2 == 0 {
+        std::process::exit(0);
+    }
+}
+
+#[test]
+fn exit_is_clean_while_other_threads_launch_free_and_build() {
+    exit_while_busy(4);
+}
+
+#[test]
+#[ignore = "takes a minute or two"]
+fn soak_a_hundred_exits_are_clean() {
+    exit_while_busy(100);
+}
+
+#[test]
+fn exit_is_clean_while_another_thread_starts_the_runtime_or_its_compiler() {
+    let Ok(delay) = std::env::var("DELAY_MS") else {
+        for delay in ["5", "20", "35", "50", "100", "200", "400"] {
+            assert_clean(
+                &rerun().env("DELAY_MS", delay).env("ONEAPI_RS_CACHE", "off").output().unwrap(),
+            );
+        }
+        return;
+    };
+    std::thread::spawn(|| build(&Queue::new(), "KERNEL(1) void nothing() {}"));
+    // The harness then exits, on the main thread.
+    std::thread::sleep(Duration::from_millis(delay.parse().unwrap()));
+}
+
+/// Uses its handles once more as it is dropped.
+struct Handles {
+    queue: Queue,
+    kernel: Kernel,
+    buffer: SharedBuffer<i32>,
+    _pending: Pending<Vec<i32>>,
+}
+
+impl Drop for Handles {
+    fn drop(&mut self) {
+        launch(&self.queue, 1, &self.kernel, (&mut self.buffer,)).unwrap();
+        println!("dropped with {}", self.buffer[0]);
+    }
+}
+
+#[test]
+fn handles_in_thread_locals_work_until_they_are_dropped() {
+    thread_local!(static HANDLES: RefCell<Option<Handles>> = const { RefCell::new(None) });
+    fn keep_handles() {
+        // Made first, so that it is dropped after any thread-local that the runtime makes.
+        HANDLES.set(None);
+        let queue = Queue::new();
+        let kernel = build(&queue, BUMP).unwrap().get_kernel("bump").unwrap();
+        let mut buffer = queue.alloc_shared(1).unwrap().wait().unwrap();
+        launch(&queue, 1, &kernel, (&mut buffer,)).unwrap();
+        let _pending = queue.download(&buffer).unwrap();
+        HANDLES.set(Some(Handles { queue, kernel, buffer, _pending }));
+    }
+    if !is_child() {
+        let output = rerun().env("ONEAPI_RS_CACHE", "off").output().unwrap();
+        assert_clean(&output);
+        return assert_eq!(
+            String::from_utf8_lossy(&output.stdout).matches("dropped with 2").count(),
+            2
+        );
+    }
+    std::thread::spawn(keep_handles).join().unwrap();
+    keep_handles();
+    std::process::exit(0);
+}
+
+#[test]
+fn an_exit_handler_can_drop_a_kernel_and_gets_errors() {
+    static KEPT: std::sync::Mutex<Option<(Queue, Kernel)>> = std::sync::Mutex::new(None);
+    extern "C" fn handler() {
+        let (queue, _kernel) = KEPT.lock().unwrap().take().unwrap();
+        assert_error!(queue.barrier(), Runtime, "exiting");
+        println!("the handler ran");
+    }
+    if !is_child() {
+        let output = rerun().env("ONEAPI_RS_CACHE", "off").output().unwrap();
+        assert_clean(&output);
+        return assert!(String::from_utf8_lossy(&output.stdout).contains("the handler ran"));
+    }
+    // SAFETY: the handler can run at any time from now on.
+    unsafe { libc::atexit(handler) };
+    let queue = Queue::new();
+    let kernel = build(&queue, BUMP).unwrap().get_kernel("bump").unwrap();
+    *KEPT.lock().unwrap() = Some((queue, kernel));
+}
