@@ -122,7 +122,8 @@ pub(crate) unsafe fn each_into<S: Sink>(
     let most = kernels.first.limits_in(queue.context().handle(), queue.device())?.work_group_size;
     let local = crate::range::good_group_size(*len, queue.device()).next_power_of_two().min(most);
     // SAFETY: the arguments are the parameters that `generate::source` lists, and the submission
-    // names their buffers. Each work-item below the length touches its own zipped elements, and
+    // names their buffers and keeps the flags.
+    // Each work-item below the length touches its own zipped elements, and
     // reads others only within bounds, from buffers that the borrows keep apart from the written.
     let output = sink.accept(submission, |steps| unsafe {
         reused.iter().try_for_each(|flags| steps.memset(flags.pointer(), 0, flags.size()))?;

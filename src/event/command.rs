@@ -160,9 +160,10 @@ impl Command {
     /// Blocks until the command ends, records how, and lets its payload go.
     pub(super) fn conclude(&self) -> &Outcome {
         let outcome = self.outcome.get_or_init(|| {
-            // The status of a failed command reads "complete"; only waiting tells.
+            // The status of a failed command reads "complete"; only waiting tells. A wait that
+            // fails is taken to mean that the command has ended, as no backend says more.
             let result = self.events.wait().and_then(|()| {
-                // SAFETY: the wait has returned.
+                // SAFETY: the wait has succeeded.
                 lock(&self.payload).as_ref().map_or(Ok(()), |payload| unsafe { payload.verdict() })
             });
             let failure = result.err().map(|error| {

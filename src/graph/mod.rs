@@ -7,6 +7,8 @@ pub use recorder::Recorder;
 
 use crate::compute::faults::Flags;
 use crate::compute::template::{Capture, Value};
+use crate::context::Context;
+use crate::device::Device;
 use crate::error::error;
 use crate::event::Payload;
 use crate::kernel::arguments::{Content, Object};
@@ -41,7 +43,9 @@ use std::sync::{Arc, OnceLock};
 pub struct Graph(Arc<Inner>);
 
 struct Inner {
-    queue: Queue,
+    // Not a queue: its commands in flight hold the graph, so it would never be dropped.
+    context: Context,
+    device: Device,
     /// Dropped first, as it points into the nodes. `None` if the device gains nothing from it.
     native: OnceLock<Option<sys::Graph>>,
     replayed: AtomicBool,
@@ -75,10 +79,10 @@ impl Graph {
     pub fn record(queue: &Queue, record: impl FnOnce(&Recorder) -> Result<()>) -> Result<Graph> {
         let recorder = Recorder { queue: queue.clone(), nodes: Default::default() };
         record(&recorder)?;
-        Ok(Self::new(recorder.queue, recorder.nodes.into_inner()))
+        Ok(Self::new(queue.context(), queue.device(), recorder.nodes.into_inner()))
     }
 
-    fn new(queue: Queue, nodes: Vec<Node>) -> Self {
+    fn new(context: &Context, device: &Device, nodes: Vec<Node>) -> Self {
         let mut uses = BTreeMap::new();
         for (command, node) in nodes.iter().enumerate() {
             for (allocation, access) in &node.uses {
@@ -91,7 +95,8 @@ impl Graph {
             }
         }
         Self(Arc::new(Inner {
-            queue,
+            context: context.clone(),
+            device: device.clone(),
             native: OnceLock::new(),
             replayed: AtomicBool::new(false),
             nodes,
@@ -168,7 +173,7 @@ impl Graph {
         for step in &mut nodes[command].steps {
             indices.iter().for_each(|index| step.set_value(*index, bytes));
         }
-        *self = Self::new(self.0.queue.clone(), nodes);
+        *self = Self::new(&self.0.context, &self.0.device, nodes);
     }
 }
 

@@ -33,17 +33,17 @@ impl Queue {
     /// and by `&mut` if any command writes it. So the host can change inputs between replays.
     pub fn replay(&self, graph: &Graph, borrows: impl Borrows) -> Result<Event> {
         let graph = &graph.0;
-        if self.context() != graph.queue.context() {
+        if *self.context() != graph.context {
             return Err(error!(
                 WrongContext,
                 "the graph was recorded for another context than this queue's"
             ));
         }
-        if self.device() != graph.queue.device() {
+        if *self.device() != graph.device {
             return Err(error!(
                 WrongDevice,
                 "the graph was recorded for {}, but this queue runs on {}",
-                graph.queue.device(),
+                graph.device,
                 self.device()
             ));
         }
@@ -55,8 +55,9 @@ impl Queue {
         // Each node's reach was checked when it was recorded.
         let mut submission = Submission::named("graph").keeps(replay.clone()).between_devices();
         graph.uses.values().for_each(|(allocation, access, _)| submission.add(allocation, *access));
-        let native = graph.native();
-        // SAFETY: the submission names every allocation of the steps and keeps their kernels. No
+        let native = graph.native(self);
+        // SAFETY: the submission names every allocation of the steps, and keeps their kernels and
+        // the copies of the flags. No
         // user can touch that memory meanwhile: it is dropped, or borrowed as the steps need it.
         self.submit(submission, |stream| unsafe {
             match native {
@@ -77,14 +78,14 @@ impl Inner {
 
     /// SYCL's own graph, where that is faster. It is made at the second replay, since making it
     /// is slow and a graph whose values keep changing is replayed only once.
-    fn native(&self) -> Option<&sys::Graph> {
+    fn native(&self, queue: &Queue) -> Option<&sys::Graph> {
         let make = || {
-            let device = self.queue.device();
+            let device = &self.device;
             let gains = !device.is_cpu()
                 && self.steps().count() > 1
                 && device.has(Aspect::ExtOneapiLimitedGraph);
             // SAFETY: the nodes hold what their steps point to. If it fails, the steps still work.
-            gains.then(|| unsafe { sys::Graph::new(self.queue.native(), self.steps()) }.ok())?
+            gains.then(|| unsafe { sys::Graph::new(queue.native(), self.steps()) }.ok())?
         };
         self.replayed
             .swap(true, Ordering::Relaxed)

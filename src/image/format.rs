@@ -36,7 +36,7 @@ macro_rules! formats {
 
         $(
             $(#[$doc])*
-            #[derive(Debug)]
+            #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
             pub enum $name {}
 
             impl sealed::Sealed for $name {}

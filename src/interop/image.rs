@@ -1,6 +1,7 @@
 //! The `image` crate's buffers, with the feature `image`.
 
 use crate::Result;
+use crate::error::error;
 use crate::event::Pending;
 use crate::image::{
     Image, PixelFormat, R8Unorm, R32Float, R32Uint, Rgba8Unorm, Rgba32Float, Rgba32Uint,
@@ -12,19 +13,19 @@ use bytemuck::Pod;
 /// A format that the `image` crate has too.
 pub trait PictureFormat: PixelFormat {
     /// That crate's pixel type, such as `Rgba<u8>`.
-    type Colour: ::image::Pixel<Subpixel: Pod> + 'static;
+    type Color: ::image::Pixel<Subpixel: Pod + Send + Sync> + 'static;
 }
 
 /// The `image` crate's buffer for the format `F`, such as `RgbaImage` for `Rgba8Unorm`.
 pub type Picture<F> = ImageBuffer<
-    <F as PictureFormat>::Colour,
-    Vec<<<F as PictureFormat>::Colour as ::image::Pixel>::Subpixel>,
+    <F as PictureFormat>::Color,
+    Vec<<<F as PictureFormat>::Color as ::image::Pixel>::Subpixel>,
 >;
 
 macro_rules! pictures {
-    ($($format:ty: $colour:ty),*) => {$(
+    ($($format:ty: $color:ty),*) => {$(
         impl PictureFormat for $format {
-            type Colour = $colour;
+            type Color = $color;
         }
     )*};
 }
@@ -36,7 +37,7 @@ impl Queue {
     pub fn upload_picture<F: PictureFormat>(&self, picture: &Picture<F>) -> Result<Image<F, 2>> {
         let size = [picture.width(), picture.height()].map(|side| side as usize);
         // Its vector may be longer than its pixels.
-        let samples = size[0] * size[1] * usize::from(<F::Colour as ::image::Pixel>::CHANNEL_COUNT);
+        let samples = size[0] * size[1] * usize::from(<F::Color as ::image::Pixel>::CHANNEL_COUNT);
         self.upload_image(size, bytemuck::cast_slice(&picture.as_raw()[..samples]))
     }
 
@@ -47,10 +48,13 @@ impl Queue {
     ) -> Result<Pending<Picture<F>>> {
         // A device's limits keep the sides far below 2³².
         let [width, height] = image.size().map(|side| side as u32);
+        let (len, mut samples) = (image.size().iter().product::<usize>(), Vec::new());
+        samples
+            .try_reserve_exact(len * usize::from(<F::Color as ::image::Pixel>::CHANNEL_COUNT))
+            .map_err(|cause| error!(OutOfMemory, "cannot download {len} pixels: {cause}"))?;
         Ok(self.download_image(image, ..)?.map(move |pixels| {
-            let mut picture = ImageBuffer::new(width, height);
-            picture.copy_from_slice(bytemuck::cast_slice(&pixels));
-            picture
+            samples.extend_from_slice(bytemuck::cast_slice(&pixels));
+            ImageBuffer::from_raw(width, height, samples).expect("the samples fill the picture")
         }))
     }
 }

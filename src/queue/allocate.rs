@@ -48,7 +48,7 @@ impl Queue {
 
     /// A device buffer of `len` copies of `value`.
     pub fn alloc_filled<T: Pod>(&self, len: usize, value: T) -> Result<DeviceBuffer<T>> {
-        // SAFETY: the fill covers the buffer, and all later uses follow it.
+        // SAFETY: the fill covers the buffer, and all later uses follow it, as in `upload`.
         let mut buffer = unsafe { self.alloc_uninit(len) }?;
         self.fill(&mut buffer, value)?;
         Ok(buffer)

@@ -15,6 +15,7 @@ use std::marker::PhantomData;
 ///
 /// It borrows its buffers for `'a`. To read a device buffer between launches, pass it by `&`: the
 /// kernel may still write it.
+#[must_use = "call `enqueue` to run it"]
 pub struct BoundLaunch<'a> {
     queue: Queue,
     kernel: Kernel,

@@ -9,9 +9,19 @@ use std::sync::Arc;
 use tracing::Span;
 use tracing::span::EnteredSpan;
 
+/// A span, whose subscriber cannot unwind through its drop. That would kill the thread that wakes
+/// all futures, or leave a call before it has waited for a copy into the caller's slice.
+pub(super) struct Contained<S>(Option<S>);
+
+impl<S> Drop for Contained<S> {
+    fn drop(&mut self) {
+        contain_panics(|| drop(self.0.take()));
+    }
+}
+
 /// Keeps a command's span open for as long as the command keeps its payload.
 struct Traced {
-    span: Option<Span>,
+    _span: Contained<Span>,
     payload: Option<Arc<dyn Payload>>,
 }
 
@@ -22,22 +32,16 @@ impl Payload for Traced {
     }
 }
 
-impl Drop for Traced {
-    fn drop(&mut self) {
-        // The subscriber may run here on the thread that wakes all futures.
-        contain_panics(|| drop(self.span.take()));
-    }
-}
-
 impl Submission<'_> {
     /// Opens the command's span. A subscriber is arbitrary code, so no lock may be held, here or
     /// when the result is dropped.
-    pub(super) fn in_span(mut self, name: &str, device: &Device) -> (Self, EnteredSpan) {
+    pub(super) fn in_span(mut self, name: &str, device: &Device) -> (Self, Contained<EnteredSpan>) {
         let span = tracing::debug_span!(target: "oneapi_rs", "command", name, %device);
         if !span.is_disabled() {
-            let traced = Traced { span: Some(span.clone()), payload: self.payload.take() };
+            let traced =
+                Traced { _span: Contained(Some(span.clone())), payload: self.payload.take() };
             self.payload = Some(Arc::new(traced));
         }
-        (self, span.entered())
+        (self, Contained(Some(span.entered())))
     }
 }

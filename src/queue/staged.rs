@@ -8,6 +8,7 @@ use super::{Queue, Submission};
 use crate::Result;
 use crate::buffer::Region;
 use crate::event::Event;
+use crate::info::Backend;
 use crate::sync::lock;
 use crate::sys::Steps;
 use crate::usm::Allocation;
@@ -19,10 +20,15 @@ const CHUNK: usize = 4 << 20;
 const MOST_THREADS: usize = 8;
 
 impl Queue {
-    /// Whether `size` bytes of ordinary memory should go in chunks. A profiling queue keeps to one
-    /// command, so that its event times the whole transfer.
-    pub(super) fn is_worth_chunks(&self, size: usize) -> bool {
-        size >= 4 * CHUNK && !self.device().is_cpu() && !self.inner.timeline.profiling
+    /// Whether a slice of `size` bytes goes in chunks, if it is not staged whole.
+    pub(super) fn takes_chunks(&self, size: usize) -> bool {
+        let device = self.device();
+        // The slice may be another device's shared buffer, and OpenCL deadlocks on such a copy.
+        let must =
+            self.context().get_devices().len() > 1 && device.get_backend() == Backend::OpenCl;
+        // A profiling queue keeps to one command, so that its event times the whole transfer.
+        let gains = size >= 4 * CHUNK && !device.is_cpu() && !self.inner.timeline.profiling;
+        size > 0 && must || gains
     }
 
     /// Blocks until `bytes`, which must be as large as `to`, have arrived.

@@ -59,7 +59,8 @@ impl Queue {
 
     /// A new device buffer that holds a copy of `data`. Blocks only as [`Queue::write`] does.
     pub fn upload<T: Pod>(&self, data: &[T]) -> Result<DeviceBuffer<T>> {
-        // SAFETY: the write covers the buffer, and all later uses follow it.
+        // SAFETY: the write covers the buffer, and all later uses follow it. Should the device fail,
+        // the host can only copy out whatever bytes that memory holds.
         let mut buffer = unsafe { self.alloc_uninit(data.len()) }?;
         self.write(data, &mut buffer)?;
         Ok(buffer)
@@ -78,12 +79,12 @@ impl Queue {
         check_lengths(data.len(), to.len)?;
         let submission = Submission::named("write").writes(to.allocation);
         let size = size_of_val(data);
-        if self.is_worth_chunks(size) {
+        if size > STAGED_WRITE && self.takes_chunks(size) {
             return self.write_chunks(bytemuck::cast_slice(data), to);
         }
         if size > STAGED_WRITE {
             // SAFETY: the submission writes the region's allocation, and `data` stays borrowed
-            // until the wait below has returned.
+            // until the wait below has returned: nothing unwinds once a step is enqueued.
             let event = self.submit(submission, |stream| unsafe {
                 stream.copy(to.pointer(), data.as_ptr().cast(), size)
             })?;
@@ -101,12 +102,12 @@ impl Queue {
         let from = source.region();
         check_lengths(from.len, data.len())?;
         let (size, to) = (size_of_val(data), data.as_mut_ptr().cast::<u8>());
-        if self.is_worth_chunks(size) {
+        if self.takes_chunks(size) {
             // SAFETY: these are the bytes of `data`, and only initialised ones are written.
             return self.read_chunks(from, unsafe { from_raw_parts_mut(to.cast(), size) });
         }
         // SAFETY: the submission reads the region's allocation, and `data` stays borrowed until
-        // the wait has returned.
+        // the wait has returned, as in `write`.
         self.submit(Submission::named("read").reads(from.allocation), |stream| unsafe {
             stream.copy(to, from.pointer(), size)
         })?
@@ -122,7 +123,7 @@ impl Queue {
         let submission = Submission::named("download").reads(from.allocation);
 
         if self.inner.device.is_cpu() || size > STAGED_DOWNLOAD {
-            let event = if self.is_worth_chunks(size) {
+            let event = if size > STAGED_DOWNLOAD && self.takes_chunks(size) {
                 // SAFETY: the vector has room for `size` bytes, and nothing else knows of it.
                 self.read_chunks(from, unsafe {
                     from_raw_parts_mut(landing.pointer().cast(), size)

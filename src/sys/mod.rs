@@ -118,7 +118,8 @@ impl Items {
 #[derive(Debug)]
 pub(crate) struct Handle<T>(NonNull<T>);
 
-// SAFETY: SYCL's objects may be used and destroyed on any thread, and on several at once.
+// SAFETY: SYCL's objects may be used and destroyed on any thread, and on several at once. The
+// exceptions are a graph's draft, which never leaves `Graph::new`, and two handles to one kernel.
 unsafe impl<T> Send for Handle<T> {}
 // SAFETY: as above.
 unsafe impl<T> Sync for Handle<T> {}

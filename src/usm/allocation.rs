@@ -12,7 +12,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 /// Memory that commands can use.
 ///
 /// Invariant: each unfinished command that touches the memory is in `record`, or ends before one
-/// that is. Dropping hands both to the pool, which frees or reuses nothing ahead of the record.
+/// that is, or has the allocation to itself in its payload.
+/// Dropping hands both to the pool, which frees or reuses nothing ahead of the record.
 pub(crate) struct Allocation {
     /// `None` for 0 bytes, which the runtime cannot allocate.
     slab: Option<Slab>,

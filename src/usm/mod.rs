@@ -26,7 +26,7 @@ pub(crate) mod sealed {
 macro_rules! memory_kinds {
     ($($(#[$doc:meta])* $name:ident = $kind:ident;)*) => {$(
         $(#[$doc])*
-        #[derive(Debug)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum $name {}
 
         impl MemoryKind for $name {}

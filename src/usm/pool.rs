@@ -283,3 +283,24 @@ fn size_classes_waste_little() {
     assert_eq!([1, 128, 129, 4097, 1 << 26].map(size_class), [128, 128, 256, 4608, 1 << 26]);
     assert_eq!(size_class((1 << 34) + 1), (1 << 34) + (2 << 20));
 }
+
+/// The runtime's own `free` waits for some commands, which would hide a mistake here.
+#[cfg(test)]
+#[test]
+fn memory_is_freed_only_after_its_commands() -> Result<()> {
+    use crate::buffer::sealed::Memory;
+    use crate::event::Event;
+    struct Witness(Event, std::sync::mpsc::Sender<bool>);
+    impl Drop for Witness {
+        fn drop(&mut self) {
+            _ = self.1.send(self.0.command().has_ended());
+        }
+    }
+    let queue = crate::queue::Queue::try_new()?;
+    let mut buffer = queue.alloc_device::<u8>(64 << 20)?.wait()?;
+    let (sender, receiver) = std::sync::mpsc::channel();
+    let last = (0..30).try_fold(queue.barrier()?, |_, byte| queue.fill(&mut buffer, byte))?;
+    buffer.region().allocation.dispose(Witness(last, sender));
+    assert_eq!(receiver.recv(), Ok(true));
+    Ok(())
+}

@@ -254,10 +254,11 @@ fn required_work_group_sizes_and_single_tasks_are_honoured() -> Result<()> {
 
 #[test]
 fn ids_go_beyond_32_bits() -> Result<()> {
-    let queue = Queue::new();
-    for (kernel, items) in kernels("last_id").iter().zip([(1 << 31) + 4096, (1 << 32) + 4096]) {
+    // An out-of-order queue launches through SYCL's handler, which has limits of its own.
+    let cases = kernels("last_id").into_iter().zip([(1 << 32) + 4096, (1 << 31) + 4096]);
+    for ((kernel, items), queue) in cases.zip(both_orders().into_iter().rev()) {
         let out = buffer![&queue; 0_u64]?;
-        launch(&queue, items, kernel, (&out,))?;
+        launch(&queue, items, &kernel, (&out,))?;
         assert_eq!(contents(&queue, &out), [items as u64 - 1]);
     }
     Ok(())
@@ -337,9 +338,9 @@ fn a_const_pointer_is_a_read_and_any_other_a_write() -> Result<()> {
 fn one_kernel_serves_many_threads_with_their_own_arguments() {
     for bundle in BUNDLES.iter() {
         std::thread::scope(|scope| {
-            for thread in 0..4 {
+            for (thread, queue) in (0..).zip([both_orders(), both_orders()].concat()) {
                 scope.spawn(move || {
-                    let (queue, iota) = (Queue::new(), bundle.get_kernel("iota").unwrap());
+                    let iota = bundle.get_kernel("iota").unwrap();
                     let mut out = buffer![&queue; -1.0_f32; 2000].unwrap();
                     let expected: Vec<_> =
                         (0..2000).map(|i| (10_000 * thread + i) as f32).collect();

@@ -134,3 +134,21 @@ fn builds_and_commands_have_spans() -> oneapi_rs::Result<()> {
     assert!(closed().contains("command{name=\"invert\""), "{}", closed());
     Ok(())
 }
+
+#[cfg(feature = "tracing")]
+#[test]
+fn a_panicking_subscriber_does_not_cut_a_read_short() -> oneapi_rs::Result<()> {
+    use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
+    struct Panics;
+    impl<S: tracing::Subscriber> Layer<S> for Panics {
+        fn on_exit(&self, _: &tracing::Id, _: Context<'_, S>) {
+            panic!("a subscriber that panics on purpose");
+        }
+    }
+    let queue = oneapi_rs::queue::Queue::new();
+    let (buffer, mut numbers) = (queue.upload(&[1, 2])?, [0, 0]);
+    let subscriber = tracing_subscriber::registry().with(Panics);
+    tracing::subscriber::with_default(subscriber, || queue.read(&buffer, &mut numbers))?;
+    assert_eq!(numbers, [1, 2]);
+    Ok(())
+}

@@ -100,6 +100,11 @@ fn sub_devices_share_a_context_and_exchange_data_through_the_host() -> Result<()
     first.copy(&on_first, &mut host)?;
     second.copy(&host, &mut on_second)?;
     assert_eq!(contents(&second, &on_second), [1, 2]);
+    // As a slice, another device's shared buffer cannot be told from ordinary memory.
+    let mut shared = first.alloc_shared::<u32>(LARGE)?.wait()?;
+    shared[LARGE - 1] = 5;
+    second.read(&second.upload(&shared)?.view(LARGE - 2..), &mut shared[..2])?;
+    assert_eq!(shared[..2], [0, 5]);
     assert_error!(
         Queue::builder().device(&parts[0]).context(&Queue::new().get_context()).build(),
         WrongContext

@@ -25,6 +25,9 @@ fn every_kind_of_command_replays_with_new_inputs_and_values() -> Result<()> {
         each!(recorder, (out in &mut out, &x in &scratch) { *out = factor * x + factor })
     })?;
     drop(add);
+    // Would free the scratch buffer, and hand it out again, if the graph did not hold it.
+    recording.get_context().trim_pool();
+    let bystander = buffer![&recording; 9; 3]?;
     assert_eq!(out[..], [0; 3], "recording ran something");
     let original = graph.clone();
     for (round, queue) in (0..8).zip([&recording, &other].into_iter().cycle()) {
@@ -41,6 +44,7 @@ fn every_kind_of_command_replays_with_new_inputs_and_values() -> Result<()> {
     recording.replay(&original, (&input, &mut out))?;
     drop((original, graph, input));
     assert_eq!(out[..], [70, 90, -50]);
+    assert_eq!(contents(&recording, &bystander), [9; 3]);
     Ok(())
 }
 
@@ -119,5 +123,20 @@ fn each_replay_reports_its_own_fault() -> Result<()> {
         );
         assert_eq!(contents(&queue, &out), [11]);
     }
+    Ok(())
+}
+
+#[test]
+fn a_replay_that_nobody_waits_for_lets_its_memory_go() -> Result<()> {
+    let queue = private_queue();
+    let (context, mut buffer) = (queue.get_context(), queue.alloc_device::<u8>(1 << 20)?.wait()?);
+    let graph = Graph::record(&queue, |recorder| recorder.fill(&mut buffer, 1))?;
+    queue.replay(&graph, &mut buffer)?;
+    drop((queue, graph, buffer));
+    let returned = (0..3000).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+        context.pool_size() == 1 << 20
+    });
+    assert!(returned);
     Ok(())
 }

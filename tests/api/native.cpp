@@ -7,3 +7,9 @@ extern "C" void rotate(sycl::queue *queue, const unsigned *from, unsigned *to,
   queue->copy(from + 1, to, len - 1);
   queue->copy(from, to + len - 1, 1);
 }
+
+// Leaves an asynchronous error on the queue.
+extern "C" void fail(sycl::queue *queue) noexcept {
+  auto task = [] { throw std::runtime_error("a host task that fails on purpose"); };
+  queue->submit([&](sycl::handler &handler) { handler.host_task(task); }).wait();
+}

@@ -7,11 +7,12 @@ use oneapi_rs::prelude::*;
 use oneapi_rs_build::toolchain::Search;
 use std::ffi::c_void;
 use std::process::Command;
+use std::sync::LazyLock;
 
 type Rotate = unsafe extern "C" fn(*mut c_void, *const u32, *mut u32, usize);
 
-/// Compiles `native.cpp` for the runtime in use.
-fn rotate() -> Rotate {
+/// `native.cpp`, compiled for the runtime in use.
+static LIBRARY: LazyLock<libloading::Library> = LazyLock::new(|| {
     let folder = tempfile::tempdir().unwrap();
     let [source, library] = ["native.cpp", "libnative.so"].map(|name| folder.path().join(name));
     std::fs::write(&source, include_str!("native.cpp")).unwrap();
@@ -29,15 +30,15 @@ fn rotate() -> Rotate {
     assert_clean(
         &compiler.arg(toolchain.prefix.join("lib").join(toolchain.soname)).output().unwrap(),
     );
-    // SAFETY: it is the library from above, which stays loaded, and that is its function's type.
-    unsafe {
-        *Box::leak(Box::new(libloading::Library::new(library).unwrap())).get(b"rotate").unwrap()
-    }
-}
+    // SAFETY: it is the library from above.
+    unsafe { libloading::Library::new(library) }.unwrap()
+});
 
 #[test]
 fn a_cpp_function_runs_in_order_with_other_queues_and_the_host() -> Result<()> {
-    let (producer, rotate) = (Queue::new(), rotate());
+    let producer = Queue::new();
+    // SAFETY: that is the function's type.
+    let rotate: Rotate = *unsafe { LIBRARY.get(b"rotate") }.unwrap();
     let original = producer.upload(&counting(LARGE))?;
     for (queue, panics) in both_orders().iter().flat_map(|queue| [(queue, false), (queue, true)]) {
         let (mut input, mut output) =
@@ -85,4 +86,21 @@ fn opencl_handles_belong_together() -> Result<()> {
         assert_eq!((status, answer), (0, expected));
     }
     Ok(())
+}
+
+#[test]
+fn an_asynchronous_error_is_returned_and_does_not_abort() {
+    isolated(
+        |child| child,
+        || {
+            let queue = Queue::new();
+            // SAFETY: that is the function's type. It touches no memory, and waits for its task.
+            let (event, ()) = unsafe {
+                let fail = LIBRARY.get::<unsafe extern "C" fn(*mut c_void)>(b"fail").unwrap();
+                queue.submit_native((), |native| fail(native)).unwrap()
+            };
+            assert_error!(event.wait(), Runtime, "fails on purpose");
+            assert_eq!(contents(&queue, &queue.upload(&[1]).unwrap()), [1]);
+        },
+    );
 }

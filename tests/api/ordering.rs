@@ -201,9 +201,18 @@ fn a_graph_of_empty_commands_does_not_hide_an_earlier_write() -> Result<()> {
 #[test]
 fn a_barrier_follows_all_earlier_commands() -> Result<()> {
     for queue in both_orders() {
-        queue.barrier()?.wait()?;
-        let slow = keep_busy(&queue);
-        queue.barrier()?.wait()?;
+        // An idle queue's barrier may have no native event to call back from.
+        let (sender, receiver) = std::sync::mpsc::channel();
+        queue.barrier()?.on_complete(move |result| sender.send(result).unwrap());
+        receiver.recv().unwrap()?;
+        // On a CPU these are kernels, and with an in-order queue SYCL does not see them.
+        let mut buffer = queue.alloc_device::<u32>(LARGE)?.wait()?;
+        let slow = (1..50).map(|value| queue.fill(&mut buffer, value).unwrap()).last().unwrap();
+        // Waiting would itself wait for the earlier commands.
+        let barrier = queue.barrier()?;
+        while barrier.status()? != EventStatus::Complete {
+            std::thread::yield_now();
+        }
         assert_eq!(slow.status()?, EventStatus::Complete);
     }
     Ok(())

@@ -42,3 +42,10 @@ pub(super) fn with_advice(mut log: String) -> String {
     }
     log
 }
+
+#[cfg(test)]
+#[test]
+fn a_log_loses_its_noise_and_names_the_users_lines() {
+    let log = "error: no such file or directory: 'a.cpp'\nrtc_3.cpp:5:2: warning: unused\n";
+    assert_eq!(tidied(log, "\n#line 1 \"mine.cpp\"\n"), "mine.cpp:3:2: warning: unused\n");
+}
