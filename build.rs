@@ -1,9 +1,8 @@
 //! Compiles `sycl-shim/` into the shared library that the crate embeds.
 
-use oneapi_rs_build::toolchain::{Search, Toolchain};
+use oneapi_rs_build::toolchain::{Search, Toolchain, shim};
 use std::error::Error;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 use std::{env, fs};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
@@ -26,19 +25,11 @@ macro_rules! table {
 }
 include!("src/info/table.rs");
 
-fn main() -> ExitCode {
-    match build() {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            // With these lines and a clean exit, cargo fails the build and prints nothing else.
-            error.to_string().lines().for_each(|line| println!("cargo::error={line}"));
-            ExitCode::SUCCESS
-        }
-    }
+fn main() {
+    shim::report(build());
 }
 
 fn build() -> Result {
-    println!("cargo::rerun-if-changed=sycl-shim");
     println!("cargo::rerun-if-env-changed=DOCS_RS");
     if env::var("CARGO_CFG_TARGET_OS")? != "linux" {
         return Err("oneapi-rs supports only Linux".into());
@@ -68,51 +59,14 @@ fn build() -> Result {
     Ok(())
 }
 
-fn compile_shim(toolchain: &Toolchain, out: &Path, shim: &Path) -> Result {
-    let runtime = toolchain.prefix.join("lib").join(&toolchain.soname);
-    println!("cargo::rerun-if-changed={}", runtime.display());
-    println!("cargo::rerun-if-env-changed=ONEAPI_RS_CXXFLAGS");
-
-    // Parsing SYCL's headers takes most of the time, so all files share one translation unit.
-    let mut includes = Vec::new();
-    for entry in fs::read_dir("sycl-shim")? {
-        let path = entry?.path();
-        if path.extension().is_some_and(|extension| extension == "cpp") {
-            includes.push(format!("#include \"{}\"\n", path.display()));
-        }
-    }
-    includes.sort();
-    let unit = out.join("shim.cpp");
-    fs::write(&unit, includes.concat())?;
+fn compile_shim(toolchain: &Toolchain, out: &Path, library: &Path) -> Result {
     fs::write(out.join("table.hpp"), TABLE)?;
-
     let mut build = cc::Build::new();
-    build.cpp(true).std("c++17").opt_level(2).debug(false).pic(true).warnings(true);
-    build.includes([Path::new("."), Path::new("sycl-shim/include"), out]);
+    build.cpp(true).opt_level(2).debug(false).warnings(true).include("sycl-shim/include");
     if let Some(icpx) = &toolchain.icpx {
-        build.compiler(icpx).flag("-no-intel-lib");
+        build.compiler(icpx);
     }
-    // No `-fsycl`: the shim holds no device code. No rpath: the loader opens the runtime first.
-    let mut command = build.try_get_compiler()?.to_command();
-    command.args(["-shared", "-s", "-fvisibility=hidden", "-DSYCL_DISABLE_FSYCL_SYCLHPP_WARNING"]);
-    command.args(env::var("ONEAPI_RS_CXXFLAGS").unwrap_or_default().split_whitespace());
-    command.arg("-isystem").arg(toolchain.prefix.join("include"));
-    command.arg(unit).arg(runtime).args(["-ldl", "-o"]).arg(shim);
-
-    let compiler = command.get_program().to_string_lossy().into_owned();
-    let output = command
-        .output()
-        .map_err(|error| format!("cannot run the C++ compiler `{compiler}`: {error}"))?;
-    if !output.status.success() {
-        let log = String::from_utf8_lossy(&output.stderr);
-        let prefix = toolchain.prefix.display();
-        return Err(format!(
-            "`{compiler}` could not compile the shim against {prefix}.\n\
-             It needs DPC++ 2025.3 or later and the system's C++ headers (g++).\n{log}"
-        )
-        .into());
-    }
-    Ok(())
+    shim::compile(toolchain, build.try_get_compiler()?.to_command(), "sycl-shim", &[], library)
 }
 
 #[cfg(feature = "bindgen")]

@@ -44,6 +44,7 @@ pub mod __private {
     pub use crate::compute::template::{
         AsRead, AsWritten, Call, Cause, Hazard, Operator, Read, Slot, Template, Type, Written, is,
     };
+    pub use crate::interop::companion::*;
     pub use crate::kernel::arguments::{Argument, Arguments};
     pub use oneapi_rs_macros::{each as expand_each, reduce as expand_reduce};
 }

@@ -34,7 +34,6 @@ impl<T> Pending<T> {
     }
 
     /// Converts the value once it is ready.
-    #[cfg(feature = "image")]
     pub(crate) fn map<U>(
         mut self,
         convert: impl FnOnce(T) -> U + Send + Sync + 'static,

@@ -1,12 +1,12 @@
-//! Finds the SYCL runtime and loads the embedded shim, once. Nothing is ever unloaded, because
-//! `dlclose` with work in flight crashes the runtime.
+//! Finds the SYCL runtime and loads the embedded shim, once, and those of companion crates. Nothing
+//! is ever unloaded, because `dlclose` with work in flight crashes the runtime.
 
 use super::{exit, ffi, signals};
 use crate::Result;
 use crate::error::error;
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 use oneapi_rs_build::toolchain::Search;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, c_void};
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::{FromRawFd, IntoRawFd};
@@ -27,8 +27,13 @@ const SYSTEM_LIBRARIES: [&str; 5] =
 const TOOLKIT_LIBRARIES: [&str; 3] =
     ["tcm/latest/lib/libhwloc.so.15", "umf/latest/lib/libumf.so.1", "tbb/latest/lib/libtbb.so.12"];
 
+/// `sycl_shim_lend` of `companion.hpp`.
+type Lend = unsafe extern "C" fn(*mut c_void);
+
 struct Runtime {
     api: ffi::Api,
+    /// Hands the shim's exception guard to a companion's shim.
+    lend: Lend,
     prefix: PathBuf,
 }
 
@@ -57,7 +62,7 @@ fn load() -> Result<Runtime> {
              Install it, or set ONEAPI_RS_ROOT to the folder that holds lib/{SONAME}."
         )
     })?;
-    let api = load_from(&prefix).map_err(|problem| {
+    let (api, lend) = load_from(&prefix).map_err(|problem| {
         error!(
             RuntimeUnavailable,
             "the SYCL runtime in {} cannot be loaded: {problem}",
@@ -65,10 +70,10 @@ fn load() -> Result<Runtime> {
         )
     })?;
     exit::arm();
-    Ok(Runtime { api, prefix })
+    Ok(Runtime { api, lend, prefix })
 }
 
-fn load_from(prefix: &Path) -> Result<ffi::Api, Box<dyn std::error::Error>> {
+fn load_from(prefix: &Path) -> Result<(ffi::Api, Lend), Box<dyn std::error::Error>> {
     // These only help; the libraries that need them report their absence.
     // Intel's libimf crashes while it is relocated unless libm was there before it.
     drop(pin("libm.so.6"));
@@ -80,10 +85,49 @@ fn load_from(prefix: &Path) -> Result<ffi::Api, Box<dyn std::error::Error>> {
     }
     // By its full path, so that the shim needs no rpath and the runtime can be moved.
     pin(prefix.join("lib").join(SONAME))?;
-    let shim =
-        open(shim_file().map_err(|error| format!("no in-memory file for the shim: {error}"))?)?;
+    let shim = open_embedded(SHIM)?;
+    // SAFETY: the type is that of the function.
+    let lend = unsafe { *shim.get::<Lend>(b"sycl_shim_lend")? };
     // SAFETY: the library was compiled from the header that the bindings were generated from.
-    Ok(unsafe { ffi::Api::from_library(shim) }?)
+    Ok((unsafe { ffi::Api::from_library(shim) }?, lend))
+}
+
+/// Loads the shim of the companion library `name`, once `prepare` has opened what that needs.
+/// `prepare` is given the runtime's prefix.
+///
+/// # Safety
+/// `shim` must have been compiled with `companion.hpp`, for this runtime.
+pub(crate) unsafe fn load_companion(
+    name: &str,
+    shim: &[u8],
+    prepare: impl FnOnce(&Path) -> Result<(), Box<dyn std::error::Error>>,
+) -> Result<&'static Library> {
+    let runtime = runtime()?;
+    let _pass = exit::enter_or_park()
+        .ok_or_else(|| error!(Runtime, "cannot load {name}: the process is exiting"))?;
+    let loaded = prepare(&runtime.prefix).and_then(|()| {
+        let shim = &*Box::leak(Box::new(open_embedded(shim)?));
+        // SAFETY: the symbol is the table that `lend` fills, and nothing has read it yet.
+        unsafe { (runtime.lend)(*shim.get::<*mut c_void>(b"sycl_shim_borrowed")?) };
+        Ok(shim)
+    });
+    exit::arm();
+    loaded.map_err(|problem| error!(RuntimeUnavailable, "{name} cannot be loaded: {problem}"))
+}
+
+/// Makes one call into a companion's shim, as into ours.
+///
+/// # Safety
+/// `function` must return what `shim::guard` did.
+pub(crate) unsafe fn call_companion(
+    action: &str,
+    function: impl FnOnce() -> *const c_void,
+) -> Result<()> {
+    super::call(action, |_| function().cast())
+}
+
+fn open_embedded(shim: &[u8]) -> Result<Library, Box<dyn std::error::Error>> {
+    Ok(open(shim_file(shim).map_err(|error| format!("no in-memory file for the shim: {error}"))?)?)
 }
 
 fn open(name: impl AsRef<OsStr>) -> Result<Library, libloading::Error> {
@@ -96,8 +140,8 @@ fn pin(name: impl AsRef<OsStr>) -> Result<(), libloading::Error> {
     open(name).map(std::mem::forget)
 }
 
-/// Puts the shim in an anonymous file and returns its path.
-fn shim_file() -> io::Result<String> {
+/// Puts a shim in an anonymous file and returns its path.
+fn shim_file(shim: &[u8]) -> io::Result<String> {
     // SAFETY: the name is a C string.
     let descriptor = unsafe { libc::memfd_create(c"oneapi-rs-shim".as_ptr(), libc::MFD_CLOEXEC) };
     if descriptor < 0 {
@@ -105,7 +149,7 @@ fn shim_file() -> io::Result<String> {
     }
     // SAFETY: the descriptor is new and ours alone.
     let mut file = unsafe { File::from_raw_fd(descriptor) };
-    file.write_all(SHIM)?;
+    file.write_all(shim)?;
     // It stays open: `dlopen` knows a library by its path, which must not come to name another.
     Ok(format!("/proc/self/fd/{}", file.into_raw_fd()))
 }

@@ -27,6 +27,7 @@ pub(crate) use kernel::{Bundle, Kernel, KernelLimits, Program, Source};
 pub(crate) use loader::{
     SONAME, driver_problem, load_problem, runtime_prefix, set_start_up_variable,
 };
+pub(crate) use loader::{call_companion, load_companion};
 pub(crate) use queue::Queue;
 pub use stream::MemoryAdvice;
 pub(crate) use stream::{Argument, Graph, Range, Step, Steps, Stream};

@@ -1,5 +1,8 @@
 //! Where a SYCL installation is looked for, at build time and at run time.
 
+pub mod mkl;
+pub mod shim;
+
 use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -26,6 +29,8 @@ struct Place {
 pub struct Search {
     places: Vec<Place>,
     pinned: bool,
+    /// Where Intel's installer puts what is looked for, under its own folder.
+    component: &'static str,
 }
 
 impl Search {
@@ -36,18 +41,12 @@ impl Search {
 
     /// Like [`Search::from_environment`], and has cargo rerun the build script on a change.
     pub fn from_build_script() -> Self {
-        Self::new(|name| {
-            // `PATH` differs between a shell and an editor, which would rebuild on every switch.
-            if name != "PATH" {
-                println!("cargo::rerun-if-env-changed={name}");
-            }
-            std::env::var_os(name)
-        })
+        Self::new(watched_variable)
     }
 
     fn new(environment: impl Fn(&str) -> Option<OsString>) -> Self {
         let variable = |name: &str| environment(name).filter(|v| !v.is_empty()).map(PathBuf::from);
-        let mut search = Self { places: Vec::new(), pinned: false };
+        let mut search = Self { places: Vec::new(), pinned: false, component: "compiler/latest" };
         if let Some(root) = variable(ROOT_VARIABLE) {
             search.add(Some(root), ROOT_VARIABLE);
             search.pinned = true;
@@ -56,24 +55,30 @@ impl Search {
         search.add(variable("CMPLR_ROOT"), "setvars.sh");
         search.add(variable("ONEAPI_ROOT"), "setvars.sh");
         search.add(variable("PATH").and_then(|path| prefix_of_icpx(&path)), "icpx on PATH");
-        search.add(variable("CONDA_PREFIX"), "the active conda environment");
-        search.add(variable("VIRTUAL_ENV"), "the active Python environment");
-        search.add(Some("/opt/intel/oneapi".into()), "oneAPI's default folder");
+        search.add_usual_places(variable, &MANAGED);
+        search
+    }
+
+    /// Adds the active environments, oneAPI's folder and the `managed` folders of the script.
+    fn add_usual_places(&mut self, variable: impl Fn(&str) -> Option<PathBuf>, managed: &[&str]) {
+        self.add(variable("CONDA_PREFIX"), "the active conda environment");
+        self.add(variable("VIRTUAL_ENV"), "the active Python environment");
+        self.add(Some("/opt/intel/oneapi".into()), "oneAPI's default folder");
         let data =
             variable("XDG_DATA_HOME").or_else(|| Some(variable("HOME")?.join(".local/share")));
-        for prefix in
-            data.iter().flat_map(|data| MANAGED.map(|name| data.join("oneapi-rs").join(name)))
+        for prefix in data
+            .iter()
+            .flat_map(|data| managed.iter().map(|name| data.join("oneapi-rs").join(name)))
         {
-            search.places.push(Place {
+            self.places.push(Place {
                 prefix,
                 reason: "scripts/with-sycl",
                 marker: Some(MANAGED_MARKER),
             });
         }
-        search
     }
 
-    /// Adds a last place to look in, unless `ONEAPI_RS_ROOT` has fixed the choice.
+    /// Adds a last place to look in, unless a variable has fixed the choice.
     pub fn add(&mut self, prefix: Option<PathBuf>, reason: &'static str) {
         if let Some(prefix) = prefix.filter(|_| !self.pinned) {
             let prefix = std::path::absolute(&prefix).unwrap_or(prefix);
@@ -95,7 +100,7 @@ impl Search {
         self.places
             .iter()
             .filter(|place| place.marker.is_none_or(|marker| place.prefix.join(marker).exists()))
-            .flat_map(|place| [place.prefix.join("compiler/latest"), place.prefix.clone()])
+            .flat_map(|place| [place.prefix.join(self.component), place.prefix.clone()])
     }
 }
 
@@ -106,6 +111,15 @@ impl fmt::Display for Search {
             .iter()
             .try_for_each(|place| writeln!(f, "  {} ({})", place.prefix.display(), place.reason))
     }
+}
+
+/// Reads a variable in a build script, and has cargo rerun that on a change.
+fn watched_variable(name: &str) -> Option<OsString> {
+    // `PATH` differs between a shell and an editor, which would rebuild on every switch.
+    if name != "PATH" {
+        println!("cargo::rerun-if-env-changed={name}");
+    }
+    std::env::var_os(name)
 }
 
 fn prefix_of_icpx(path: &Path) -> Option<PathBuf> {
@@ -141,7 +155,7 @@ mod tests {
     use super::*;
     use std::fs;
 
-    fn put(path: PathBuf, text: &str) {
+    pub(super) fn put(path: PathBuf, text: &str) {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, text).unwrap();
     }

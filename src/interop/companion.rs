@@ -1,0 +1,97 @@
+//! What a companion crate such as `oneapi-rs-mkl` needs beyond [`native`](super::native). It pins
+//! this crate's exact version.
+
+use crate::buffer::borrows::{Borrowed, Sealed};
+use crate::buffer::{Borrows, Destination, Region, Source};
+use crate::event::Pending;
+use crate::usm::Access;
+use crate::{Error, Result, sys};
+use bytemuck::Pod;
+use libloading::os::unix::Library;
+use std::ffi::c_void;
+use std::path::Path;
+
+/// An [`Error::InvalidArgument`].
+pub fn invalid_argument(message: String) -> Error {
+    Error::InvalidArgument { message }
+}
+
+/// An [`Error::Unsupported`].
+pub fn unsupported(message: String) -> Error {
+    Error::Unsupported { message }
+}
+
+/// An [`Error::RuntimeUnavailable`].
+pub fn runtime_unavailable(message: String) -> Error {
+    Error::RuntimeUnavailable { message }
+}
+
+/// Any buffer or view, borrowed for [`submit_native`](crate::queue::Queue::submit_native).
+#[expect(missing_debug_implementations, reason = "users cannot name it")]
+pub struct Operand<'a>(Region<'a>, Access);
+
+impl<'a> Operand<'a> {
+    /// Memory that the command reads.
+    pub fn read<T: Pod>(memory: &'a impl Source<T>) -> Self {
+        Self(memory.region(), Access::Read)
+    }
+
+    /// Memory that the command may write.
+    pub fn write<T: Pod>(memory: &'a mut impl Destination<T>) -> Self {
+        Self((*memory).region(), Access::Write)
+    }
+
+    /// The number of elements.
+    pub fn count(&self) -> usize {
+        self.0.len
+    }
+
+    /// The first element.
+    pub fn pointer(&self) -> *mut c_void {
+        self.0.pointer().cast()
+    }
+}
+
+impl Borrows for Operand<'_> {}
+
+impl Sealed for Operand<'_> {
+    fn list<'a>(&'a self, all: &mut Vec<Borrowed<'a>>) {
+        all.push(Borrowed { allocation: self.0.allocation, access: self.1, whole: false });
+    }
+}
+
+/// Converts the value of `pending` once it is ready.
+pub fn map_pending<T: 'static, U>(pending: Pending<T>, convert: fn(T) -> U) -> Pending<U>
+where
+    U: 'static,
+{
+    pending.map(convert)
+}
+
+/// Has `object` dropped on a background thread, once the commands so far on `token` have ended.
+pub fn drop_behind<T: Pod>(token: &impl Source<T>, object: impl Send + 'static) {
+    token.region().allocation.dispose(object);
+}
+
+/// Loads the shim of the library `name` for good, once `prepare` has opened what that needs.
+/// `prepare` is given the runtime's prefix.
+///
+/// # Safety
+/// `shim` must come from `oneapi_rs_build::toolchain::shim::compile`, for this runtime.
+pub unsafe fn load_shim(
+    name: &str,
+    shim: &[u8],
+    prepare: impl FnOnce(&Path) -> Result<(), Box<dyn std::error::Error>>,
+) -> Result<&'static Library> {
+    // SAFETY: `compile` adds `companion.hpp`.
+    unsafe { sys::load_companion(name, shim, prepare) }
+}
+
+/// Calls such a shim through the exit gate. `action` completes "cannot …".
+///
+/// # Safety
+/// `function` must return null, or what `shim::guard` did.
+pub unsafe fn call_shim(action: &str, function: impl FnOnce() -> *const c_void) -> Result<()> {
+    // SAFETY: the caller's duty is the same.
+    unsafe { sys::call_companion(action, function) }
+}
