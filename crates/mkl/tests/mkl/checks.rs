@@ -1,0 +1,66 @@
+//! Refusals, which come before oneMKL is needed.
+
+use crate::support::*;
+use oneapi_rs::prelude::*;
+use oneapi_rs_mkl::blas::{self, Matrix};
+use oneapi_rs_mkl::fft::{Fft, RealFft};
+use oneapi_rs_mkl::rng::Rng;
+
+#[track_caller]
+fn refused<T: std::fmt::Debug>(result: Result<T>, text: &str) {
+    let error = result.unwrap_err();
+    assert!(matches!(error, Error::InvalidArgument { .. }), "{error}");
+    assert!(error.to_string().contains(text), "{error}");
+}
+
+#[test]
+fn matrices_that_do_not_fit_are_refused() -> Result {
+    let [queue, _] = queues();
+    let (input, mut out) = (queue.upload(&[1.0_f32; 8])?, queue.upload(&[5.0_f32; 8])?);
+    let square = Matrix::row_major(&input, 2, 2);
+    let mut gemm = |a, count, stride| {
+        let c = Matrix::row_major(&mut out, 2, 2).batch(count).batch_stride(stride);
+        blas::gemm(&queue, 1.0, a, square, 0.0, c)
+    };
+    let huge = usize::MAX;
+    refused(gemm(Matrix::row_major(&input, 2, 3), 1, 4), "`a` is 2×3, `b` is 2×2");
+    refused(gemm(square.leading_dimension(1), 1, 4), "each stored row has 2 elements");
+    refused(gemm(square.leading_dimension(7), 1, 4), "needs 9 elements, but its buffer has 8");
+    refused(gemm(square.leading_dimension(huge), 1, 4), "but its buffer has 8");
+    refused(gemm(square.leading_dimension(huge).batch(huge), huge, 4), "too many");
+    refused(gemm(square.batch(2), 1, 4), "`a` is a batch of 2 and `c` of 1");
+    refused(gemm(square, 2, 3), "`c` has a batch stride of 3");
+    refused(gemm(square, 2, 5), "needs 9 elements");
+    refused(blas::gemv(&queue, 1.0, square, &input, 0.0, &mut out), "they have 8 and 8");
+    refused(blas::gemv(&queue, 1.0, square.batch(2), &input, 0.0, &mut out), "use gemm");
+    refused(blas::axpy(&queue, 1.0, &input.view(1..), &mut out), "`x` has 7 elements");
+    refused(blas::dot(&queue, &input, &out.view(..2)), "`y` has 2");
+    assert_eq!(read(&queue, &out), [5.0; 8]);
+    Ok(())
+}
+
+#[test]
+fn impossible_plans_and_distributions_are_refused() -> Result {
+    let [queue, _] = queues();
+    refused(Fft::<f32>::new(&queue, [4, 0]), "a length is 0");
+    refused(Fft::<f32>::new(&queue, [1 << 50]), "would not fit");
+    refused(RealFft::<f64>::new(&queue, [1 << 32, 1 << 32]), "would not fit");
+    let (mut rng, mut out) = (Rng::new(0), queue.upload(&[0.0_f32])?);
+    for (low, high) in [(1.0, 1.0), (f32::NAN, 1.0), (f32::MIN, f32::MAX)] {
+        refused(rng.fill_uniform(&queue, &mut out, low, high), "less than `high`");
+    }
+    for (mean, std_dev) in [(0.0, 0.0), (f32::NAN, 1.0), (0.0, f32::INFINITY)] {
+        refused(rng.fill_normal(&queue, &mut out, mean, std_dev), "deviation positive");
+    }
+    Ok(())
+}
+
+#[test]
+#[cfg(not(mkl))]
+fn a_build_without_onemkl_says_how_to_get_it() -> Result {
+    let [queue, _] = queues();
+    let error = blas::nrm2(&queue, &queue.upload(&[1.0_f32])?).unwrap_err();
+    assert!(matches!(error, Error::RuntimeUnavailable { .. }), "{error}");
+    assert!(error.to_string().contains("scripts/with-sycl --mkl"), "{error}");
+    Ok(())
+}

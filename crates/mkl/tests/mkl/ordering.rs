@@ -1,0 +1,110 @@
+//! oneMKL's calls among other commands, futures and exit.
+
+use crate::support::*;
+use futures::executor::block_on;
+use oneapi_rs::prelude::*;
+use oneapi_rs_mkl::blas::{self, Matrix};
+use oneapi_rs_mkl::fft::Fft;
+use oneapi_rs_mkl::{Complex, rng::Rng};
+use std::process::Command;
+use std::time::Duration;
+
+const LEN: usize = 1 << 21;
+
+#[test]
+#[cfg_attr(not(mkl), ignore = "needs oneMKL")]
+fn calls_follow_and_precede_commands_of_any_queue() -> Result {
+    let queues = queues();
+    for (other, queue) in [(0, 0), (0, 1), (1, 0), (1, 1)].map(|(a, b)| (&queues[a], &queues[b])) {
+        let (mut x, mut y) = (other.alloc_filled(LEN, 0.0)?, other.alloc_filled(LEN, 0.0)?);
+        for _ in 0..5 {
+            for _ in 0..4 {
+                each!(other, (x in &mut x) { *x += 1.0 })?;
+            }
+            blas::axpy(queue, 1.0_f64, &x, &mut y)?;
+            each!(other, (y in &mut y) { *y *= 2.0 })?;
+        }
+        let expected = (1..=5).fold(0.0, |y, round| 2.0 * (y + 4.0 * f64::from(round)));
+        assert!(read(other, &y).iter().all(|y| *y == expected));
+    }
+    Ok(())
+}
+
+#[test]
+#[cfg_attr(not(mkl), ignore = "needs oneMKL")]
+fn events_and_values_can_be_awaited_dropped_or_forgotten() -> Result {
+    for queue in queues() {
+        block_on(async {
+            let (x, mut y) = (queue.alloc_filled(LEN, 1.0)?, queue.alloc_filled(LEN, 2.0)?);
+            drop(blas::dot(&queue, &x, &y)?);
+            std::mem::forget(blas::nrm2(&queue, &x)?);
+            blas::axpy(&queue, 3.0_f64, &x, &mut y)?.await?;
+            let dot = blas::dot(&queue, &x, &y)?;
+            drop((x, y));
+            assert_eq!(dot.await?, 5.0 * LEN as f64);
+
+            let mut data = queue.alloc_filled(LEN, Complex::from(1.0_f32))?;
+            let event = Fft::new(&queue, [LEN])?.forward(&mut data)?;
+            queue.fill(&mut data.view_mut(1..), Complex::from(7.0))?.await?;
+            event.await?;
+            assert_eq!(read(&queue, &data.view(..2)), [LEN as f32, 7.0].map(Complex::from));
+            queue.wait()
+        })?;
+    }
+    Ok(())
+}
+
+#[test]
+#[cfg_attr(not(mkl), ignore = "needs oneMKL")]
+fn dropping_a_plan_does_not_wait_for_its_queue() -> Result {
+    for queue in queues() {
+        let fft = Fft::new(&queue, [64])?;
+        let mut data = queue.alloc_filled(64, Complex::from(1.0_f32))?;
+        fft.forward(&mut data)?;
+        let mut slow = queue.alloc_filled(1, 0.5_f64)?;
+        let event = each!(&queue, (x in &mut slow) {
+            for _step in 0..20_000_000 {
+                *x = (*x + 1.0).sqrt();
+            }
+        })?;
+        drop(fft);
+        assert_ne!(event.status()?, EventStatus::Complete);
+        // The descriptor is being freed meanwhile, which must not hold later commands back.
+        (0..20).try_for_each(|_| block_on(queue.fill(&mut data, Complex::from(0.0))?))?;
+    }
+    Ok(())
+}
+
+fn work_for_ever(queue: &Queue, started: &std::sync::mpsc::Sender<()>) -> Result {
+    let (mut a, mut c) = (queue.alloc_filled(1 << 16, 0.0)?, queue.alloc_filled(1 << 16, 0.0)?);
+    loop {
+        Rng::new(1).fill_normal(queue, &mut a, 0.0_f32, 1.0)?;
+        let square = Matrix::row_major(&a, 256, 256);
+        blas::gemm(queue, 1.0, square, square, 0.0, Matrix::row_major(&mut c, 256, 256))?;
+        Fft::<f32>::new(queue, [128, 256])?.forward(&mut c.view_mut(..).cast()?)?;
+        _ = started.send(());
+    }
+}
+
+#[test]
+#[cfg_attr(not(mkl), ignore = "needs oneMKL")]
+fn exit_with_work_in_flight_is_clean() {
+    const DELAY: &str = "MKL_TEST_EXIT_DELAY";
+    if let Ok(delay) = std::env::var(DELAY) {
+        let (started, wait) = std::sync::mpsc::channel();
+        for queue in queues() {
+            let started = started.clone();
+            std::thread::spawn(move || work_for_ever(&queue, &started).unwrap());
+        }
+        drop(started);
+        wait.recv().unwrap();
+        std::thread::sleep(Duration::from_millis(delay.parse().unwrap()));
+        std::process::exit(42);
+    }
+    for delay in ["0", "3", "10", "30"] {
+        let mut child = Command::new(std::env::current_exe().unwrap());
+        child.args(["--include-ignored", "exit_with_work_in_flight"]).env(DELAY, delay);
+        let output = child.output().unwrap();
+        assert_eq!(output.status.code(), Some(42), "{output:?}");
+    }
+}
