@@ -77,7 +77,8 @@ impl<T: Float> RealFft<T> {
     ) -> Result<Event> {
         let (signal, spectrum) = (Operand::read(signal), Operand::write(spectrum));
         self.check(&signal, &spectrum)?;
-        // SAFETY: the plan is real, and the lengths are its own.
+        // SAFETY: the plan is real, and the lengths are its own. Out of place, oneMKL keeps a real
+        // input unless `DESTROY_INPUT` is set.
         unsafe { self.0.compute(true, [signal, spectrum]) }
     }
 

@@ -105,3 +105,25 @@ fn wrong_lengths_are_refused() -> Result {
     assert!(text(real.inverse(&four, &mut signal.view_mut(1..))).contains("`signal`, not 7"));
     Ok(())
 }
+
+fn round_trip<const D: usize>(queue: &Queue, shape: [usize; D]) -> Result {
+    let host = numbers::<f32>(shape.iter().product(), 1);
+    let (fft, signal) = (RealFft::new(queue, shape)?, queue.upload(&host)?);
+    let mut spectrum = queue.alloc_device(fft.spectrum_len())?.wait()?;
+    let mut back = queue.alloc_like(&signal)?.wait()?;
+    fft.forward(&signal, &mut spectrum)?;
+    fft.inverse(&spectrum, &mut back)?;
+    assert!(read(queue, &signal) == host, "the signal of {shape:?} has changed");
+    assert!(read(queue, &back).iter().zip(&host).all(|(a, b)| (a - b).abs() < 1e-3));
+    Ok(())
+}
+
+#[test]
+#[cfg_attr(not(mkl), ignore = "needs oneMKL")]
+fn large_real_transforms_keep_their_signal() -> Result {
+    let [queue, _] = queues();
+    round_trip(&queue, [1 << 20])?;
+    round_trip(&queue, [100_003])?;
+    round_trip(&queue, [512, 384])?;
+    round_trip(&queue, [60, 70, 51])
+}
