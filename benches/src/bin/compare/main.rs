@@ -90,6 +90,10 @@ fn main() -> Result {
     };
     let device = Device::select("")?;
     let mut rows = if device.has(Aspect::Cpu) { rows::for_cpu() } else { rows::for_gpu() };
+    // `run` builds this peer only if oneMKL is installed.
+    if device.has(Aspect::Cpu) && std::env::current_exe()?.with_file_name("mkl-peer").exists() {
+        rows.push(rows::for_mkl());
+    }
     rows.retain(|row| words.is_empty() || words.iter().any(|word| row.title.contains(word)));
 
     println!("{device}\n\n| Task | oneapi-rs | Peer | Peer's figure | Speed-up | Target |");

@@ -42,6 +42,7 @@ impl Row {
             "ocl" => "ocl-peer",
             "sycl-rs" => "sycl-rs-peer",
             "rayon" => "rayon-peer",
+            "C++ oneMKL" => "mkl-peer",
             "CUDA" => "cuda-peer",
             _ => "sycl-peer",
         };
@@ -101,6 +102,11 @@ pub fn for_cpu() -> Vec<Row> {
             .rounds(101)
             .own("Vec", "loop-vec", 0.98),
     ]
+}
+
+pub fn for_mkl() -> Row {
+    Row::new("oneMKL gemm of 1024×1024 doubles", "gemm", Unit::Milliseconds)
+        .peer("C++ oneMKL", 0.98)
 }
 
 pub fn for_gpu() -> Vec<Row> {
