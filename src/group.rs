@@ -88,7 +88,7 @@ impl QueueGroup {
             .zip(parts)
             .map(|(queue, part)| queue.download(part))
             .collect::<Result<_>>()?;
-        let (mut whole, len) = (Vec::new(), parts.iter().map(|part| part.region().len).sum());
+        let (mut whole, len) = (Vec::new(), parts.iter().map(|part| part.__region().len).sum());
         whole
             .try_reserve_exact(len)
             .map_err(|cause| error!(OutOfMemory, "cannot gather {len} elements: {cause}"))?;

@@ -42,7 +42,7 @@ impl Platform {
 
     /// Answers one of the queries in [`info::platform`].
     pub fn get_info<Q: Query<Self>>(&self) -> Result<Q::Value> {
-        info::answer(Q::NAME, &self.0.handle.info(Q::NAME)?)
+        info::answer(Q::__NAME, &self.0.handle.info(Q::__NAME)?)
     }
 
     /// The context that holds all of the platform's devices, which their queues share by default.

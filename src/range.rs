@@ -53,7 +53,7 @@ mod sealed {
     }
 
     pub trait Sealed {
-        fn shape(&self) -> Shape;
+        fn __shape(&self) -> Shape;
     }
 }
 
@@ -64,21 +64,21 @@ fn padded<const D: usize>(sizes: [usize; D], rest: usize) -> [usize; 3] {
 
 impl LaunchRange for usize {}
 impl sealed::Sealed for usize {
-    fn shape(&self) -> Shape {
-        [*self].shape()
+    fn __shape(&self) -> Shape {
+        [*self].__shape()
     }
 }
 
 impl<const D: usize> LaunchRange for [usize; D] {}
 impl<const D: usize> sealed::Sealed for [usize; D] {
-    fn shape(&self) -> Shape {
-        NdRange::from_global(*self).shape()
+    fn __shape(&self) -> Shape {
+        NdRange::from_global(*self).__shape()
     }
 }
 
 impl<const D: usize> LaunchRange for NdRange<D> {}
 impl<const D: usize> sealed::Sealed for NdRange<D> {
-    fn shape(&self) -> Shape {
+    fn __shape(&self) -> Shape {
         Shape {
             dimensions: D,
             global: padded(self.global, 1),

@@ -48,6 +48,8 @@ int main() {
         dot<<<processors * 16, block>>>(b, c, total);
         check(read(total) == 2.0 * len);
       });
+    cudaMemset(a + len - 1, 0, sizeof(double));
+    check(read(a + len - 1) == 0);
     double seconds = time(4, [&](size_t) {
       triad<<<len / block, block>>>(a, b, c, 3);
       cudaDeviceSynchronize();

@@ -32,6 +32,7 @@ struct tasks {
   }
 
   template <class End> double launches(End end) {
+    queue.memset(out, 0, small * sizeof(double)).wait();
     double seconds = time(calls, [&](size_t start) { end(iota(start)); });
     check(last(out, small) == calls + small - 2);
     return seconds;
@@ -85,6 +86,7 @@ struct tasks {
       size_t i = item.get_global_id(0);
       a[i] = b[i] + scalar * c[i];
     };
+    queue.memset(a + len - 1, 0, sizeof(double)).wait();
     sycl::nd_range<1> range(len, cpu ? 2048 : 256);
     double seconds = time(4, [&](size_t) { queue.parallel_for(range, kernel).wait(); });
     check(last(a, len) == 7);
@@ -129,6 +131,8 @@ struct tasks {
     ++scalar;
     if (task == "submit")
       return launches([](sycl::event) {});
+    if (task == "burst")
+      return time(1, [&](size_t) { launches([](sycl::event) {}); }) / calls;
     if (task == "launch-wait")
       return launches([](sycl::event event) { event.wait(); });
     if (task == "launch-await")

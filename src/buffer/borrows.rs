@@ -23,7 +23,7 @@ mod sealed {
     }
 
     pub trait Sealed {
-        fn list<'a>(&'a self, all: &mut Vec<Borrowed<'a>>);
+        fn __list<'a>(&'a self, all: &mut Vec<Borrowed<'a>>);
     }
 }
 
@@ -32,8 +32,8 @@ macro_rules! memory {
         impl<T: Pod, $($generics)*> Borrows for $type {}
 
         impl<T: Pod, $($generics)*> Sealed for $type {
-            fn list<'a>(&'a self, all: &mut Vec<Borrowed<'a>>) {
-                all.push(Borrowed { allocation: self.region().allocation, access: Access::$access, whole: $whole });
+            fn __list<'a>(&'a self, all: &mut Vec<Borrowed<'a>>) {
+                all.push(Borrowed { allocation: self.__region().allocation, access: Access::$access, whole: $whole });
             }
         }
     )*};
@@ -50,16 +50,16 @@ memory! {
 impl<B: Borrows> Borrows for Vec<B> {}
 
 impl<B: Borrows> Sealed for Vec<B> {
-    fn list<'a>(&'a self, all: &mut Vec<Borrowed<'a>>) {
-        self.iter().for_each(|borrow| borrow.list(all));
+    fn __list<'a>(&'a self, all: &mut Vec<Borrowed<'a>>) {
+        self.iter().for_each(|borrow| borrow.__list(all));
     }
 }
 
 impl<B: Borrows, const N: usize> Borrows for [B; N] {}
 
 impl<B: Borrows, const N: usize> Sealed for [B; N] {
-    fn list<'a>(&'a self, all: &mut Vec<Borrowed<'a>>) {
-        self.iter().for_each(|borrow| borrow.list(all));
+    fn __list<'a>(&'a self, all: &mut Vec<Borrowed<'a>>) {
+        self.iter().for_each(|borrow| borrow.__list(all));
     }
 }
 
@@ -69,9 +69,9 @@ macro_rules! tuple {
 
         impl<$($name: Borrows),*> Sealed for ($($name,)*) {
             #[allow(non_snake_case)]
-            fn list<'a>(&'a self, _all: &mut Vec<Borrowed<'a>>) {
+            fn __list<'a>(&'a self, _all: &mut Vec<Borrowed<'a>>) {
                 let ($($name,)*) = self;
-                $($name.list(_all);)*
+                $($name.__list(_all);)*
             }
         }
     };

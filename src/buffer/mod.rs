@@ -77,7 +77,7 @@ pub(crate) mod sealed {
     // These carry `T` because a user's own element type would let them implement a trait that did
     // not, for a buffer of another type or for a shared view.
     pub trait Memory<T> {
-        fn region(&self) -> Region<'_>;
+        fn __region(&self) -> Region<'_>;
     }
 
     /// Whoever borrows it mutably has its region to themselves.
@@ -110,7 +110,7 @@ impl<T: Pod, K: MemoryKind> Buffer<T, K> {
     /// If `range` is out of bounds, as slicing does.
     #[track_caller]
     pub fn view(&self, range: impl RangeBounds<usize>) -> View<'_, T> {
-        View::new(sealed::Memory::region(self)).view(range)
+        View::new(sealed::Memory::__region(self)).view(range)
     }
 
     /// Some of the elements, for commands to write.
@@ -124,7 +124,7 @@ impl<T: Pod, K: MemoryKind> Buffer<T, K> {
 }
 
 impl<T: Pod, K: MemoryKind> sealed::Memory<T> for Buffer<T, K> {
-    fn region(&self) -> Region<'_> {
+    fn __region(&self) -> Region<'_> {
         Region { allocation: &self.allocation, offset: 0, len: self.len }
     }
 }
@@ -142,6 +142,6 @@ impl<T: Pod, K: MemoryKind> Drop for Buffer<T, K> {
 /// Shows no elements, so it never blocks.
 impl<T: Pod, K: MemoryKind> fmt::Debug for Buffer<T, K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:?}Buffer<{}>(len {})", K::KIND, std::any::type_name::<T>(), self.len)
+        write!(f, "{:?}Buffer<{}>(len {})", K::__KIND, std::any::type_name::<T>(), self.len)
     }
 }

@@ -154,13 +154,13 @@ impl<'a, T: Pod> ViewMut<'a, T> {
 }
 
 impl<T: Pod> Memory<T> for View<'_, T> {
-    fn region(&self) -> Region<'_> {
+    fn __region(&self) -> Region<'_> {
         self.region
     }
 }
 
 impl<T: Pod> Memory<T> for ViewMut<'_, T> {
-    fn region(&self) -> Region<'_> {
+    fn __region(&self) -> Region<'_> {
         self.0.region
     }
 }

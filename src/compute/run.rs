@@ -162,10 +162,10 @@ unsafe fn reduce_as<T: Scalar>(
     // SAFETY: each pass writes its part before the next reads it.
     let scratch =
         unsafe { queue.alloc_uninit::<T, DeviceMemory>(counts.clone().sum::<usize>() - 1) }?;
-    let (scratch, result) = (scratch.region(), queue.staging(Layout::new::<T>())?);
+    let (scratch, result) = (scratch.__region(), queue.staging(Layout::new::<T>())?);
     let kept = result.clone();
     let Prepared { kernels, submission, mut arguments, .. } =
-        prepare(queue, &call, Form::Reduce { operator, result: T::KIND, cpu })?;
+        prepare(queue, &call, Form::Reduce { operator, result: T::__KIND, cpu })?;
     let local = if cpu { 1 } else { GPU_GROUP };
 
     let event = queue.submit(submission.writes(scratch.allocation).writes(&result), |stream| {

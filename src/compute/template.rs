@@ -120,7 +120,7 @@ mod sealed {
 )]
 pub trait Value: Copy + sealed::Sealed {
     #[doc(hidden)]
-    const KIND: Kind;
+    const __KIND: Kind;
     /// The bytes, and zeros after them.
     #[doc(hidden)]
     fn __bytes(self) -> [u8; 8];
@@ -131,7 +131,7 @@ macro_rules! values {
         impl sealed::Sealed for $type {}
 
         impl Value for $type {
-            const KIND: Kind = Kind::$kind;
+            const __KIND: Kind = Kind::$kind;
 
             #[inline]
             fn __bytes(self) -> [u8; 8] {
@@ -159,7 +159,7 @@ scalars!(half::f16: F16, half::bf16: Bf16);
 impl<T: Value> sealed::Sealed for &T {}
 
 impl<T: Value> Value for &T {
-    const KIND: Kind = T::KIND;
+    const __KIND: Kind = T::__KIND;
 
     fn __bytes(self) -> [u8; 8] {
         T::__bytes(*self)
@@ -208,11 +208,11 @@ impl Slot {
     }
 
     pub fn argument<T: Value>(value: T) -> Self {
-        Self { role: Role::Argument, kind: T::KIND, bytes: value.__bytes() }
+        Self { role: Role::Argument, kind: T::__KIND, bytes: value.__bytes() }
     }
 
     pub fn of_type<T: Value>(_: Type<T>) -> Self {
-        Self { role: Role::Type, kind: T::KIND, bytes: [0; 8] }
+        Self { role: Role::Type, kind: T::__KIND, bytes: [0; 8] }
     }
 
     /// The value of a literal, widened.
@@ -260,7 +260,7 @@ impl<'a, T: Scalar> Read<'a, T> {
     }
 
     pub fn erase(self) -> Operand<'a> {
-        Operand { region: self.0, kind: T::KIND, written: false }
+        Operand { region: self.0, kind: T::__KIND, written: false }
     }
 }
 
@@ -270,20 +270,20 @@ impl<'a, T: Scalar> Written<'a, T> {
     }
 
     pub fn erase(self) -> Operand<'a> {
-        Operand { region: self.0, kind: T::KIND, written: true }
+        Operand { region: self.0, kind: T::__KIND, written: true }
     }
 }
 
 // The methods are named for the error that a user gets for a `Vec`.
 pub trait AsRead<T: Pod>: Source<T> {
     fn as_buffer_or_view(&self) -> Read<'_, T> {
-        Read(self.region(), PhantomData)
+        Read(self.__region(), PhantomData)
     }
 }
 
 pub trait AsWritten<T: Pod>: Destination<T> {
     fn as_mutable_buffer_or_view(&mut self) -> Written<'_, T> {
-        Written(self.region(), PhantomData)
+        Written(self.__region(), PhantomData)
     }
 }
 

@@ -59,7 +59,7 @@ pub(crate) struct Limits {
 }
 
 fn ask<Q: Query<Device>>(handle: &sys::Device) -> Result<Q::Value> {
-    info::answer(Q::NAME, &handle.info(Q::NAME)?)
+    info::answer(Q::__NAME, &handle.info(Q::__NAME)?)
 }
 
 impl Device {

@@ -122,16 +122,16 @@ impl Graph {
                 "command {command} of the graph does not capture `{name}`; it captures {names:?}"
             ));
         }
-        if let Some(other) = mentions.iter().find(|capture| capture.kind != T::KIND) {
+        if let Some(other) = mentions.iter().find(|capture| capture.kind != T::__KIND) {
             return Err(error!(
                 InvalidArgument,
                 "command {command} of the graph captures `{name}` as {}, not {}",
                 other.kind,
-                T::KIND
+                T::__KIND
             ));
         }
         let indices: Vec<_> = mentions.iter().map(|capture| capture.argument).collect();
-        self.set_value(command, &indices, &value.__bytes()[..T::KIND.passed_size()]);
+        self.set_value(command, &indices, &value.__bytes()[..T::__KIND.passed_size()]);
         Ok(())
     }
 
@@ -150,7 +150,7 @@ impl Graph {
             return Err(error!(InvalidArgument, "command {command} of the graph is not a launch"));
         };
         let index = kernel.signature().position(kernel.name(), name)?;
-        let content: Content<'_> = value.describe().content;
+        let content: Content<'_> = value.__describe().content;
         kernel.signature().check_one(kernel.name(), index, &content, &mut 0)?;
         self.set_value(command, &[index], bytemuck::bytes_of(&value));
         Ok(())

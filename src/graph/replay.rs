@@ -94,7 +94,7 @@ impl Inner {
 
     fn check(&self, borrows: &impl Borrows) -> Result<()> {
         let mut given = Vec::new();
-        borrows.list(&mut given);
+        borrows.__list(&mut given);
         let mut seen = Vec::new();
         for (position, borrowed) in given.iter().enumerate() {
             let refuse = |problem: &str| {

@@ -270,7 +270,7 @@ impl Queue {
         destination: &mut impl Destination<F::Pixel>,
     ) -> Result<Event> {
         let ((origin, size), (allocation, backend, handle), to) =
-            (image.resolve(region)?, image.parts()?, destination.region());
+            (image.resolve(region)?, image.parts()?, destination.__region());
         check_lengths(count(size), to.len)?;
         let layout = layout_of::<F::Pixel>(to.len)?;
         let stage = self.staging(layout)?;
@@ -293,7 +293,7 @@ impl Queue {
         region: impl ImageRegion<D>,
     ) -> Result<Event> {
         let ((origin, size), (allocation, backend, handle), from) =
-            (image.resolve(region)?, image.parts()?, source.region());
+            (image.resolve(region)?, image.parts()?, source.__region());
         check_lengths(from.len, count(size))?;
         let layout = layout_of::<F::Pixel>(from.len)?;
         let stage = self.staging(layout)?;

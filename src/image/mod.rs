@@ -59,7 +59,7 @@ impl<F: PixelFormat, const D: usize> Image<F, D> {
 
     /// The origin and the size of `region`, padded to three dimensions, if it lies inside.
     fn resolve(&self, region: impl ImageRegion<D>) -> Result<([usize; 3], [usize; 3])> {
-        let ranges = region.ranges(self.size);
+        let ranges = region.__ranges(self.size);
         if ranges
             .iter()
             .zip(self.size)
@@ -92,7 +92,7 @@ macro_rules! references {
         impl<F: PixelFormat, const D: usize> arguments::sealed::Sealed for $type {}
 
         impl<F: PixelFormat, const D: usize> KernelArgument for $type {
-            fn describe(&self) -> Argument<'_> {
+            fn __describe(&self) -> Argument<'_> {
                 Content::Image { object: self.object.clone(), dimensions: D, access: Access::$access }.into()
             }
         }
@@ -100,7 +100,7 @@ macro_rules! references {
         impl<F: PixelFormat, const D: usize> Borrows for $type {}
 
         impl<F: PixelFormat, const D: usize> borrows::Sealed for $type {
-            fn list<'a>(&'a self, all: &mut Vec<Borrowed<'a>>) {
+            fn __list<'a>(&'a self, all: &mut Vec<Borrowed<'a>>) {
                 all.push(Borrowed { allocation: &self.object.allocation, access: Access::$access, whole: true });
             }
         }
@@ -118,27 +118,27 @@ pub trait ImageRegion<const D: usize>: sealed::Sealed<D> {}
 
 mod sealed {
     pub trait Sealed<const D: usize> {
-        fn ranges(self, size: [usize; D]) -> [std::ops::Range<usize>; D];
+        fn __ranges(self, size: [usize; D]) -> [std::ops::Range<usize>; D];
     }
 }
 
 impl<const D: usize> ImageRegion<D> for RangeFull {}
 impl<const D: usize> sealed::Sealed<D> for RangeFull {
-    fn ranges(self, size: [usize; D]) -> [Range<usize>; D] {
+    fn __ranges(self, size: [usize; D]) -> [Range<usize>; D] {
         size.map(|end| 0..end)
     }
 }
 
 impl<const D: usize> ImageRegion<D> for [Range<usize>; D] {}
 impl<const D: usize> sealed::Sealed<D> for [Range<usize>; D] {
-    fn ranges(self, _: [usize; D]) -> Self {
+    fn __ranges(self, _: [usize; D]) -> Self {
         self
     }
 }
 
 impl ImageRegion<1> for Range<usize> {}
 impl sealed::Sealed<1> for Range<usize> {
-    fn ranges(self, _: [usize; 1]) -> [Self; 1] {
+    fn __ranges(self, _: [usize; 1]) -> [Self; 1] {
         [self]
     }
 }

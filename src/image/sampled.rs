@@ -64,7 +64,7 @@ impl<F: PixelFormat, const D: usize> Image<F, D> {
 impl arguments::sealed::Sealed for SampledImage<'_> {}
 
 impl KernelArgument for SampledImage<'_> {
-    fn describe(&self) -> Argument<'_> {
+    fn __describe(&self) -> Argument<'_> {
         Content::Sampled { object: self.image.clone(), handle: self.handle }.into()
     }
 }

@@ -70,7 +70,7 @@ impl Sampler {
 impl arguments::sealed::Sealed for &Sampler {}
 
 impl KernelArgument for &Sampler {
-    fn describe(&self) -> Argument<'_> {
+    fn __describe(&self) -> Argument<'_> {
         Content::Sampler(self.object.clone()).into()
     }
 }

@@ -21,7 +21,7 @@ pub trait Query<Object>: sealed::Named {
 pub(crate) mod sealed {
     pub trait Named {
         /// SYCL's name for the query.
-        const NAME: &'static str;
+        const __NAME: &'static str;
     }
 
     /// One item of an answer, which the shim gives as text.
@@ -59,7 +59,7 @@ macro_rules! table {
                     pub struct $query;
 
                     impl super::sealed::Named for $query {
-                        const NAME: &'static str = $name;
+                        const __NAME: &'static str = $name;
                     }
 
                     impl super::Query<super::objects::$object> for $query {

@@ -28,7 +28,7 @@ pub struct OpenClHandles {
 
 /// The USM pointer to the first element of a buffer or view. It dangles if there are no bytes.
 pub fn usm_pointer<T: Pod>(memory: &impl Source<T>) -> *mut T {
-    memory.region().pointer().cast()
+    memory.__region().pointer().cast()
 }
 
 /// The `sycl::queue *` behind `queue`, which lives as long as it does.
@@ -81,7 +81,7 @@ impl Queue {
     ) -> Result<(Event, R)> {
         let (mut list, mut submission, queue) =
             (Vec::new(), Submission::named("native"), sycl_queue(self)?);
-        borrows.list(&mut list);
+        borrows.__list(&mut list);
         list.iter().for_each(|borrowed| submission.add(borrowed.allocation, borrowed.access));
         // What it enqueued before a panic is running, and must be recorded.
         let mut outcome = None;

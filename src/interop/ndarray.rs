@@ -37,7 +37,7 @@ impl Queue {
         source: &impl Source<T>,
         shape: S,
     ) -> Result<Pending<Array<T, S::Dim>>> {
-        let (shape, len) = (shape.into_dimension(), source.region().len);
+        let (shape, len) = (shape.into_dimension(), source.__region().len);
         let fits = shape.size_checked() == Some(len)
             && ArrayView::from_shape(shape.clone(), &vec![(); len]).is_ok();
         if !fits {

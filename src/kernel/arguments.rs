@@ -33,7 +33,7 @@ use std::sync::Arc;
 )]
 pub trait KernelArgument: sealed::Sealed {
     #[doc(hidden)]
-    fn describe(&self) -> Argument<'_>;
+    fn __describe(&self) -> Argument<'_>;
 }
 
 /// All the arguments of a kernel: a tuple of up to 32 [`KernelArgument`]s, or a struct of them
@@ -54,7 +54,7 @@ pub trait KernelArgument: sealed::Sealed {
 )]
 pub trait KernelArgumentList {
     #[doc(hidden)]
-    fn describe_all(&self) -> Arguments<'_>;
+    fn __describe_all(&self) -> Arguments<'_>;
 }
 
 pub(crate) mod sealed {
@@ -210,7 +210,7 @@ macro_rules! arguments {
 
         impl<$($generics)*> KernelArgument for $type {
             #[inline]
-            fn describe(&self) -> Argument<'_> {
+            fn __describe(&self) -> Argument<'_> {
                 let $this = self;
                 $argument
             }
@@ -219,7 +219,7 @@ macro_rules! arguments {
 }
 
 fn memory<T: Pod>(memory: &impl Memory<T>) -> Argument<'_> {
-    let region = memory.region();
+    let region = memory.__region();
     let offset = (region.len > 0 && size_of::<T>() > 0).then_some(region.offset);
     Content::Memory {
         ty: RustType::of::<T>(),
@@ -240,7 +240,7 @@ arguments! {
     [T: Pod] &mut ViewMut<'_, T> => |view| memory::<T>(&**view);
     [T: Pod] Local<T> => |local| Content::Local { ty: RustType::of::<T>(), len: local.len }.into();
     [] Null => |_| Content::Null.into();
-    [A: KernelArgument] Named<'_, A> => |Named(name, argument)| argument.describe().named(name);
+    [A: KernelArgument] Named<'_, A> => |Named(name, argument)| argument.__describe().named(name);
 }
 
 macro_rules! tuple {
@@ -248,9 +248,9 @@ macro_rules! tuple {
         impl<$($name: KernelArgument),*> KernelArgumentList for ($($name,)*) {
             #[inline]
             #[allow(non_snake_case)]
-            fn describe_all(&self) -> Arguments<'_> {
+            fn __describe_all(&self) -> Arguments<'_> {
                 let ($($name,)*) = self;
-                smallvec::smallvec![$($name.describe()),*]
+                smallvec::smallvec![$($name.__describe()),*]
             }
         }
     };

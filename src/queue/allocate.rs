@@ -63,7 +63,7 @@ impl Queue {
         let allocation = Allocation::new(
             &self.inner.pool,
             &self.inner.device,
-            K::KIND,
+            K::__KIND,
             layout_of::<T>(len)?,
             reuse,
         )?;

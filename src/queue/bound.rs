@@ -33,7 +33,7 @@ impl Queue {
         arguments: impl KernelArgumentList + 'a,
     ) -> Result<BoundLaunch<'a>> {
         Ok(BoundLaunch {
-            range: self.check_range(kernel, range.shape())?,
+            range: self.check_range(kernel, range.__shape())?,
             arguments: self
                 .check_list(kernel, &arguments)?
                 .into_iter()
@@ -75,7 +75,7 @@ impl<'a> BoundLaunch<'a> {
                 self.kernel.signature()
             )
         })?;
-        let before = std::mem::replace(slot, argument.describe().detach());
+        let before = std::mem::replace(slot, argument.__describe().detach());
         self.queue
             .check_arguments(&self.kernel, &self.arguments)
             .inspect_err(|_| self.arguments[index] = before)?;
@@ -84,7 +84,7 @@ impl<'a> BoundLaunch<'a> {
 
     /// Changes the range. An error changes nothing.
     pub fn set_range(&mut self, range: impl LaunchRange) -> Result<&mut Self> {
-        self.range = self.queue.check_range(&self.kernel, range.shape())?;
+        self.range = self.queue.check_range(&self.kernel, range.__shape())?;
         Ok(self)
     }
 }

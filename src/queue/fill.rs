@@ -42,7 +42,7 @@ impl Queue {
         destination: &mut impl Destination<T>,
         value: T,
     ) -> Result<S::Output> {
-        let region = destination.region();
+        let region = destination.__region();
         let (start, total) = (region.pointer(), region.len * size_of::<T>());
         let submission = Submission::named("fill").writes(region.allocation);
         let pattern = bytes_of(&value);

@@ -29,7 +29,7 @@ impl Queue {
         memory: &impl Source<T>,
         advice: Option<MemoryAdvice>,
     ) -> Result<Event> {
-        let region = memory.region();
+        let region = memory.__region();
         if region.allocation.kind() != Kind::Shared {
             return Err(error!(
                 InvalidArgument,

@@ -30,7 +30,7 @@ impl Queue {
         kernel: &Kernel,
         arguments: impl KernelArgumentList,
     ) -> Result<Event> {
-        let range = self.check_range(kernel, range.shape())?;
+        let range = self.check_range(kernel, range.__shape())?;
         let arguments = self.check_list(kernel, &arguments)?;
         // SAFETY: all is checked, and the caller vouches for the rest.
         unsafe { Self::launch_into(self, kernel, &range, &arguments) }
@@ -63,7 +63,7 @@ impl Queue {
         kernel: &Kernel,
         list: &'a impl KernelArgumentList,
     ) -> Result<Arguments<'a>> {
-        let mut arguments = list.describe_all();
+        let mut arguments = list.__describe_all();
         kernel.signature().arrange(kernel.name(), &mut arguments)?;
         self.check_arguments(kernel, &arguments)?;
         Ok(arguments)

@@ -135,7 +135,7 @@ impl Queue {
         to: Rect,
         staged: usize,
     ) -> Result<Event> {
-        let (source, destination) = (source.region(), destination.region());
+        let (source, destination) = (source.__region(), destination.__region());
         check(from, source.len, to, destination.len)?;
         // The runtime's 2-D copies abort in a library without device code.
         let mut rows = from.rows().zip(to.rows()).filter(|_| size_of::<T>() > 0).peekable();
@@ -188,7 +188,7 @@ impl Queue {
         destination: &mut impl Destination<T>,
         to: Rect,
     ) -> Result<Event> {
-        check(from, data.len(), to, destination.region().len)?;
+        check(from, data.len(), to, destination.__region().len)?;
         let (packed, mut stage) = self.stage_for::<T>(from)?;
         from.rows()
             .zip(packed.rows())
@@ -210,7 +210,7 @@ impl Queue {
         data: &mut [T],
         to: Rect,
     ) -> Result<()> {
-        check(from, source.region().len, to, data.len())?;
+        check(from, source.__region().len, to, data.len())?;
         let (packed, mut stage) = self.stage_for::<T>(from)?;
         self.copy_rect(source, from, &mut stage, Rect { size: from.size, ..packed })?.wait()?;
         packed.rows().zip(to.rows()).for_each(|(from, to)| data[to].copy_from_slice(&stage[from]));

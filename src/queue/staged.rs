@@ -104,9 +104,9 @@ fn chunks_arrive_in_their_places_on_any_device() -> Result<()> {
     let numbers: Vec<u32> = (0..(5 * CHUNK + 12) as u32 / 4).collect();
     let mut buffer = queue.alloc_filled(numbers.len() + 2, 7_u32)?;
     let inner = buffer.view_mut(1..=numbers.len());
-    queue.write_chunks(bytemuck::cast_slice(&numbers), inner.region())?.wait()?;
+    queue.write_chunks(bytemuck::cast_slice(&numbers), inner.__region())?.wait()?;
     let mut bytes = vec![MaybeUninit::new(0_u8); size_of_val(&numbers[..])];
-    queue.read_chunks(inner.region(), &mut bytes)?;
+    queue.read_chunks(inner.__region(), &mut bytes)?;
     // SAFETY: every byte was initialised from the start.
     let bytes = unsafe { std::slice::from_raw_parts(bytes.as_ptr().cast::<u8>(), bytes.len()) };
     assert!(bytes == bytemuck::cast_slice::<u32, u8>(&numbers));

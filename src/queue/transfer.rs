@@ -45,7 +45,7 @@ impl Queue {
         source: &impl Source<T>,
         destination: &mut impl Destination<T>,
     ) -> Result<S::Output> {
-        let (from, to) = (source.region(), destination.region());
+        let (from, to) = (source.__region(), destination.__region());
         check_lengths(from.len, to.len)?;
         let submission = Submission::named("copy")
             .reads(from.allocation)
@@ -75,7 +75,7 @@ impl Queue {
         data: &[T],
         destination: &mut impl Destination<T>,
     ) -> Result<Event> {
-        let to = destination.region();
+        let to = destination.__region();
         check_lengths(data.len(), to.len)?;
         let submission = Submission::named("write").writes(to.allocation);
         let size = size_of_val(data);
@@ -99,7 +99,7 @@ impl Queue {
 
     /// Copies `source` into `data`, which must be as long, and blocks until that has ended.
     pub fn read<T: Pod>(&self, source: &impl Source<T>, data: &mut [T]) -> Result<()> {
-        let from = source.region();
+        let from = source.__region();
         check_lengths(from.len, data.len())?;
         let (size, to) = (size_of_val(data), data.as_mut_ptr().cast::<u8>());
         if self.takes_chunks(size) {
@@ -116,7 +116,7 @@ impl Queue {
 
     /// Copies `source` into a new vector.
     pub fn download<T: Pod>(&self, source: &impl Source<T>) -> Result<Pending<Vec<T>>> {
-        let from = source.region();
+        let from = source.__region();
         let (len, layout) = (from.len, layout_of::<T>(from.len)?);
         let size = layout.size();
         let landing = Arc::new(Landing::<T>::new(len)?);

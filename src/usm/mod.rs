@@ -19,7 +19,7 @@ pub trait HostAccessible: MemoryKind {}
 
 pub(crate) mod sealed {
     pub trait Sealed {
-        const KIND: crate::sys::Kind;
+        const __KIND: crate::sys::Kind;
     }
 }
 
@@ -32,7 +32,7 @@ macro_rules! memory_kinds {
         impl MemoryKind for $name {}
 
         impl sealed::Sealed for $name {
-            const KIND: Kind = Kind::$kind;
+            const __KIND: Kind = Kind::$kind;
         }
     )*};
 }

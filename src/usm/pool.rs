@@ -300,7 +300,7 @@ fn memory_is_freed_only_after_its_commands() -> Result<()> {
     let mut buffer = queue.alloc_device::<u8>(64 << 20)?.wait()?;
     let (sender, receiver) = std::sync::mpsc::channel();
     let last = (0..30).try_fold(queue.barrier()?, |_, byte| queue.fill(&mut buffer, byte))?;
-    buffer.region().allocation.dispose(Witness(last, sender));
+    buffer.__region().allocation.dispose(Witness(last, sender));
     assert_eq!(receiver.recv(), Ok(true));
     Ok(())
 }

@@ -32,6 +32,9 @@ fn main() -> Result {
     let triad = triad.build()?;
 
     serve(|task| {
+        let begun = std::time::Instant::now();
+        let written = if task == "triad" { &a } else { &out };
+        written.write(&[0.0][..]).offset(written.len() - 1).enq()?;
         if task == "triad" {
             // SAFETY: `triad` touches one element of each array for each work-item.
             let seconds = time(4, |_| Ok(unsafe { triad.enq() }.and_then(|()| queue.finish())?))?;
@@ -46,6 +49,6 @@ fn main() -> Result {
             Ok(if task == "launch-wait" { queue.finish() } else { Ok(()) }?)
         })?;
         assert_eq!(last(&out)?, (CALLS + SMALL - 2) as f64);
-        Ok(seconds)
+        Ok(if task == "burst" { begun.elapsed().as_secs_f64() / CALLS as f64 } else { seconds })
     })
 }

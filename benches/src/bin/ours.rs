@@ -1,8 +1,9 @@
 //! The tasks, done with this crate.
 
-use benches::{CALLS, Result, SMALL, serve, stream_len, time};
+use benches::{CALLS, GEMM_SIDE, Result, SMALL, serve, stream_len, time};
 use futures::executor::block_on;
 use oneapi_rs::prelude::*;
+use oneapi_rs_mkl::blas::{self, Matrix};
 use std::hint::black_box;
 use std::process::Command;
 
@@ -55,6 +56,19 @@ fn last<T: Pod>(queue: &Queue, buffer: &DeviceBuffer<T>) -> Result<T> {
     Ok(queue.download(&buffer.view(buffer.len() - 1..))?.wait()?[0])
 }
 
+fn gemm(queue: &Queue, alpha: f64) -> Result<f64> {
+    let n = GEMM_SIDE;
+    let (a, b) = (queue.alloc_filled(n * n, 1.0)?, queue.alloc_filled(n * n, 2.0)?);
+    let mut c = queue.alloc_filled(n * n, 0.0)?;
+    let (a, b) = (Matrix::column_major(&a, n, n), Matrix::column_major(&b, n, n));
+    let mut product =
+        |_| Ok(blas::gemm(queue, alpha, a, b, 0.0, Matrix::column_major(&mut c, n, n))?.wait()?);
+    time(1, &mut product)?;
+    let seconds = time(4, product)?;
+    assert_eq!(last(queue, &c)?, alpha * 2.0 * n as f64);
+    Ok(seconds)
+}
+
 fn resident_bytes() -> Result<f64> {
     let pages = std::fs::read_to_string("/proc/self/statm")?;
     Ok(pages.split(' ').nth(1).ok_or("no resident size")?.parse::<f64>()? * 4096.0)
@@ -67,6 +81,11 @@ impl Tasks {
         let scalar = self.scalar;
         match task {
             "submit" => self.launches(CALLS, |_| Ok(())),
+            "burst" => {
+                let start = std::time::Instant::now();
+                self.launches(CALLS, |_| Ok(()))?;
+                Ok(start.elapsed().as_secs_f64() / CALLS as f64)
+            }
             "launch-wait" => self.launches(CALLS, |event| event.wait()),
             "launch-await" => self.launches(CALLS, block_on),
             "flood-100k" => self.launches(100_000, |_| Ok(())),
@@ -118,6 +137,7 @@ impl Tasks {
                 Ok(seconds)
             }
             "triad" | "dot" => self.stream(task),
+            "gemm" => gemm(queue, self.scalar),
             "graph" => self.graph(&self.iota.clone()),
             "graph-source" => {
                 let iota = self
@@ -137,6 +157,7 @@ impl Tasks {
 
     fn launches(&mut self, count: usize, end: fn(Event) -> oneapi_rs::Result<()>) -> Result<f64> {
         let Self { queue, iota, out, .. } = self;
+        queue.fill(out, 0.0)?.wait()?;
         let seconds = time(count, |start| Ok(end(launch(queue, iota, start, out)?)?))?;
         assert_eq!(last(queue, out)?, (count + SMALL - 2) as f64);
         Ok(seconds)
@@ -162,6 +183,7 @@ impl Tasks {
                 Ok(())
             });
         }
+        queue.fill(&mut a.view_mut(len - 1..), 0.0)?.wait()?;
         let seconds = time(4, |_| {
             Ok(each!(queue, (a in &mut *a, &b in &*b, &c in &*c) { *a = b + scalar * c })?
                 .wait()?)

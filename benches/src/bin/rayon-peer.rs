@@ -13,6 +13,7 @@ fn main() -> Result {
                 let dot: f64 = b.par_iter().zip(&c).map(|(b, c)| b * c).sum();
                 assert_eq!(dot, 2.0 * len as f64);
             } else {
+                a[len - 1] = 0.0;
                 (&mut a, &b, &c).into_par_iter().for_each(|(a, b, c)| *a = b + scalar * c);
                 assert_eq!(a[len - 1], 7.0);
             }

@@ -25,12 +25,12 @@ pub(crate) fn derive(mut input: DeriveInput) -> syn::Result<TokenStream> {
                 .push(parse_quote!(#ty: #path::KernelArgument));
         }
         let name = field.ident.iter().map(|name| name.unraw().to_string());
-        arguments.push(quote_spanned!(ty.span()=> #path::KernelArgument::describe(&self.#member) #(.named(#name))*));
+        arguments.push(quote_spanned!(ty.span()=> #path::KernelArgument::__describe(&self.#member) #(.named(#name))*));
     }
     let (name, (parameters, types, bounds)) = (&input.ident, input.generics.split_for_impl());
     Ok(quote! {
         impl #parameters #path::KernelArgumentList for #name #types #bounds {
-            fn describe_all(&self) -> ::oneapi_rs::__private::Arguments<'_> {
+            fn __describe_all(&self) -> ::oneapi_rs::__private::Arguments<'_> {
                 ::core::iter::FromIterator::from_iter([#(#arguments),*])
             }
         }

@@ -71,10 +71,10 @@ impl World {
     /// all send before they receive cannot deadlock. `source` is free again on return.
     pub fn send<T: Pod>(&self, queue: &Queue, source: &impl Source<T>, to: usize) -> Result<()> {
         let to = self.link.peer(to)?;
-        let shape = Shape::of::<T>(source.region().len)?;
+        let shape = Shape::of::<T>(source.__region().len)?;
         let staged = stage(queue, source)?;
         // SAFETY: the copy has filled the allocation with this shape, and nothing else uses it.
-        unsafe { self.link.send(staged.region().allocation.clone(), shape, to) }
+        unsafe { self.link.send(staged.__region().allocation.clone(), shape, to) }
     }
 
     /// Receives the next message from rank `from` into `destination`, which must be as long.
@@ -90,7 +90,7 @@ impl World {
         from: usize,
     ) -> Result<Event> {
         let peer = self.link.peer(from)?;
-        let region = destination.region();
+        let region = destination.__region();
         let wanted = Shape::of::<T>(region.len)?;
         // The copy would refuse too, but only once the message is gone.
         queue.check_uses(&Submission::default().writes(region.allocation).between_devices())?;
@@ -116,7 +116,7 @@ impl World {
         // SAFETY: the message fills the buffer before the copy reads it.
         let staged = unsafe { staging::<T>(queue, region.len) }?;
         // SAFETY: the buffer has the message's shape, and nothing else uses it.
-        unsafe { self.link.receive(staged.region().pointer(), shape, peer) }?;
+        unsafe { self.link.receive(staged.__region().pointer(), shape, peer) }?;
         queue.copy(&staged, destination)
     }
 
@@ -132,7 +132,7 @@ impl World {
         reduction: Reduction,
         data: &mut impl Destination<T>,
     ) -> Result<Event> {
-        let len = data.region().len;
+        let len = data.__region().len;
         let prepared = Shape::of::<T>(len).and_then(|shape| {
             let operation = reduction.operation::<T>()?;
             // SAFETY: the reduction fills the buffer before the copy reads it.
@@ -177,7 +177,7 @@ impl World {
                 type_name::<T>()
             ));
         }
-        let (from, to) = (own.region().pointer(), result.region().pointer());
+        let (from, to) = (own.__region().pointer(), result.__region().pointer());
         // SAFETY: both are idle buffers of `len` elements of the operation's type, `own` is
         // filled, and the vote shows that all ranks make the same call.
         unsafe { self.link.all_reduce(from, to, shape.len, operation.datatype, operation.op) }?;
@@ -207,7 +207,7 @@ unsafe fn staging<T: Pod>(queue: &Queue, len: usize) -> Result<HostBuffer<T>> {
 /// A finished copy of `source` in pinned memory.
 fn stage<T: Pod>(queue: &Queue, source: &impl Source<T>) -> Result<HostBuffer<T>> {
     // SAFETY: the buffer is given out only after the copy has filled it.
-    let mut staged = unsafe { staging(queue, source.region().len) }?;
+    let mut staged = unsafe { staging(queue, source.__region().len) }?;
     queue.copy(source, &mut staged)?.wait()?;
     Ok(staged)
 }

@@ -42,6 +42,7 @@ impl Row {
             "ocl" => "ocl-peer",
             "sycl-rs" => "sycl-rs-peer",
             "rayon" => "rayon-peer",
+            "C++ oneMKL" => "mkl-peer",
             "CUDA" => "cuda-peer",
             _ => "sycl-peer",
         };
@@ -70,6 +71,9 @@ pub fn for_cpu() -> Vec<Row> {
     let len = stream_len(true);
     vec![
         Row::new("Submit a launch", "submit", Microseconds).peer(CPP, LEVEL).peer("ocl", 1.0),
+        Row::new("Each of 500, to their end", "burst", Microseconds)
+            .peer(CPP, None)
+            .peer("ocl", None),
         Row::new("Submit an each!", "each", Microseconds).own("our launch", "submit", None),
         Row::new("Launch and wait", "launch-wait", Microseconds)
             .peer(CPP, 1.0 / 0.9)
@@ -103,6 +107,11 @@ pub fn for_cpu() -> Vec<Row> {
     ]
 }
 
+pub fn for_mkl() -> Row {
+    Row::new("oneMKL gemm of 1024×1024 doubles", "gemm", Unit::Milliseconds)
+        .peer("C++ oneMKL", 0.98)
+}
+
 pub fn for_gpu() -> Vec<Row> {
     use Unit::*;
     let len = stream_len(false);
@@ -110,6 +119,7 @@ pub fn for_gpu() -> Vec<Row> {
         Row::new("Triad", "triad", Rate(24 * len)).peer("CUDA", 0.98).peer(CPP, None),
         Row::new("Dot", "dot", Rate(16 * len)).peer("CUDA", 0.95),
         Row::new("Submit a launch", "submit", Microseconds).peer(CPP, LEVEL),
+        Row::new("Each of 500, to their end", "burst", Microseconds).peer(CPP, None),
         Row::new("Launch and wait", "launch-wait", Microseconds).peer(CPP, LEVEL),
         Row::new("Launch and .await", "launch-await", Microseconds).peer("C++ host_task", 1.5),
         Row::new("Fill 1 GiB with a double", "fill-double", Rate(1 << 30))
