@@ -9,6 +9,7 @@ use crate::error::error;
 use crate::kernel::{Kernel, SourceBundle};
 use crate::{Error, Result, sys};
 use oneapi_rs_build::reflect;
+use std::collections::HashMap;
 
 pub(super) fn build(source: &SourceBundle, bytes: &[u8]) -> Result<Built> {
     let module = Module::parse(bytes)?;
@@ -30,12 +31,12 @@ pub(super) fn build(source: &SourceBundle, bytes: &[u8]) -> Result<Built> {
     })?;
     let images = [bytes.to_vec()];
     let (names, descriptions) = (reflect::kernels(&images), reflect::descriptions(&images));
+    let names: HashMap<_, _> = names.iter().map(|(name, symbol)| (symbol.as_str(), name)).collect();
     let mut kernels = Vec::new();
     for (symbol, compiled) in
         module.kernels().filter(|(symbol, _)| !reflect::is_description(symbol))
     {
-        let name =
-            names.iter().find(|(_, known)| *known == symbol).map_or(symbol, |(name, _)| name);
+        let name = names.get(symbol).map_or(symbol, |name| name);
         // A module from `oneapi-rs-build` describes its kernels better than SPIR-V's types do.
         let signature = match descriptions.get(name) {
             Some(description) => described::signature(name, description, Some(compiled))?,

@@ -11,6 +11,11 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 const MAGIC: u32 = 0x0723_0203;
 const MAX_BYTES: usize = 256 << 20;
+/// Kernels may share a function, and parameters a name, so a small module could spell out huge
+/// signatures. They may be this much larger than the module, in bytes.
+const MAX_REPEATED_BYTES: usize = 64 << 10;
+/// The size of an `OpFunctionParameter`.
+const PARAMETER_BYTES: usize = 12;
 
 mod op {
     pub(super) const NAME: u32 = 5;
@@ -123,6 +128,7 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn read(mut body: &'a [u32]) -> Result<Module, &'static str> {
         let mut reader = Self::default();
+        let mut room = size_of_val(body) + MAX_REPEATED_BYTES;
         let (mut entries, mut called) = (Vec::new(), Vec::new());
         let (mut open, mut addressing, mut has_global_variables) = (None, None, false);
         let (mut previous, mut has_faulty_saturation) = ([(0, &[][..]); 2], false);
@@ -159,7 +165,12 @@ impl<'a> Reader<'a> {
                 (op::FUNCTION_PARAMETER, &[ty, id]) => {
                     open.as_mut().ok_or("a parameter is outside any function")?.1.push((ty, id))
                 }
-                (op::FUNCTION_END, []) if open.is_some() => reader.functions.extend(open.take()),
+                (op::FUNCTION_END, []) => {
+                    let (id, parameters) = open.take().ok_or("a function is malformed")?;
+                    if reader.functions.insert(id, parameters).is_some() {
+                        return Err("a function is defined twice");
+                    }
+                }
                 (op::FUNCTION | op::FUNCTION_PARAMETER | op::FUNCTION_END, _) => {
                     return Err("a function is malformed");
                 }
@@ -182,19 +193,24 @@ impl<'a> Reader<'a> {
         if addressing != Some(PHYSICAL_64) || entries.is_empty() {
             return Err("it has no compute kernel with 64-bit addresses");
         }
-        let kernels = entries.into_iter().map(|(symbol, id)| {
-            let parameters =
-                reader.functions[&id].iter().map(|&(ty, id)| reader.parameter(ty, id)).collect();
+        let mut kernels = BTreeMap::new();
+        for (symbol, id) in entries {
+            let mut parameters = Vec::new();
+            for &(ty, id) in &reader.functions[&id] {
+                let parameter = reader.parameter(ty, id);
+                room = room
+                    .checked_sub(PARAMETER_BYTES + parameter.name.len())
+                    .ok_or("its kernels repeat more than 64 KiB of parameters")?;
+                parameters.push(parameter);
+            }
             let is_sycl = symbol.contains("__sycl_kernel_") || symbol.starts_with("_ZTS");
-            (
-                symbol,
-                Signature {
-                    parameters,
-                    indexing: if is_sycl { Indexing::Sycl(None) } else { Indexing::OpenCl },
-                },
-            )
-        });
-        Ok(Module { kernels: kernels.collect(), has_global_variables, has_faulty_saturation })
+            let indexing = if is_sycl { Indexing::Sycl(None) } else { Indexing::OpenCl };
+            // The driver might run the one whose signature was not kept.
+            if kernels.insert(symbol, Signature { parameters, indexing }).is_some() {
+                return Err("two kernels have the same name");
+            }
+        }
+        Ok(Module { kernels, has_global_variables, has_faulty_saturation })
     }
 
     /// The type that an instruction declares, if it is one whose layout is known.
