@@ -78,8 +78,11 @@ fn with_descriptions(
         );
     }
     let names: BTreeSet<_> = found.iter().chain(requested).collect();
+    let lists = parameter_lists(functions);
     for (id, name) in names.into_iter().enumerate() {
-        let heading = format!("{name}\n{}", parameter_names(name, functions));
+        let function = name.split('<').next().and_then(|path| path.rsplit(':').next());
+        let list = function.and_then(|function| lists.get(function.trim())?.as_deref());
+        let heading = format!("{name}\n{}", list.unwrap_or_default());
         _ = writeln!(
             text,
             "ONEAPI_RS_DESCRIBE({id}, {heading:?}, ::{}) // must not be overloaded",
@@ -89,13 +92,15 @@ fn with_descriptions(
     text
 }
 
-/// The names of a kernel's parameters, with commas between, where the text leaves no doubt.
-fn parameter_names(kernel: &str, functions: &[scan::Function]) -> String {
-    let name = kernel.split('<').next().and_then(|path| path.rsplit(':').next()).map(str::trim);
-    let definitions = functions.iter().filter(|function| Some(function.name.as_str()) == name);
-    let mut lists: BTreeSet<_> =
-        definitions.map(|function| function.parameters.join(",")).collect();
-    lists.pop_first().filter(|_| lists.is_empty()).unwrap_or_default()
+/// The names of each function's parameters, with commas between; `None` where definitions differ.
+fn parameter_lists(functions: &[scan::Function]) -> BTreeMap<&str, Option<String>> {
+    let mut lists = BTreeMap::new();
+    for function in functions {
+        let list = function.parameters.join(",");
+        let known = lists.entry(function.name.as_str()).or_insert_with(|| Some(list.clone()));
+        known.take_if(|known| *known != list);
+    }
+    lists
 }
 
 /// The symbols of the free-function kernels in SPIR-V, PTX or SYCLBIN.
@@ -109,10 +114,12 @@ fn symbols(images: &[Vec<u8>]) -> BTreeSet<&str> {
         }
         let is_spirv = image.starts_with(&0x0723_0203_u32.to_le_bytes());
         let words = image.split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_');
-        let words: Vec<_> = words.filter_map(|word| std::str::from_utf8(word).ok()).collect();
+        let mut previous = &[][..];
         // PTX derives many other names from a kernel's.
-        let entries = words.windows(2).filter(|pair| is_spirv || pair[0] == "entry");
-        symbols.extend(entries.map(|pair| pair[1]).filter(|word| word.contains(KERNEL_PREFIX)));
+        let entries =
+            words.filter(|word| std::mem::replace(&mut previous, word) == b"entry" || is_spirv);
+        let entries = entries.filter_map(|word| std::str::from_utf8(word).ok());
+        symbols.extend(entries.filter(|word| word.contains(KERNEL_PREFIX)));
     }
     symbols
 }

@@ -2,10 +2,20 @@
 //!
 //! What it finds are guesses. Callers confirm them with the compiler, or err on the safe side.
 
+/// A longer text is not scanned, since its tokens take many times its size.
+const MAX_BYTES: usize = 16 << 20;
+
 /// Joins continued lines, drops a byte-order mark and makes all line ends `\n`.
 pub fn logical_lines(text: &str) -> String {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    text.replace("\r\n", "\n").replace('\r', "\n").replace("\\\n", "")
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    // Compilers allow blanks between the backslash and the end of the line.
+    let lines = text.split_inclusive('\n').map(|line| {
+        let content =
+            line.strip_suffix('\n').map(|line| line.trim_end_matches([' ', '\t', '\x0b', '\x0c']));
+        content.and_then(|content| content.strip_suffix('\\')).unwrap_or(line)
+    });
+    lines.collect()
 }
 
 /// The words, literals, line ends and single other characters of [`logical_lines`].
@@ -66,39 +76,49 @@ pub struct Function {
     pub global: bool,
 }
 
-/// The `void` functions that `text` defines, apart from those that macros make.
+/// The `void` functions that `text` defines, apart from those that macros make. A text of more
+/// than 16 MiB has none.
 pub fn functions(text: &str) -> Vec<Function> {
+    if text.len() > MAX_BYTES {
+        return Vec::new();
+    }
     let text = logical_lines(text);
     let all: Vec<_> = tokens(&text).collect();
     let lines = all.split(|token| *token == "\n").filter(|line| line.first() != Some(&"#"));
     let code: Vec<&str> = lines.flatten().copied().collect();
     let mut functions = Vec::new();
-    // For each open brace, whether it leaves the global namespace.
+    // For each open brace, whether what follows is in the global namespace.
     let mut scopes = Vec::new();
     let mut plain = true;
-    for index in 0..code.len() {
+    let mut index = 0;
+    while index < code.len() {
+        let global = scopes.last() != Some(&false);
         match code[index..] {
-            ["{", ..] => scopes.push(!code[..index].ends_with(&["extern", "\"C\""])),
+            ["{", ..] => scopes.push(global && code[..index].ends_with(&["extern", "\"C\""])),
             ["}", ..] => (_, plain) = (scopes.pop(), true),
             [";", ..] => plain = true,
             ["template" | "static" | "inline", ..] => plain = false,
             ["void", name, "(", ref rest @ ..] if is_identifier(name) => {
-                if let Some(parameters) = defined_parameters(rest) {
+                let (len, parameters) = defined_parameters(rest);
+                // No definition starts in a parameter list, and looking there takes quadratic time.
+                index += len;
+                if let Some(parameters) = parameters {
                     functions.push(Function {
                         name: name.to_owned(),
                         parameters,
-                        global: plain && !scopes.contains(&true),
+                        global: plain && global,
                     });
                 }
             }
             _ => {}
         }
+        index += 1;
     }
     functions
 }
 
-/// The names in the parameter list that starts `code`, if a body follows it.
-fn defined_parameters(code: &[&str]) -> Option<Vec<String>> {
+/// The length of the parameter list that starts `code`, and its names if a body follows it.
+fn defined_parameters(code: &[&str]) -> (usize, Option<Vec<String>>) {
     const TYPE_WORDS: [&str; 9] =
         ["int", "long", "short", "char", "float", "double", "unsigned", "const", "__restrict__"];
     let (mut names, mut outer, mut depth) = (Vec::new(), Vec::<&str>::new(), 0);
@@ -116,25 +136,29 @@ fn defined_parameters(code: &[&str]) -> Option<Vec<String>> {
                     _ => names.push(String::new()),
                 }
                 if *token == ")" {
-                    return (code.get(index + 1) != Some(&";")).then_some(names);
+                    return (index, (code.get(index + 1) != Some(&";")).then_some(names));
                 }
                 outer.clear();
             }
             "(" | "<" | "[" => depth += 1,
             ")" | ">" | "]" => depth -= 1,
-            ";" | "{" => break,
+            ";" | "{" | "}" => return (index, None),
             _ if depth == 0 => outer.push(token),
             _ => {}
         }
     }
-    None
+    (code.len(), None)
 }
 
-/// Every file name that `text` might include or test for, or `None` if a macro supplies one.
+/// Every file name that `text` might include or test for. `None` if that cannot be told, as when a
+/// macro supplies one or the text is longer than 16 MiB.
 ///
 /// Conditions are ignored, so the list may be too long. It is never too short.
 pub fn includes(text: &str) -> Option<Vec<String>> {
     const DIRECTIVES: [&str; 4] = ["include", "include_next", "import", "embed"];
+    if text.len() > MAX_BYTES {
+        return None;
+    }
     let text = logical_lines(text);
     let all: Vec<_> = tokens(&text).collect();
     // A raw string can hide the start of a comment from `tokens`.
@@ -144,7 +168,7 @@ pub fn includes(text: &str) -> Option<Vec<String>> {
     {
         return None;
     }
-    let mut names = Vec::new();
+    let (mut names, mut end) = (Vec::new(), 0);
     for index in 0..all.len() {
         let operand = match all[index..] {
             ["#", word, operand, ..] | ["%", ":", word, operand, ..]
@@ -159,8 +183,15 @@ pub fn includes(text: &str) -> Option<Vec<String>> {
             }
             _ => continue,
         };
-        let rest = &text[operand.as_ptr().addr() - text.as_ptr().addr()..];
-        let name = rest.strip_prefix(['"', '<'])?.split(['"', '>', '\n']).next()?;
+        let start = operand.as_ptr().addr() - text.as_ptr().addr();
+        let close = if operand == "<" { '>' } else { '"' };
+        let name = text[start..].strip_prefix(['"', '<'])?.split([close, '\n']).next()?;
+        // Names inside names add up to a quadratic size. And `tokens` knows nothing of file names,
+        // so it may take a part of one for a comment, and miss the directives after it.
+        if start < end || name.contains("/*") {
+            return None;
+        }
+        end = start + name.len();
         names.push(name.to_owned());
     }
     Some(names)
