@@ -2,6 +2,8 @@
 
 /// What a SYCLBIN file starts with.
 const MAGIC: [u8; 4] = [0x10, 0xff, 0x10, 0xad];
+/// The longest line that describes a member of an archive, without its end.
+const MAX_LINE_BYTES: usize = 4096;
 
 /// An NVIDIA architecture, such as `sm_90` or `sm_90a`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,7 +18,7 @@ impl Architecture {
     pub fn parse(name: &str) -> Option<Self> {
         let suffix = name.chars().last().filter(|last| ['a', 'f'].contains(last));
         let digits = name[..name.len() - usize::from(suffix.is_some())].strip_prefix("sm_")?;
-        let number = digits.parse::<u32>().ok().filter(|number| number.to_string() == digits)?;
+        let number = decimal::<u32>(digits)?;
         Some(Self { capability: (number / 10, number % 10), suffix })
     }
 
@@ -33,7 +35,8 @@ impl Architecture {
 
 impl std::fmt::Display for Architecture {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "sm_{}{}{}", self.capability.0, self.capability.1, String::from_iter(self.suffix))
+        let (major, minor) = self.capability;
+        write!(f, "sm_{}{}", 10 * major + minor, String::from_iter(self.suffix))
     }
 }
 
@@ -56,17 +59,24 @@ impl<'a> Syclbin<'a> {
         archive.extend(*bytes);
     }
 
-    /// All that were appended to `archive`.
+    /// All that were appended to `archive`, up to the first that is damaged.
     pub fn all_in(mut archive: &'a [u8]) -> impl Iterator<Item = Self> {
         std::iter::from_fn(move || {
-            let (line, rest) = archive.split_at(archive.iter().position(|byte| *byte == b'\n')?);
+            let end = archive.iter().take(MAX_LINE_BYTES + 1).position(|byte| *byte == b'\n')?;
+            let (line, rest) = archive.split_at(end);
             let (architecture, line) = std::str::from_utf8(line).ok()?.split_once(' ')?;
             let (len, release) = line.split_once(' ')?;
+            let architecture = Architecture::parse(architecture)?;
             let bytes;
-            (bytes, archive) = rest[1..].split_at_checked(len.parse().ok()?)?;
-            Some(Self { architecture: Architecture::parse(architecture)?, release, bytes })
+            (bytes, archive) = rest[1..].split_at_checked(decimal(len)?)?;
+            Some(Self { architecture, release, bytes })
         })
     }
+}
+
+/// Unlike `parse`, it takes no sign and no leading zero.
+fn decimal<T: std::str::FromStr + ToString>(digits: &str) -> Option<T> {
+    digits.parse().ok().filter(|number: &T| number.to_string() == digits)
 }
 
 /// Whether `image` is a SYCLBIN file.
@@ -97,6 +107,7 @@ mod tests {
     fn code_runs_on_later_gpus_unless_its_suffix_ties_it() {
         let gpus = [(8, 9), (9, 0), (10, 0), (10, 3), (12, 0)];
         for (name, expected) in [
+            ("sm_9", &gpus[..]),
             ("sm_90", &gpus[1..]),
             ("sm_90a", &gpus[1..2]),
             ("sm_100f", &gpus[2..4]),
