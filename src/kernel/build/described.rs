@@ -4,6 +4,8 @@ use crate::Result;
 use crate::error::error;
 use crate::kernel::signature::{ForeignType, Indexing, Parameter, ParameterKind, Signature};
 
+/// Of one description. A parameter takes about 150 bytes.
+const MAX_BYTES: usize = 4 << 20;
 /// Types that the runtime passes in its own way, as several hidden arguments.
 const SPECIAL: [&str; 6] = [
     "sycl::accessor<",
@@ -22,10 +24,17 @@ pub(super) fn signature(
     lines: &[String],
     compiled: Option<&Signature>,
 ) -> Result<Signature> {
+    if lines.iter().map(|line| line.len() + 1).sum::<usize>() > MAX_BYTES {
+        return Err(error!(
+            Unsupported,
+            "the description of kernel `{kernel}` is over the limit of 4 MiB; give it fewer parameters, or types with shorter names"
+        ));
+    }
     let unreadable =
         || error!(Runtime, "the compiler's description of kernel `{kernel}` cannot be read");
     let [names, marks, lines @ ..] = lines else { return Err(unreadable()) };
-    let dimensions = marks.parse::<usize>().map_err(|_| unreadable())?.checked_sub(1);
+    let dimensions = marks.parse::<usize>().ok().filter(|marks| *marks <= 4);
+    let dimensions = dimensions.ok_or_else(unreadable)?.checked_sub(1);
     let mut parameters: Vec<_> =
         lines.chunks(8).map(parameter).collect::<Option<_>>().ok_or_else(unreadable)?;
 
@@ -65,6 +74,7 @@ fn parameter(lines: &[String]) -> Option<Parameter> {
     Some(match passing.as_str() {
         "const" => Parameter::new("", ParameterKind::ConstPointer, element),
         "mutable" => Parameter::new("", ParameterKind::Pointer, element),
+        other if other != "value" => return None,
         _ if whole.name().starts_with(WORK_GROUP_MEMORY) => Parameter {
             fixed_bytes: held_bytes.parse().ok()?,
             ..Parameter::new("", ParameterKind::Local, element)
@@ -78,7 +88,7 @@ fn parameter(lines: &[String]) -> Option<Parameter> {
             let (before, mode) = whole.name().split_once(", sycl::access::mode::")?;
             Parameter::image(
                 "",
-                before.rsplit(' ').next()?.parse().ok()?,
+                before.rsplit(' ').next()?.parse().ok().filter(|count| (1..=3).contains(count))?,
                 mode.starts_with("read,"),
             )
         }
@@ -93,5 +103,5 @@ fn parameter(lines: &[String]) -> Option<Parameter> {
 fn foreign_type(lines: &[String]) -> Option<ForeignType> {
     let [function, size, alignment] = lines else { return None };
     let name = function.split_once("[T = ")?.1.strip_suffix(']')?.replace("sycl::_V1::", "sycl::");
-    Some(ForeignType::new(&name, size.parse().ok()?, alignment.parse().ok()?))
+    ForeignType::checked(&name, size.parse().ok()?, alignment.parse().ok()?)
 }

@@ -23,37 +23,32 @@ const KINDS: [ParameterKind; 8] = {
     [Value, Pointer, ConstPointer, Local, Unsupported, Image, ConstImage, Sampler]
 };
 
+/// What an entry holds.
+#[derive(Debug, PartialEq)]
+pub(super) struct Contents {
+    pub(super) log: String,
+    pub(super) programs: Vec<Program>,
+}
+
+#[derive(Debug, PartialEq)]
+pub(super) struct Program {
+    /// One for each device.
+    pub(super) binaries: Vec<Vec<u8>>,
+    /// The name, the symbol and the signature of each.
+    pub(super) kernels: Vec<(String, String, Signature)>,
+}
+
 /// The cached kernels, or `None` if anything is amiss.
 pub(super) fn load(source: &SourceBundle, key: u128) -> Option<KernelBundle> {
-    let (log, programs): Entry = borsh::from_slice(&source.cache.get(key)?).ok()?;
+    let Contents { log, programs } = Contents::decode(&source.cache.get(key)?)?;
     let mut kernels = Vec::new();
-    for (binaries, stored) in programs {
+    for Program { binaries, kernels: stored } in programs {
         // SAFETY: `store` wrote these for the devices and driver in the key; the cache has checked
         // that they are whole and that only this user could write them.
         let program = unsafe { sys::Program::load(source.context.handle(), &binaries) }.ok()?;
-        for (name, symbol, indexing, parameters) in stored {
-            let parameters =
-                parameters.into_iter().map(|(name, kind, ty, size, alignment, fixed_bytes)| {
-                    Some(Parameter {
-                        name,
-                        kind: *KINDS.get(kind)?,
-                        element: ForeignType::new(&ty, size, alignment),
-                        fixed_bytes,
-                    })
-                });
-            let signature = Signature {
-                parameters: parameters.collect::<Option<_>>()?,
-                indexing: *INDEXINGS.get(indexing)?,
-            };
-            kernels.push(
-                Kernel::new(
-                    &source.context,
-                    name,
-                    signature,
-                    program.kernel(&symbol).ok()?.into_direct(),
-                )
-                .ok()?,
-            );
+        for (name, symbol, signature) in stored {
+            let handle = program.kernel(&symbol).ok()?.into_direct();
+            kernels.push(Kernel::new(&source.context, name, signature, handle).ok()?);
         }
     }
     Some(KernelBundle::new(kernels, &log, true))
@@ -61,30 +56,67 @@ pub(super) fn load(source: &SourceBundle, key: u128) -> Option<KernelBundle> {
 
 /// Caches `built`, if the driver gives its binaries.
 pub(super) fn store(source: &SourceBundle, key: u128, built: &Built) {
-    if let Some(bytes) = entry_of(built).and_then(|entry| borsh::to_vec(&entry).ok()) {
+    if let Some(bytes) = Contents::of(built).and_then(|contents| contents.encode()) {
         source.cache.put(key, &bytes);
     }
 }
 
-fn entry_of(built: &Built) -> Option<Entry> {
-    let mut programs = Vec::new();
-    let mut remaining: Vec<_> = built.kernels.iter().collect();
-    while let Some((first, _)) = remaining.first() {
-        let program = sys::Program::of(first.handle()).ok()?;
-        let symbols = program.symbols().ok()?;
-        let inside = remaining.extract_if(.., |(_, symbol)| symbols.contains(symbol));
-        let kernels: Vec<_> =
-            inside.map(|(kernel, symbol)| stored_kernel(kernel, symbol)).collect::<Option<_>>()?;
-        if kernels.is_empty() {
-            return None;
+impl Contents {
+    fn of(built: &Built) -> Option<Self> {
+        let mut programs = Vec::new();
+        let mut remaining: Vec<_> = built.kernels.iter().collect();
+        while let Some((first, _)) = remaining.first() {
+            let program = sys::Program::of(first.handle()).ok()?;
+            let symbols = program.symbols().ok()?;
+            let inside = remaining.extract_if(.., |(_, symbol)| symbols.contains(symbol));
+            let kernels: Vec<_> = inside
+                .map(|(kernel, symbol)| {
+                    (kernel.name().to_owned(), symbol.clone(), kernel.signature().clone())
+                })
+                .collect();
+            if kernels.is_empty() {
+                return None;
+            }
+            programs.push(Program { binaries: program.binaries().ok()?, kernels });
         }
-        programs.push((program.binaries().ok()?, kernels));
+        Some(Self { log: built.log.clone(), programs })
     }
-    Some((built.log.clone(), programs))
+
+    pub(super) fn encode(&self) -> Option<Vec<u8>> {
+        let programs = self.programs.iter().map(|Program { binaries, kernels }| {
+            Some((binaries, kernels.iter().map(stored_kernel).collect::<Option<Vec<_>>>()?))
+        });
+        borsh::to_vec(&(&self.log, programs.collect::<Option<Vec<_>>>()?)).ok()
+    }
+
+    /// Checks the whole entry, so that no driver sees a part of a bad one.
+    pub(super) fn decode(bytes: &[u8]) -> Option<Self> {
+        let (log, programs): Entry = borsh::from_slice(bytes).ok()?;
+        let programs = programs.into_iter().map(|(binaries, kernels)| {
+            if binaries.is_empty() || kernels.is_empty() {
+                return None;
+            }
+            let kernels = kernels.into_iter().map(restored_kernel).collect::<Option<_>>()?;
+            Some(Program { binaries, kernels })
+        });
+        Some(Self { log, programs: programs.collect::<Option<_>>()? })
+    }
 }
 
-fn stored_kernel(kernel: &Kernel, symbol: &str) -> Option<StoredKernel> {
-    let Signature { parameters, indexing } = kernel.signature();
+fn restored_kernel(
+    (name, symbol, indexing, parameters): StoredKernel,
+) -> Option<(String, String, Signature)> {
+    let parameters =
+        parameters.into_iter().map(|(name, kind, ty, size, alignment, fixed_bytes)| {
+            let element = ForeignType::checked(&ty, size, alignment)?;
+            Some(Parameter { name, kind: *KINDS.get(kind)?, element, fixed_bytes })
+        });
+    let parameters = parameters.collect::<Option<_>>()?;
+    Some((name, symbol, Signature { parameters, indexing: *INDEXINGS.get(indexing)? }))
+}
+
+fn stored_kernel((name, symbol, signature): &(String, String, Signature)) -> Option<StoredKernel> {
+    let Signature { parameters, indexing } = signature;
     let parameters = parameters.iter().map(|Parameter { name, kind, element, fixed_bytes }| {
         let kind = KINDS.iter().position(|known| known == kind)?;
         Some((
@@ -97,10 +129,5 @@ fn stored_kernel(kernel: &Kernel, symbol: &str) -> Option<StoredKernel> {
         ))
     });
     let indexing = INDEXINGS.iter().position(|known| known == indexing)?;
-    Some((
-        kernel.name().to_owned(),
-        symbol.to_owned(),
-        indexing,
-        parameters.collect::<Option<_>>()?,
-    ))
+    Some((name.clone(), symbol.clone(), indexing, parameters.collect::<Option<_>>()?))
 }

@@ -1,5 +1,6 @@
 //! Types on both sides of a launch, and when they agree.
 
+use std::alloc::Layout;
 use std::any::{TypeId, type_name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,7 +69,7 @@ impl Scalar {
                 let (bits, class) = name.split_once("-bit ")?;
                 Scalar(
                     if class == "integer" { Integer } else { Word },
-                    bits.parse::<usize>().ok().filter(|bits| *bits >= 8)? / 8,
+                    bits.parse::<usize>().ok().filter(|bits| [8, 16, 32, 64].contains(bits))? / 8,
                 )
             }
         })
@@ -98,13 +99,23 @@ impl ForeignType {
                 .find_map(|start| name.strip_prefix(start));
             let (lane, lanes) = match generic {
                 Some(rest) => rest.strip_suffix('>')?.rsplit_once(", ")?,
-                None => name
-                    .rsplit_once(" x ")
-                    .or_else(|| name.split_at_checked(name.find(|c: char| c.is_ascii_digit())?))?,
+                None => name.rsplit_once(" x ").or_else(|| {
+                    // OpenCL C has only these. A name such as `int32` is the user's own.
+                    ["2", "3", "4", "8", "16"]
+                        .into_iter()
+                        .find_map(|lanes| Some((name.strip_suffix(lanes)?, lanes)))
+                })?,
             };
-            Some((Scalar::from_foreign(lane)?, lanes.parse::<u16>().ok()?))
+            Some((
+                Scalar::from_foreign(lane)?,
+                lanes.parse::<u16>().ok().filter(|lanes| *lanes > 0)?,
+            ))
         };
         let known = vector().or_else(|| Some((Scalar::from_foreign(name)?, 1)));
+        // In C++ a struct may be called `uint8`, and then its size gives it away.
+        let known = known.filter(|&(Scalar(_, lane), lanes)| {
+            size == 0 || size.is_multiple_of(lane) && size / lane >= usize::from(lanes)
+        });
         // Three lanes take the room of four.
         let implied = known
             .filter(|_| size == 0)
@@ -115,6 +126,11 @@ impl ForeignType {
             alignment: implied.unwrap_or(alignment).max(1),
             scalar: known.map(|(scalar, _)| scalar),
         }
+    }
+
+    /// Like `new`, for a layout that was read from text or a file. `None` if no type can have it.
+    pub(crate) fn checked(name: &str, size: usize, alignment: usize) -> Option<Self> {
+        Layout::from_size_align(size, alignment).is_ok().then(|| Self::new(name, size, alignment))
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -132,7 +148,8 @@ impl ForeignType {
     /// Whether a value of type `given` can be passed as this.
     pub(super) fn accepts_value(&self, given: &RustType) -> bool {
         let scalars = self.scalar.zip(given.scalar());
-        (self.size == given.size || self.size == 0 && given.size > 0)
+        given.size > 0
+            && (self.size == given.size || self.size == 0)
             && scalars.is_none_or(|(wanted, given)| wanted.accepts(given))
     }
 
