@@ -6,6 +6,8 @@ use crate::info::{Backend, DeviceType};
 use crate::platform::device_selector;
 use crate::{Error, Result, sys};
 
+/// Of a filter with all its fallbacks.
+const MAX_BYTES: usize = 4096;
 const BACKENDS: [Backend; 5] =
     [Backend::OpenCl, Backend::LevelZero, Backend::Cuda, Backend::Hip, Backend::NativeCpu];
 /// In order of preference.
@@ -37,7 +39,7 @@ impl Filter {
                 filter.kind = Some(kind);
                 1
             } else {
-                filter.index = Some(part.parse().ok()?);
+                filter.index = Some(part.parse().ok().filter(|_| !part.starts_with('+'))?);
                 2
             };
             if !(next_slot..3).contains(&slot) {
@@ -70,9 +72,16 @@ impl Filter {
     }
 }
 
-pub(super) fn select(text: &str) -> Result<Device> {
+fn parse_fallbacks(text: &str) -> Result<Vec<Filter>> {
+    if text.len() > MAX_BYTES {
+        return Err(error!(
+            InvalidSelector,
+            "a device filter of {} bytes is over the limit of {MAX_BYTES}; write backend:type:index",
+            text.len()
+        ));
+    }
     let filters: Option<Vec<_>> = text.split(',').map(Filter::parse).collect();
-    let filters = filters.ok_or_else(|| {
+    filters.ok_or_else(|| {
         error!(
             InvalidSelector,
             "`{text}` is not a device filter; write backend:type:index, each part optional, \
@@ -80,7 +89,11 @@ pub(super) fn select(text: &str) -> Result<Device> {
             BACKENDS.map(|backend| backend.to_string()).join("|"),
             TYPES.map(|kind| kind.to_string()).join("|")
         )
-    })?;
+    })
+}
+
+pub(super) fn select(text: &str) -> Result<Device> {
+    let filters = parse_fallbacks(text)?;
     let devices = Device::get_devices()?;
     filters
         .iter()
@@ -131,7 +144,9 @@ mod tests {
 
     #[test]
     fn unknown_repeated_and_misplaced_parts_are_refused() {
-        for text in ["gpus", "gpu:cuda", "cpu:gpu", "0:gpu", "cuda:gpu:0:", "-1", "*:cuda", "1:2"] {
+        for text in
+            ["gpus", "gpu:cuda", "cpu:gpu", "0:gpu", "cuda:gpu:0:", "-1", "+1", "*:cuda", "1:2"]
+        {
             assert_eq!(Filter::parse(text), None, "{text}");
         }
     }
