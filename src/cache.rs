@@ -12,6 +12,8 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use xxhash_rust::xxh3::Xxh3;
 
 const DEFAULT_LIMIT: u64 = 256 << 20;
+/// Of one file, however high the limit of the cache, since it is read into memory whole.
+const MAX_FILE_BYTES: u64 = 1 << 30;
 /// Follows the 32 digits of the key in the name of every file that is ours.
 const SUFFIX: &str = ".kernels";
 /// The subfolder for the SYCL runtime's own cache.
@@ -88,27 +90,29 @@ impl KernelCache {
     /// The bytes stored under `key`, if they are whole and nobody else could have written them.
     pub(crate) fn get(&self, key: u128) -> Option<Vec<u8>> {
         // Without blocking, in case something other than a file has the name.
-        let mut file = OpenOptions::new()
+        let file = OpenOptions::new()
             .read(true)
             .custom_flags(libc::O_NONBLOCK)
             .open(self.path(key)?)
             .ok()?;
         let metadata = file.metadata().ok()?;
         // An entry is machine code that will run in this process.
-        if !metadata.is_file() || !is_private(&metadata) || metadata.len() > self.limit {
+        if !metadata.is_file() || !is_private(&metadata) || !self.admits(metadata.len()) {
             return None;
         }
         let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes).ok()?;
-        let stored = bytes.split_off(bytes.len().checked_sub(16)?);
+        bytes.try_reserve_exact(metadata.len() as usize).ok()?;
+        // The file may have grown since it was measured.
+        (&file).take(metadata.len()).read_to_end(&mut bytes).ok()?;
+        let contents = unseal(key, bytes)?;
         _ = file.set_modified(SystemTime::now());
-        (stored == checksum(key, &bytes)).then_some(bytes)
+        Some(contents)
     }
 
     /// Stores `bytes` under `key`, if it can. A reader sees all of them or none.
     pub(crate) fn put(&self, key: u128, bytes: &[u8]) {
         let (Some(folder), Some(path)) = (&self.folder, self.path(key)) else { return };
-        if bytes.len() as u64 + 16 > self.limit {
+        if !self.admits(bytes.len() as u64 + 16) {
             return;
         }
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
@@ -131,6 +135,10 @@ impl KernelCache {
             _ = fs::remove_file(draft);
         }
         _ = shrink(folder, self.limit);
+    }
+
+    fn admits(&self, file_bytes: u64) -> bool {
+        file_bytes <= self.limit.min(MAX_FILE_BYTES)
     }
 
     fn path(&self, key: u128) -> Option<PathBuf> {
@@ -176,6 +184,12 @@ fn is_private(metadata: &fs::Metadata) -> bool {
     metadata.uid() == unsafe { libc::geteuid() } && metadata.mode() & 0o022 == 0
 }
 
+/// The contents of a file, if the checksum that ends it is right.
+fn unseal(key: u128, mut file: Vec<u8>) -> Option<Vec<u8>> {
+    let stored = file.split_off(file.len().checked_sub(16)?);
+    (stored == checksum(key, &file)).then_some(file)
+}
+
 /// Covers the key too, so that a renamed entry is not taken for another.
 fn checksum(key: u128, bytes: &[u8]) -> [u8; 16] {
     let mut hasher = Xxh3::new();
@@ -188,7 +202,8 @@ fn checksum(key: u128, bytes: &[u8]) -> [u8; 16] {
 fn shrink(folder: &Path, limit: u64) -> io::Result<()> {
     let is_ours = |name: &str| {
         name.split_at_checked(32).is_some_and(|(key, rest)| {
-            u128::from_str_radix(key, 16).is_ok() && rest.starts_with(SUFFIX)
+            key.bytes().all(|digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f'))
+                && rest.starts_with(SUFFIX)
         })
     };
     let mut files: Vec<_> = fs::read_dir(folder)?
@@ -197,9 +212,9 @@ fn shrink(folder: &Path, limit: u64) -> io::Result<()> {
         .filter_map(|entry| Some((entry.metadata().ok()?, entry.path())))
         .collect();
     files.sort_by_key(|(metadata, _)| std::cmp::Reverse(metadata.modified().ok()));
-    let mut total = 0;
+    let mut total = 0_u64;
     files.iter().try_for_each(|(metadata, path)| {
-        total += metadata.len().max(1);
+        total = total.saturating_add(metadata.len().max(1));
         if total > limit { unless_gone(fs::remove_file(path)) } else { Ok(()) }
     })
 }
