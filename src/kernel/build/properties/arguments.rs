@@ -1,0 +1,54 @@
+//! Checks arguments against a signature, wherever it was read from.
+
+use crate::Error;
+use crate::kernel::arguments::{Argument, Arguments};
+use crate::kernel::{KernelArgument, Local, Null, Parameter, ParameterKind, Signature};
+
+const LOCAL_ROOM: usize = 1024;
+
+/// Panics if `signature` is absurd, or lets through an argument that cannot be right.
+pub(super) fn assert_sane(signature: &Signature) {
+    assert!(signature.dimensions().is_none_or(|count| count <= 3));
+    for Parameter { element, .. } in signature.parameters() {
+        assert!(element.alignment().is_power_of_two() && isize::try_from(element.size()).is_ok());
+    }
+    for (index, parameter) in signature.parameters().iter().enumerate().take(8) {
+        let accepts = |argument: Argument<'_>| {
+            let result = signature.check_one("k", index, &argument.content, &mut { LOCAL_ROOM });
+            let place = format!("kernel `k`, parameter {index}");
+            let is_clear = |error: &Error| matches!(error, Error::InvalidArgument { message } if message.starts_with(&place));
+            result.inspect_err(|error| assert!(is_clear(error), "{error}")).is_ok()
+        };
+        let kind = parameter.kind();
+        let values = [
+            (1_u8.describe(), 1),
+            (1_i32.describe(), 4),
+            (0.5_f64.describe(), 8),
+            ([0.5_f32; 4].describe(), 16),
+            (().describe(), 0),
+        ];
+        for (value, size) in values {
+            let fits = size > 0 && parameter.size().is_none_or(|wanted| wanted == size);
+            assert!(!accepts(value) || kind == ParameterKind::Value && fits, "{parameter:?}");
+        }
+        for len in [0, 4, LOCAL_ROOM, usize::MAX] {
+            let fits = len == 4 && parameter.fixed_bytes <= 16;
+            let accepted = accepts(Local::<f32>::new(len).describe());
+            assert!(!accepted || kind == ParameterKind::Local && fits, "{parameter:?}");
+        }
+        assert!(!accepts(Local::<()>::new(1).describe()));
+        let is_pointer = matches!(kind, ParameterKind::Pointer | ParameterKind::ConstPointer);
+        assert_eq!(accepts(Null.describe()), is_pointer);
+    }
+
+    let count = signature.parameters().len();
+    for given in [count.saturating_sub(1), count, count + 1] {
+        let mut arguments: Arguments<'_> = (0..given).map(|_| Null.describe()).collect();
+        if let Some(name) = signature.parameters().last().and_then(Parameter::name)
+            && let Some(first) = arguments.first_mut()
+        {
+            first.name = Some(name);
+        }
+        assert_eq!(signature.arrange("k", &mut arguments).is_ok(), given == count);
+    }
+}
