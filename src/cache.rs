@@ -1,5 +1,8 @@
 //! The folder of built kernels. It stores bytes under keys, and knows nothing of their meaning.
 
+#[cfg(any(test, fuzzing))]
+pub(crate) mod properties;
+
 use crate::error::error;
 use crate::sync::lock;
 use crate::{Result, sys};

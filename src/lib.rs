@@ -21,6 +21,9 @@ pub mod context;
 pub mod device;
 mod error;
 pub mod event;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod fuzzing;
 pub mod graph;
 pub mod group;
 pub mod image;

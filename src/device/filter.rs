@@ -1,5 +1,8 @@
 //! Filter strings: `backend:type:index`.
 
+#[cfg(any(test, fuzzing))]
+pub(crate) mod properties;
+
 use super::{Device, nvidia};
 use crate::error::error;
 use crate::info::{Backend, DeviceType};

@@ -4,6 +4,8 @@ mod filter;
 mod nvidia;
 mod partition;
 
+#[cfg(any(test, fuzzing))]
+pub(crate) use filter::properties;
 pub use partition::Partition;
 
 use crate::context::Context;

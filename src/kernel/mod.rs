@@ -8,6 +8,8 @@ mod source;
 
 pub use crate::cache::KernelCache;
 pub use arguments::{KernelArgument, KernelArgumentList, Local, Named, Null};
+#[cfg(any(test, fuzzing))]
+pub(crate) use build::properties;
 pub use bundle::KernelBundle;
 pub use oneapi_rs_macros::KernelArgumentList;
 pub(crate) use signature::Indexing;

@@ -5,6 +5,8 @@ mod entry;
 mod inputs;
 mod log;
 mod opencl;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod properties;
 pub(super) mod spirv;
 mod sycl;
 pub(super) mod syclbin;
