@@ -1,0 +1,3 @@
+#![no_main]
+
+oneapi_rs_fuzz::target!(ARCHIVE);
