@@ -9,6 +9,8 @@ use std::collections::BTreeMap;
 /// The symbols in SPIR-V, PTX and SYCLBIN.
 pub const SYMBOLS: Target = Target { generate: |random| generate(random).0, accepts };
 
+type ByName<T> = BTreeMap<String, T>;
+
 /// The symbol of the empty kernel that `reflect.hpp` makes to carry `text`.
 fn carrier(text: &str) -> String {
     let words = text.as_bytes().chunks(8).map(|chunk| {
@@ -21,9 +23,7 @@ fn carrier(text: &str) -> String {
 }
 
 /// An image, and the symbol and the description of each kernel by its name.
-fn generate(
-    random: &mut Random,
-) -> (Vec<u8>, BTreeMap<String, String>, BTreeMap<String, Vec<String>>) {
+fn generate(random: &mut Random) -> (Vec<u8>, ByName<String>, ByName<Vec<String>>) {
     let (start, before, after) = random.pick(&[
         (&b"\x03\x02\x23\x07"[..], "\0", "\0"),
         (b".version 8.0\n", ".entry ", "(\n.param __sycl_kernel_x_param_0)\n"),
