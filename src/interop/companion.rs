@@ -16,6 +16,11 @@ pub fn invalid_argument(message: String) -> Error {
     Error::InvalidArgument { message }
 }
 
+/// An [`Error::OutOfMemory`].
+pub fn out_of_memory(message: String) -> Error {
+    Error::OutOfMemory { message }
+}
+
 /// An [`Error::Unsupported`].
 pub fn unsupported(message: String) -> Error {
     Error::Unsupported { message }
@@ -42,7 +47,8 @@ impl<'a> Operand<'a> {
     }
 
     /// The number of elements.
-    pub fn count(&self) -> usize {
+    #[expect(clippy::len_without_is_empty, reason = "nothing needs it")]
+    pub fn len(&self) -> usize {
         self.0.len
     }
 

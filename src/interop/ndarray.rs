@@ -43,7 +43,7 @@ impl Queue {
         if !fits {
             return Err(error!(
                 InvalidArgument,
-                "cannot download {len} elements into an array of shape {:?}; the product of its sides must be {len}",
+                "cannot download {len} elements into an array of shape {:?}; the product of its sides must be {len}, and that of all but zeros must fit an `isize`",
                 shape.slice()
             ));
         }

@@ -3,6 +3,7 @@
 //! waits for every queue.
 
 use super::queue::wait_for_all_queues;
+use crate::sync::{Mutex, lock};
 use std::cell::Cell;
 use std::marker::PhantomData;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
@@ -25,13 +26,23 @@ thread_local! {
 pub(super) struct Pass(PhantomData<*const ()>);
 
 /// A pass, unless exit has begun.
-pub(super) fn enter() -> Option<Pass> {
+fn enter() -> Option<Pass> {
     if DEPTH.get() == 0 && INSIDE.fetch_add(1, Ordering::Acquire) & CLOSED != 0 {
         INSIDE.fetch_sub(1, Ordering::Release);
         return None;
     }
     DEPTH.set(DEPTH.get() + 1);
     Some(Pass(PhantomData))
+}
+
+/// A pass for releasing `object`. Once exit has begun the runtime may be gone, so the object is only
+/// listed, where a leak checker finds it.
+pub(super) fn enter_or_abandon(object: *mut ()) -> Option<Pass> {
+    static ABANDONED: Mutex<Vec<usize>> = Mutex::new(Vec::new());
+    enter().or_else(|| {
+        lock(&ABANDONED).push(object.addr());
+        None
+    })
 }
 
 /// A pass. Once exit has begun, other threads sleep here until the process ends, and the exiting

@@ -144,8 +144,7 @@ impl<T> Handle<T> {
 
 impl<T> Drop for Handle<T> {
     fn drop(&mut self) {
-        // Once exit has begun the object is leaked: the runtime may be gone.
-        if let (Ok(api), Some(_pass)) = (loader::api(), exit::enter()) {
+        if let (Ok(api), Some(_pass)) = (loader::api(), exit::enter_or_abandon(self.raw().cast())) {
             // SAFETY: we own the handle, and this is its last use.
             unsafe { api.sycl_shim_release(self.raw().cast()) }
         }

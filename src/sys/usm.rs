@@ -82,7 +82,9 @@ impl Block {
 
 impl Drop for Block {
     fn drop(&mut self) {
-        if let (Ok(api), Some(_pass)) = (loader::api(), exit::enter()) {
+        if let (Ok(api), Some(_pass)) =
+            (loader::api(), exit::enter_or_abandon(self.pointer().cast()))
+        {
             // SAFETY: the pointer came from this context, and this is its last use. A failure
             // leaves nothing to do but to leak the block.
             unsafe {

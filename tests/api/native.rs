@@ -18,7 +18,7 @@ static LIBRARY: LazyLock<libloading::Library> = LazyLock::new(|| {
     std::fs::write(&source, include_str!("native.cpp")).unwrap();
     let toolchain = Search::from_environment().toolchains().next().unwrap();
     let mut compiler = Command::new("c++");
-    compiler.args([
+    compiler.env_remove("LD_PRELOAD").args([
         "-std=c++17",
         "-w",
         "-shared",

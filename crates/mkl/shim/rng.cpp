@@ -17,9 +17,15 @@ SYCL_SHIM_EXPORT const void *mkl_shim_random(sycl::queue *queue, bool is_double,
     using T = decltype(zero);
     engine.emplace(*queue, seed);
     auto generate = [&](auto distribution) {
-      sycl::event event = rng::generate(distribution, *engine, len, static_cast<T *>(out));
-      // The distribution is passed by reference, and must last as long.
-      event.wait();
+      // On the CPU, one call for about 2^31 numbers hangs or crashes.
+      constexpr int64_t part = 1 << 24;
+      sycl::event event;
+      for (int64_t done = 0; done < len; done += part) {
+        event = rng::generate(distribution, *engine, std::min(part, len - done),
+                              static_cast<T *>(out) + done);
+        // The distribution is passed by reference, and must last as long.
+        event.wait();
+      }
       return event;
     };
     // The standard method rounds to values outside the bounds.

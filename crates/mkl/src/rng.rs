@@ -10,6 +10,15 @@ use oneapi_rs::prelude::*;
 /// From one fill's key to the next: 2⁶⁴ over the golden ratio, so that near seeds share no keys.
 const KEY_STEP: u64 = 0x9E37_79B9_7F4A_7C15;
 
+/// The least normal and the greatest finite `T`.
+fn limits<T: Float>() -> (f64, f64) {
+    if is_double::<T>() {
+        (f64::MIN_POSITIVE, f64::MAX)
+    } else {
+        (f32::MIN_POSITIVE.into(), f32::MAX.into())
+    }
+}
+
 /// A Philox4x32-10 generator, for any queue. It is not for cryptography.
 ///
 /// Each fill draws from a stream of its own, so its numbers depend on the seed and on the number of
@@ -45,11 +54,16 @@ impl Rng {
         high: T,
     ) -> Result<Event> {
         let (from, to): (f64, f64) = (low.into(), high.into());
-        let largest = if is_double::<T>() { f64::MAX } else { f32::MAX.into() };
+        let (least, largest) = limits::<T>();
         require!(
             from < to && from.abs() + to.abs() <= largest,
             "cannot draw from {low:?} to {high:?}: `low` must be less than `high`, and their sum \
              and difference finite"
+        );
+        // oneMKL divides the width by 2³², and would give a constant if that underflowed.
+        require!(
+            to - from >= least * 2_f64.powi(32),
+            "cannot draw from {low:?} to {high:?}: they are too close; draw from a wider range and scale"
         );
         self.fill(queue, destination, false, [from, to])
     }
@@ -64,9 +78,9 @@ impl Rng {
     ) -> Result<Event> {
         let parameters: [f64; 2] = [mean.into(), std_dev.into()];
         require!(
-            parameters.iter().all(|value| value.is_finite()) && parameters[1] > 0.0,
-            "cannot draw with mean {mean:?} and standard deviation {std_dev:?}: both must be \
-             finite, and the deviation positive"
+            parameters[1] > 0.0 && parameters[0].abs() + 10.0 * parameters[1] <= limits::<T>().1,
+            "cannot draw with mean {mean:?} and standard deviation {std_dev:?}: ten deviations from \
+             the mean must be finite, and the deviation positive"
         );
         self.fill(queue, destination, true, parameters)
     }
@@ -79,7 +93,7 @@ impl Rng {
         [first, second]: [f64; 2],
     ) -> Result<Event> {
         let operand = Operand::write(destination);
-        let (len, out, double) = (operand.count() as i64, operand.pointer(), is_double::<T>());
+        let (len, out, double) = (operand.len() as i64, operand.pointer(), is_double::<T>());
         // SAFETY: the operand is writable and has `len` elements.
         let event = unsafe {
             submit::<T>(queue, "draw random numbers", operand, |api, queue| match len {

@@ -103,11 +103,11 @@ impl Shape {
             let one = packed - (leading - line) as u128;
             let needed = step.checked_mul(count as u128 - 1).and_then(|all| all.checked_add(one));
             require!(
-                needed.is_some_and(|needed| needed <= memory.count() as u128),
+                needed.is_some_and(|needed| needed <= memory.len() as u128),
                 "{name} is {count} of {rows}×{columns} with a leading dimension of {leading}, \
                  which needs {} elements, but its buffer has {}",
                 needed.map_or("too many".to_owned(), |needed| needed.to_string()),
-                memory.count()
+                memory.len()
             );
             // A distance that is never used may be any number.
             distance = if lines > 1 { leading } else { line };

@@ -68,7 +68,7 @@ pub fn gemv<T: Float>(
     beta: T,
     y: &mut impl Destination<T>,
 ) -> Result<Event> {
-    let (shape, x_len, y_len) = (a.shape, Operand::read(x).count(), Operand::read(y).count());
+    let (shape, x_len, y_len) = (a.shape, Operand::read(x).len(), Operand::read(y).len());
     require!(shape.count == 1, "gemv: `a` is a batch of {}; use gemm for batches", shape.count);
     require!(
         (shape.rows, shape.columns) == (y_len, x_len),
@@ -128,7 +128,7 @@ pub fn dot<T: Float>(queue: &Queue, x: &impl Source<T>, y: &impl Source<T>) -> R
 /// The Euclidean norm of `x`.
 pub fn nrm2<T: Float>(queue: &Queue, x: &impl Source<T>) -> Result<Pending<T>> {
     let operand = Operand::read(x);
-    let (len, x) = (operand.count() as i64, operand.pointer());
+    let (len, x) = (operand.len() as i64, operand.pointer());
     // SAFETY: the operand has `len` elements.
     unsafe {
         reduce(queue, "run nrm2", [operand], |api, queue, out| {
@@ -138,7 +138,7 @@ pub fn nrm2<T: Float>(queue: &Queue, x: &impl Source<T>) -> Result<Pending<T>> {
 }
 
 fn common_len(name: &str, operands: &[Operand<'_>; 2]) -> Result<i64> {
-    let [x, y] = operands.each_ref().map(Operand::count);
+    let [x, y] = operands.each_ref().map(Operand::len);
     require!(x == y, "{name}: `x` has {x} elements and `y` has {y}; take a view of the longer");
     Ok(x as i64)
 }
@@ -155,7 +155,7 @@ unsafe fn reduce<T: Float, const N: usize>(
 ) -> Result<Pending<T>> {
     let mut value = queue.alloc_filled(1, T::zeroed())?;
     let result = Operand::write(&mut value);
-    let (out, empty) = (result.pointer(), operands[0].count() == 0);
+    let (out, empty) = (result.pointer(), operands[0].len() == 0);
     // SAFETY: the caller vouches for the operands, and the result is one more.
     unsafe {
         submit::<T>(queue, action, (operands, result), |api, queue| match empty {

@@ -4,7 +4,7 @@ use crate::float::{Float, is_double};
 use crate::submit::submit;
 use crate::sys::Pointer;
 use crate::{loader, require};
-use oneapi_rs::__private::{Operand, call_shim, drop_behind};
+use oneapi_rs::__private::{Operand, call_shim, drop_behind, out_of_memory};
 use oneapi_rs::Result;
 use oneapi_rs::prelude::*;
 use std::fmt;
@@ -18,6 +18,7 @@ pub(super) struct Plan<T: Float> {
     pub(super) shape: Vec<usize>,
     /// The product of `shape`.
     pub(super) len: usize,
+    workspace: usize,
     descriptor: Descriptor,
     /// Has no elements. It leads to the thread that frees memory.
     token: DeviceBuffer<T>,
@@ -42,6 +43,21 @@ impl Drop for Descriptor {
     }
 }
 
+/// A generous guess at oneMKL's tables and scratch memory. On the CPU they were measured at 7 times
+/// a row for a power of two, and 33 times for a prime.
+fn workspace(shape: &[usize], element: usize) -> usize {
+    let of_side = |side: &usize| {
+        let rest = (2..=13).fold(*side, |mut rest, factor| {
+            while rest.is_multiple_of(factor) {
+                rest /= factor;
+            }
+            rest
+        });
+        side.saturating_mul(element * if rest == 1 { 8 } else { 40 })
+    };
+    shape.iter().map(of_side).fold(0, usize::saturating_add)
+}
+
 impl<T: Float> Plan<T> {
     pub(super) fn new<const D: usize>(
         queue: &Queue,
@@ -50,22 +66,26 @@ impl<T: Float> Plan<T> {
     ) -> Result<Self> {
         const { assert!(1 <= D && D <= 3, "an FFT has 1 to 3 dimensions") };
         require!(!shape.contains(&0), "cannot plan an FFT of {shape:?}: a length is 0");
-        // oneMKL allocates tables for the shape, and its sums of their sizes are not checked.
-        let memory = queue.get_device().get_info::<info::device::GlobalMemSize>()?;
         let element = size_of::<T>() * if real { 1 } else { 2 };
-        let bytes = shape.iter().try_fold(element, |bytes, side| bytes.checked_mul(*side));
-        require!(
-            bytes.is_some_and(|bytes| bytes as u64 <= memory),
-            "cannot plan an FFT of {shape:?}: its data would not fit the device's {memory} bytes"
-        );
+        let workspace = workspace(&shape, element);
+        // oneMKL does not check its sums of sizes.
+        let memory = queue.get_device().get_info::<info::device::GlobalMemSize>()?;
+        let data = shape.iter().fold(element, |bytes, side| bytes.saturating_mul(*side));
+        if data.saturating_add(workspace) as u64 > memory {
+            return Err(out_of_memory(format!(
+                "cannot plan an FFT of {shape:?}: its data and tables would not fit the device's {memory} bytes"
+            )));
+        }
         let mut plan = Self {
             queue: queue.clone(),
             shape: shape.into(),
             len: shape.iter().product(),
+            workspace,
             descriptor: Descriptor(std::ptr::null_mut()),
             // SAFETY: there are no elements.
             token: unsafe { queue.alloc_uninit(0) }?,
         };
+        plan.check_room()?;
         let (sides, scale) = (shape.map(|side| side as i64), 1.0 / plan.len as f64);
         let out = &mut plan.descriptor.0;
         // SAFETY: planning touches no buffer, and `sides` has `D` elements.
@@ -77,9 +97,24 @@ impl<T: Float> Plan<T> {
         Ok(plan)
     }
 
+    /// On the CPU, a transform that cannot allocate does nothing and reports success. So this tries
+    /// the allocation first.
+    fn check_room(&self) -> Result<()> {
+        let Self { shape, workspace, .. } = self;
+        let mut trial = Vec::<u8>::new();
+        trial.try_reserve_exact(*workspace).map_err(|_| {
+            out_of_memory(format!(
+                "an FFT of {shape:?} may need {workspace} bytes, and they are not free"
+            ))
+        })?;
+        // Or the compiler would leave the allocation out.
+        std::hint::black_box(trial);
+        Ok(())
+    }
+
     /// Refuses an operand that does not have `len` elements.
     pub(super) fn check(&self, name: &str, operand: &Operand<'_>, len: usize) -> Result<()> {
-        let (shape, count) = (&self.shape, operand.count());
+        let (shape, count) = (&self.shape, operand.len());
         require!(count == len, "an FFT of {shape:?} needs {len} elements in `{name}`, not {count}");
         Ok(())
     }
@@ -94,6 +129,7 @@ impl<T: Float> Plan<T> {
         forward: bool,
         operands: [Operand<'_>; N],
     ) -> Result<Event> {
+        self.check_room()?;
         let (from, to) = (operands[0].pointer(), operands[N - 1].pointer());
         // SAFETY: the caller vouches for the operands, and this is the descriptor's queue.
         unsafe {

@@ -43,13 +43,17 @@ fn matrices_that_do_not_fit_are_refused() -> Result {
 fn impossible_plans_and_distributions_are_refused() -> Result {
     let [queue, _] = queues();
     refused(Fft::<f32>::new(&queue, [4, 0]), "a length is 0");
-    refused(Fft::<f32>::new(&queue, [1 << 50]), "would not fit");
-    refused(RealFft::<f64>::new(&queue, [1 << 32, 1 << 32]), "would not fit");
+    // The data of the last would fit, but not its tables.
+    let memory = queue.get_device().get_info::<info::device::GlobalMemSize>()? as usize;
+    for shape in [[1, 1 << 50], [1 << 32, 1 << 32], [1, memory / 16 / 17 * 17]] {
+        assert!(matches!(RealFft::<f32>::new(&queue, shape), Err(Error::OutOfMemory { .. })));
+    }
     let (mut rng, mut out) = (Rng::new(0), queue.upload(&[0.0_f32])?);
     for (low, high) in [(1.0, 1.0), (f32::NAN, 1.0), (f32::MIN, f32::MAX)] {
         refused(rng.fill_uniform(&queue, &mut out, low, high), "less than `high`");
     }
-    for (mean, std_dev) in [(0.0, 0.0), (f32::NAN, 1.0), (0.0, f32::INFINITY)] {
+    refused(rng.fill_uniform(&queue, &mut out, 0.0, 1e-37), "too close");
+    for (mean, std_dev) in [(0.0, 0.0), (f32::NAN, 1.0), (0.0, f32::INFINITY), (0.0, f32::MAX)] {
         refused(rng.fill_normal(&queue, &mut out, mean, std_dev), "deviation positive");
     }
     Ok(())

@@ -65,3 +65,16 @@ fn distributions<T: Float + From<i16>>(queue: &Queue) -> Result {
 fn numbers_follow_their_distribution_and_repeat() -> Result {
     queues().iter().try_for_each(|q| distributions::<f32>(q).and(distributions::<f64>(q)))
 }
+
+#[test]
+#[cfg_attr(not(mkl), ignore = "needs oneMKL")]
+fn a_long_fill_is_one_stream() -> Result {
+    let ([queue, _], start) = (queues(), (1 << 24) - 4);
+    let mut values = queue.alloc_device::<f64>(start + 9)?.wait()?;
+    Rng::new(5).fill_uniform(&queue, &mut values, -0.5, 0.5)?;
+    let words = (start as u32 / 4..).flat_map(|block| philox(5, block));
+    for (value, word) in read(&queue, &values.view(start..)).into_iter().zip(words) {
+        assert!((value - f64::from(word as i32) / 2_f64.powi(32)).abs() < 1e-9);
+    }
+    Ok(())
+}
