@@ -58,7 +58,8 @@ using bits = std::conditional_t<
     std::conditional_t<sizeof(T) == 2, u16, std::conditional_t<sizeof(T) == 4, u32, u64>>>;
 // A type in which arithmetic on T cannot overflow or be promoted to a signed one.
 template <class T>
-using wide = std::conditional_t<is_float<T>, native<T>, std::conditional_t<sizeof(T) == 8, u64, u32>>;
+using wide =
+    std::conditional_t<is_float<T>, native<T>, std::conditional_t<sizeof(T) == 8, u64, u32>>;
 
 template <class T> constexpr T from_bits(bits<T> value) { return __builtin_bit_cast(T, value); }
 
