@@ -143,6 +143,10 @@ BINARY(gt, bool, a > b);
 BINARY(ge, bool, a >= b);
 
 template <class T> T neg(T a) { return narrow<T>(-wide<T>(a)); }
+// By the bits, as a GPU's conversion loses the sign of a NaN.
+template <class S> half_float<S> neg(half_float<S> a) {
+  return from_bits<half_float<S>>(__builtin_bit_cast(u16, a) ^ 0x8000);
+}
 template <class T> T bit_not(T a) { return T(~a); }
 inline bool bit_not(bool a) { return !a; }
 template <class T, class N> T shl(T a, N n) { return T(wide<T>(a) << (n & (width<T> - 1))); }
@@ -226,6 +230,9 @@ UNARY(to_bits, bits<T>, __builtin_bit_cast(bits<T>, a));
 UNARY(is_sign_negative, bool, to_bits(a) >> (width<T> - 1));
 UNARY(is_sign_positive, bool, !is_sign_negative(a));
 UNARY(abs, T, is_sign_negative(a) && std::is_signed_v<native<T>> ? neg(a) : a);
+template <class S> half_float<S> copysign(half_float<S> a, half_float<S> b) {
+  return is_sign_negative(a) == is_sign_negative(b) ? a : neg(a);
+}
 UNARY(is_nan, bool, a != a);
 UNARY(is_infinite, bool, abs(a) == limits<T>::infinity());
 UNARY(is_finite, bool, abs(a) < limits<T>::infinity());

@@ -152,17 +152,28 @@ impl Command {
     pub(crate) fn wait(&self) -> &Outcome {
         self.outcome().unwrap_or_else(|| {
             let outcome = self.conclude();
-            self.timeline.retire_through(self.position);
+            self.timeline.retire_through(self);
             outcome
         })
     }
 
     /// Blocks until the command ends, records how, and lets its payload go.
     pub(super) fn conclude(&self) -> &Outcome {
+        self.conclude_by(|| self.events.wait())
+    }
+
+    /// The same, once `later`, of the same queue and a higher position, is concluded.
+    pub(super) fn conclude_before(&self, later: &Command) {
+        let succeeded = later.outcome().is_some_and(|outcome| outcome.0.is_none());
+        let implied = succeeded && self.timeline.failures_spread;
+        self.conclude_by(|| if implied { Ok(()) } else { self.events.wait() });
+    }
+
+    fn conclude_by(&self, wait: impl FnOnce() -> Result<()>) -> &Outcome {
         let outcome = self.outcome.get_or_init(|| {
             // The status of a failed command reads "complete"; only waiting tells. A wait that
             // fails is taken to mean that the command has ended, as no backend says more.
-            let result = self.events.wait().and_then(|()| {
+            let result = wait().and_then(|()| {
                 // SAFETY: the wait has succeeded.
                 lock(&self.payload).as_ref().map_or(Ok(()), |payload| unsafe { payload.verdict() })
             });

@@ -3,6 +3,7 @@
 use super::command::Failure;
 use super::{Command, Payload, watcher};
 use crate::device::Device;
+use crate::info::Backend;
 use crate::sync::lock;
 use crate::{Result, sys};
 use smallvec::SmallVec;
@@ -32,6 +33,9 @@ pub(crate) struct Timeline {
     context: Arc<sys::Context>,
     pub(crate) in_order: bool,
     pub(crate) profiling: bool,
+    /// Whether a command's success proves that of all before it. A CUDA failure is for good, and
+    /// asking each event would cost a microsecond.
+    pub(super) failures_spread: bool,
     /// The next position. Held for a whole submission, which can be slow, so retiring needs only
     /// the two locks below.
     turn: Mutex<u64>,
@@ -87,6 +91,7 @@ impl Timeline {
             context: context.clone(),
             in_order,
             profiling,
+            failures_spread: in_order && device.get_backend() == Backend::Cuda,
             turn: Mutex::new(0),
             in_flight: Mutex::default(),
             failures: Mutex::default(),
@@ -165,17 +170,17 @@ impl Timeline {
         commands[implied..].iter().for_each(watcher::watch);
     }
 
-    /// Called when the command at `position` has been concluded.
-    pub(super) fn retire_through(&self, position: u64) {
+    /// Called when `last` has been concluded.
+    pub(super) fn retire_through(&self, last: &Command) {
         let earlier: SmallVec<[_; 4]> = match self.in_order {
             true => lock(&self.in_flight)
                 .iter()
-                .take_while(|command| command.position() < position)
+                .take_while(|command| command.position() < last.position())
                 .cloned()
                 .collect(),
             false => SmallVec::new(),
         };
-        earlier.iter().for_each(|command| _ = command.conclude());
+        earlier.iter().for_each(|command| command.conclude_before(last));
         // Dropping a command calls the runtime, so it happens after the lock is released.
         let mut retired = SmallVec::<[_; 4]>::new();
         let mut in_flight = lock(&self.in_flight);
@@ -190,7 +195,7 @@ impl Timeline {
     fn conclude_all(&self, commands: &[Arc<Command>]) {
         if let Some((last, earlier)) = commands.split_last() {
             last.conclude();
-            earlier.iter().for_each(|command| _ = command.conclude());
+            earlier.iter().for_each(|command| command.conclude_before(last));
         }
         self.sweep();
     }

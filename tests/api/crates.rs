@@ -118,6 +118,7 @@ fn builds_and_commands_have_spans() -> oneapi_rs::Result<()> {
 
     let file = tempfile::NamedTempFile::new().unwrap();
     let subscriber = tracing_subscriber::fmt()
+        .with_ansi(false)
         .with_max_level(tracing::Level::DEBUG)
         .with_span_events(FmtSpan::CLOSE)
         .with_writer(std::sync::Mutex::new(file.reopen().unwrap()));

@@ -68,3 +68,13 @@ fn a_build_without_onemkl_says_how_to_get_it() -> Result {
     assert!(error.to_string().contains("scripts/with-sycl --mkl"), "{error}");
     Ok(())
 }
+
+/// The other tests ask for the CPU.
+#[test]
+fn an_nvidia_gpu_is_refused() -> Result {
+    let Ok(device) = Device::select("cuda") else { return Ok(()) };
+    let queue = Queue::builder().device(&device).build()?;
+    let refusal = Rng::new(0).fill_normal(&queue, &mut queue.upload(&[0.0_f32])?, 0.0, 1.0);
+    assert!(matches!(refusal, Err(Error::Unsupported { .. })), "{refusal:?}");
+    Ok(())
+}
