@@ -8,6 +8,8 @@
 
 #include <sycl/backend/opencl.hpp>
 
+#include <mutex>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,6 +32,7 @@ template <class T> struct handle : object {
 struct draft {
   syclx::command_graph<> graph;
   std::optional<syclx::node> last;
+  std::set<std::mutex *> kernel_locks;
 };
 
 // Owns one reference to an OpenCL object.
@@ -62,6 +65,9 @@ struct sycl_shim_queue final : shim::handle<sycl::queue> {
 struct sycl_shim_kernel final : shim::handle<sycl::kernel> {
   using handle::handle;
   std::shared_ptr<shim::direct_kernel> direct;
+  // Held while SYCL sets the arguments. It takes no lock of its own when it finalizes a graph, so
+  // that graph and another thread's launch would get each other's.
+  mutable std::mutex arguments;
 };
 
 // Has one of the two.

@@ -8,7 +8,7 @@
 #include <mutex>
 
 struct shim::direct_kernel {
-  // A copy, because SYCL sets the arguments of its own under a lock that we cannot take.
+  // A copy, so that SYCL never sees its arguments change.
   opencl_ptr<cl_kernel> native{nullptr, nullptr};
   clSetKernelArgMemPointerINTEL_fn set_pointer = nullptr;
   std::mutex arguments;

@@ -13,7 +13,7 @@ template <class Group>
 sycl_shim_result submit(const sycl_shim_order &order, sycl_shim_event **out, Group &&group) {
   if (order.draft)
     return shim::guard([&] {
-      auto &[graph, last] = order.draft->value;
+      auto &[graph, last, kernel_locks] = order.draft->value;
       last = last ? graph.add(group, {syclx::property::node::depends_on(*last)}) : graph.add(group);
     });
   return shim::enqueue(out, [&] {
@@ -116,7 +116,10 @@ sycl_shim_result sycl_shim_queue_launch(sycl_shim_order order, const sycl_shim_k
       return shim::launch_directly(order.queue->direct.get(), *kernel->direct, *range, arguments,
                                    count);
     });
+  std::lock_guard lock(kernel->arguments);
   return submit(order, out, [&](sycl::handler &handler) {
+    if (order.draft)
+      order.draft->value.kernel_locks.insert(&kernel->arguments);
     for (size_t i = 0; i < count; ++i)
       set_argument(handler, static_cast<int>(i), arguments[i]);
     if (range->dimensions == 1)

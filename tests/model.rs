@@ -1,7 +1,7 @@
 //! Random programs, on several queues and threads, against the same programs on `Vec`s.
 //!
 //! `MODEL_SEEDS=1000` makes a long run, and `MODEL_FIRST_SEED` picks where it starts. `.ci/mutants`
-//! shows that this test fails when any part of the dependency tracking is taken out.
+//! shows that this test fails when parts of the dependency tracking are taken out.
 #![forbid(unsafe_code)]
 
 use fastrand::Rng;

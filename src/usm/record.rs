@@ -94,7 +94,7 @@ impl SharedRecord {
 }
 
 /// The records that one command uses, locked from before it is ordered until it is in them.
-pub(crate) struct Claim<'a>(SmallVec<[(&'a SharedRecord, MutexGuard<'a, Record>, Access); 4]>);
+pub(crate) struct Claim<'a>(SmallVec<[(&'a SharedRecord, MutexGuard<'a, Record>, Access); 8]>);
 
 impl<'a> Claim<'a> {
     /// Takes one lock for each record, by address, for its strongest access.

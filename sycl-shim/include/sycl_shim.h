@@ -189,7 +189,8 @@ typedef struct {
 sycl_shim_result sycl_shim_queue_natives(sycl_shim_queue *queue,
                                          sycl_shim_natives *out) SYCL_SHIM_NOEXCEPT;
 
-/* Command graphs. A draft is not to be used from two threads at once. */
+/* Command graphs. A draft is not to be used from two threads at once, nor to outlive its
+ * kernels. */
 
 sycl_shim_result sycl_shim_draft_create(const sycl_shim_queue *queue,
                                         sycl_shim_draft **out) SYCL_SHIM_NOEXCEPT;

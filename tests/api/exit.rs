@@ -11,13 +11,21 @@ const BUMP: &str = "KERNEL(1) void bump(int *out) { out[ITEM(1).get_global_id(0)
 fn exit_while_busy(rounds: u64) {
     let Ok(round) = std::env::var("ROUND") else {
         return (0..rounds).for_each(|round| {
-            assert_clean(&rerun().env("ROUND", round.to_string()).output().unwrap())
+            let output = rerun().env("ROUND", round.to_string()).output().unwrap();
+            assert_clean(&output);
+            // A panic on another thread does not show in the status.
+            let errors = String::from_utf8_lossy(&output.stderr);
+            assert!(!errors.contains("panicked"), "{errors}");
         });
     };
+    // SAFETY: the call has no preconditions. It turns a hang into a failure.
+    unsafe { libc::alarm(120) };
     let (queue, round) = (Queue::new(), round.parse::<u64>().unwrap());
     queue.get_context().set_pool_limit(0);
     let source = queue.get_context().create_kernel_bundle_from_source(&format!("{PRELUDE}{BUMP}"));
-    let source = source.unwrap();
+    // Exit waits for a running compiler, which takes a second. It must have run once before.
+    let cache = if round % 5 == 0 { KernelCache::disabled() } else { KernelCache::default() };
+    let source = source.unwrap().cache(cache);
     let kernel = source.build().unwrap().get_kernel("bump").unwrap();
     for (queue, kernel) in both_orders().into_iter().zip([kernel.clone(), kernel]) {
         std::thread::spawn(move || {
@@ -31,8 +39,6 @@ fn exit_while_busy(rounds: u64) {
             }
         });
     }
-    // Exit waits for a running compiler, which takes a second.
-    let source = if round % 5 == 0 { source.cache(KernelCache::disabled()) } else { source };
     std::thread::spawn(move || {
         loop {
             source.build().unwrap();

@@ -140,3 +140,24 @@ fn a_replay_that_nobody_waits_for_lets_its_memory_go() -> Result<()> {
     assert!(returned);
     Ok(())
 }
+
+/// A GPU's graph is built at its second replay, from kernels that other threads are launching.
+#[test]
+fn graphs_that_share_a_kernel_across_threads_keep_their_own_arguments() {
+    let count = || {
+        let queue = Queue::new();
+        let mut total = buffer![&queue; 0]?;
+        for _ in 0..100 {
+            let graph = Graph::record(&queue, |recorder| {
+                (0..5).try_for_each(|_| each!(recorder, (x in &mut total) { *x += 1 }))
+            })?;
+            (0..2).try_for_each(|_| queue.replay(&graph, &mut total).map(drop))?;
+        }
+        queue.download(&total)?.wait()
+    };
+    std::thread::scope(|scope| {
+        for thread in [(); 4].map(|()| scope.spawn(count)) {
+            assert_eq!(thread.join().unwrap().unwrap(), [1000]);
+        }
+    });
+}
