@@ -69,6 +69,10 @@ sycl_shim_result sycl_shim_queue_create(const sycl_shim_context *context,
         sycl::queue(context->value, device->value, shim::on_async_errors, properties));
     if (in_order && !profiling && queue->value.get_backend() == sycl::backend::opencl)
       queue->direct = shim::native_of(queue->value, OPENCL(clReleaseCommandQueue));
+    // Kept for good. If the CPU driver's worker drops the last reference, which it can hold for a
+    // moment after a command has ended, it waits for itself, and all later commands hang.
+    if (device->value.is_cpu() && queue->value.get_backend() == sycl::backend::opencl)
+      sycl::get_native<sycl::backend::opencl>(queue->value);
     *out = queue.release();
   });
 }

@@ -104,3 +104,21 @@ fn an_asynchronous_error_is_returned_and_does_not_abort() {
         },
     );
 }
+
+/// The CPU driver deadlocks if its own worker drops a queue's last reference.
+#[test]
+fn the_cpu_drivers_queue_outlives_ours() -> Result<()> {
+    let Ok(cpu) = Device::select("opencl:cpu") else { return Ok(()) };
+    let queue = Queue::builder().device(&cpu).out_of_order().build()?;
+    let (native, mut references) = (opencl_handles(&queue)?.queue, 0);
+    drop(queue);
+    type Info = unsafe extern "C" fn(*mut c_void, u32, usize, *mut u32, *mut usize) -> i32;
+    // SAFETY: that queue is never released. 0x1092 is CL_QUEUE_REFERENCE_COUNT.
+    let status = unsafe {
+        let library = libloading::Library::new("libOpenCL.so.1").unwrap();
+        let info = library.get::<Info>(b"clGetCommandQueueInfo").unwrap();
+        info(native, 0x1092, 4, &mut references, std::ptr::null_mut())
+    };
+    assert!(status == 0 && references > 0);
+    Ok(())
+}
