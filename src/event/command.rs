@@ -159,14 +159,24 @@ impl Command {
 
     /// Blocks until the command ends, records how, and lets its payload go.
     pub(super) fn conclude(&self) -> &Outcome {
-        self.conclude_by(|| self.events.wait())
+        self.conclude_by(|| self.block())
     }
 
     /// The same, once `later`, of the same queue and a higher position, is concluded.
     pub(super) fn conclude_before(&self, later: &Command) {
         let succeeded = later.outcome().is_some_and(|outcome| outcome.0.is_none());
         let implied = succeeded && self.timeline.failures_spread;
-        self.conclude_by(|| if implied { Ok(()) } else { self.events.wait() });
+        self.conclude_by(|| if implied { Ok(()) } else { self.block() });
+    }
+
+    fn block(&self) -> Result<()> {
+        if self.timeline.waits_by_callback && !self.has_ended() {
+            let ended = Arc::new(OnceLock::new());
+            if self.events.last.notify(ended.clone(), |ended| _ = ended.set(())) {
+                ended.wait();
+            }
+        }
+        self.events.wait()
     }
 
     fn conclude_by(&self, wait: impl FnOnce() -> Result<()>) -> &Outcome {

@@ -36,6 +36,9 @@ pub(crate) struct Timeline {
     /// Whether a command's success proves that of all before it. A CUDA failure is for good, and
     /// asking each event would cost a microsecond.
     pub(super) failures_spread: bool,
+    /// Whether to stay out of the driver until a command has ended. The CPU driver has a waiting
+    /// thread run an out-of-order queue's tasks, and one of those can come to wait for itself.
+    pub(super) waits_by_callback: bool,
     /// The next position. Held for a whole submission, which can be slow, so retiring needs only
     /// the two locks below.
     turn: Mutex<u64>,
@@ -92,6 +95,7 @@ impl Timeline {
             in_order,
             profiling,
             failures_spread: in_order && device.get_backend() == Backend::Cuda,
+            waits_by_callback: !in_order && device.is_cpu(),
             turn: Mutex::new(0),
             in_flight: Mutex::default(),
             failures: Mutex::default(),
