@@ -1,6 +1,5 @@
-// Launching straight through OpenCL, where SYCL's handler and events would add about half to the
-// cost. An in-order SYCL queue is one in-order OpenCL queue, so both kinds of command keep their
-// order.
+// Launching straight through OpenCL, which saves the cost of SYCL's handler and events. An in-order
+// SYCL queue is one in-order OpenCL queue, so both kinds of command keep their order.
 #include "opencl.hpp"
 
 #include <CL/cl_ext.h>
