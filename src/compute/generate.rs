@@ -64,7 +64,7 @@ pub(super) fn source(call: &Call<'_>, form: Form, faults: bool) -> String {
 
     let kernels = match form {
         Form::Each => format!(
-            "KERNEL void first({parameters}{flags}\nfor_each(len, [&](u64 index) -> unit {{\n{body}return {{}};\n}});\n}}\n"
+            "KERNEL void first({parameters}{flags}\nfor_each(len, buffer0, [&](u64 index) -> unit {{\n{body}return {{}};\n}});\n}}\n"
         ),
         Form::Reduce { operator, result, .. } => {
             let reduce = format!("reduce<{operator:?}>(len, partial");

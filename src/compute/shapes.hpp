@@ -18,9 +18,18 @@
 inline auto this_item() { return sycl::ext::oneapi::this_work_item::get_nd_item<1>(); }
 
 // One element for each work-item is the fastest on CPUs and GPUs alike.
-template <class Body> void for_each(u64 len, Body body) {
-  if (u64 index = this_item().get_global_id(0); index < len)
+//
+// Intel's CPU driver (2025.3, 2026.2) turns each leading test that skips the rest of a kernel into
+// the bounds of a work-group's loop. It ignores wrapping, casts and the tests before, so the body
+// would run for the wrong ids, negative ones too. With a store after the body, no test of the
+// body's skips the rest. The store never happens, as no length has its top bit set, and the one
+// test left to the driver compares the id itself with such a length, which it gets right.
+template <class Body> void for_each(u64 len, const void *any_buffer, Body body) {
+  if (u64 index = this_item().get_global_id(0); index < len) {
     body(index);
+    if (i64(len) < 0)
+      *static_cast<volatile char *>(const_cast<void *>(any_buffer)) = 0;
+  }
 }
 
 struct Sum {
