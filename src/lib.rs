@@ -43,9 +43,11 @@ pub use error::{Error, Result};
 /// What the macros expand to. Not a stable interface.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::compute::probe::{Probe, Trial};
     pub use crate::compute::run::{Target, reduce};
     pub use crate::compute::template::{
         AsRead, AsWritten, Call, Cause, Hazard, Operator, Read, Slot, Template, Type, Written, is,
+        type_of,
     };
     pub use crate::interop::companion::*;
     pub use crate::kernel::arguments::{Argument, Arguments};

@@ -1,6 +1,7 @@
 //! How a kernel reports where Rust would have panicked.
 
-use super::template::{Call, Cause, Hazard, Kind, Number, Role, Template};
+use super::template::{Call, Cause, Hazard, Role, Template};
+use super::value::Number;
 use crate::Result;
 use crate::error::error;
 use crate::event::Payload;
@@ -15,18 +16,11 @@ impl Call<'_> {
         let literal = |slot: usize| {
             Some(&self.slots[slot])
                 .filter(|slot| slot.role == Role::Constant)
-                .map(|slot| slot.number())
+                .map(|slot| slot.value.number())
         };
         self.template.hazards.iter().any(|hazard| match hazard.cause {
             Cause::Index => true,
-            Cause::Division(slot)
-                if matches!(
-                    self.slots[slot].kind,
-                    Kind::F32 | Kind::F64 | Kind::F16 | Kind::Bf16
-                ) =>
-            {
-                false
-            }
+            Cause::Division(slot) if self.slots[slot].value.kind.is_float() => false,
             Cause::Division(slot) => matches!(literal(slot), None | Some(Number::Integer(0 | -1))),
             Cause::Clamp(low, high) => {
                 !literal(low).zip(literal(high)).is_some_and(|(low, high)| low <= high)

@@ -1,6 +1,7 @@
 //! The SYCL source for one template and one set of types.
 
-use super::template::{Call, Kind, Number, Operator, Role, Slot};
+use super::template::{Call, Operator, Role};
+use super::value::{Bits, Kind, Number};
 use std::fmt::Write;
 
 /// How many values one work-group of a reduction combines.
@@ -20,9 +21,9 @@ pub(super) enum Form {
     },
 }
 
-fn literal(slot: &Slot) -> String {
-    let (name, bits) = (slot.kind, u64::from_le_bytes(slot.bytes));
-    match slot.number() {
+fn literal(value: Bits) -> String {
+    let Bits { kind: name, bits } = value;
+    match value.number() {
         // By its bits, so that no second compiler rounds it again.
         Number::Float(value) => format!("from_bits<{name}>({bits:#x} /* {value:?} */)"),
         Number::Integer(value) if value < 0 => format!("{name}(-{}ul)", -value),
@@ -32,12 +33,12 @@ fn literal(slot: &Slot) -> String {
 
 /// The kernel `first` takes a reduction's partial results, the length, each buffer (with its
 /// length if it is indexed), each captured value, and the flags if it `faults`. A reduction's
-/// kernel `rest` combines partial results further.
-pub(super) fn source(call: &Call<'_>, form: Form, faults: bool) -> String {
+/// kernel `rest` combines partial results further. `results` are the types of the probed calls.
+pub(super) fn source(call: &Call<'_>, results: &[Kind], form: Form, faults: bool) -> String {
     let mut parameters = String::from("u64 len");
-    for (index, operand) in call.operands.iter().enumerate() {
-        let access = if operand.written { "" } else { "const " };
-        _ = write!(parameters, ", {access}{} *__restrict buffer{index}", operand.kind);
+    for (index, buffer) in call.buffers.iter().enumerate() {
+        let access = if buffer.written { "" } else { "const " };
+        _ = write!(parameters, ", {access}{} *__restrict buffer{index}", buffer.kind);
         if index >= call.template.zipped {
             _ = write!(parameters, ", u64 len{index}");
         }
@@ -45,20 +46,26 @@ pub(super) fn source(call: &Call<'_>, form: Form, faults: bool) -> String {
     for (index, slot) in
         call.slots.iter().enumerate().filter(|(_, slot)| slot.role == Role::Argument)
     {
-        _ = write!(parameters, ", u{} captured{index}", 8 * slot.kind.passed_size());
+        _ = write!(parameters, ", u{} captured{index}", 8 * slot.value.kind.passed_size());
     }
     let flags = if faults { ", u32 *flags) {" } else { ") {\nconstexpr auto flags = nullptr;" };
 
-    // Every second piece is the number of a slot.
+    let fill = |hole: &str| {
+        if let Some(index) = hole.strip_prefix("result") {
+            return Some(results[index.parse::<usize>().ok()?].to_string());
+        }
+        let slot = &call.slots[hole.parse::<usize>().ok()?];
+        Some(match slot.role {
+            Role::Constant => literal(slot.value),
+            Role::Argument => format!("from_bits<{}>(captured{hole})", slot.value.kind),
+            Role::Type => slot.value.kind.to_string(),
+        })
+    };
+    // Every second piece is a hole.
     let pieces = call.template.body.split('$').enumerate();
     let body: String = pieces
-        .map(|(position, piece)| match piece.parse::<usize>().ok().filter(|_| position % 2 == 1) {
-            None => piece.to_owned(),
-            Some(index) => match call.slots[index].role {
-                Role::Constant => literal(&call.slots[index]),
-                Role::Argument => format!("from_bits<{}>(captured{index})", call.slots[index].kind),
-                Role::Type => call.slots[index].kind.to_string(),
-            },
+        .map(|(position, piece)| {
+            (position % 2 == 1).then(|| fill(piece)).flatten().unwrap_or_else(|| piece.into())
         })
         .collect();
 

@@ -1,47 +1,49 @@
 //! The kernels that a context has built for the macros.
 
 use super::generate::{self, Form};
-use super::template::{Call, Kind};
-use crate::Result;
+use super::template::Call;
+use super::value::Kind;
 use crate::context::Context;
 use crate::error::error;
 use crate::event::Payload;
 use crate::info::Aspect;
+use crate::info::device::MaxParameterSize;
 use crate::kernel::Kernel;
 use crate::sync::lock;
+use crate::{Error, Result};
 use smallvec::SmallVec;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-pub(super) struct Kernels {
+/// One body, built for one set of types.
+pub(super) struct Compiled {
     pub(super) first: Kernel,
     /// Only a reduction has it.
     pub(super) rest: Option<Kernel>,
     pub(super) faults: bool,
 }
 
-impl Payload for Kernels {}
+impl Payload for Compiled {}
 
-/// The template's address, and the types that its instance has.
-type Key = (usize, Form, SmallVec<[u8; 24]>);
+/// The template's address, and the types and methods that its instance has.
+type Key = (usize, Form, SmallVec<[u8; 24]>, SmallVec<[usize; 4]>);
 /// Locked while it is built, so that threads share one build and other bodies do not wait for it.
-type Entry = Arc<Mutex<Option<Arc<Kernels>>>>;
+type Entry = Arc<Mutex<Option<Arc<Compiled>>>>;
 
 impl Call<'_> {
     fn kinds(&self) -> impl Iterator<Item = Kind> {
-        self.operands
-            .iter()
-            .map(|operand| operand.kind)
-            .chain(self.slots.iter().map(|slot| slot.kind))
+        let buffers = self.buffers.iter().map(|buffer| buffer.kind);
+        buffers.chain(self.slots.iter().map(|slot| slot.value.kind))
     }
 }
 
-pub(super) fn get(context: &Context, call: &Call<'_>, form: Form) -> Result<Arc<Kernels>> {
+pub(super) fn get(context: &Context, call: &Call<'_>, form: Form) -> Result<Arc<Compiled>> {
     let known = context.attachment(Mutex::<HashMap<Key, Entry>>::default);
     let key = (
         std::ptr::from_ref(call.template).addr(),
         form,
         call.kinds().map(|kind| kind as u8).collect(),
+        call.probes.iter().map(|probe| probe.address()).collect(),
     );
     let entry = lock(&known).entry(key).or_default().clone();
     let mut entry = lock(&entry);
@@ -51,10 +53,11 @@ pub(super) fn get(context: &Context, call: &Call<'_>, form: Form) -> Result<Arc<
     }
 }
 
-fn build(context: &Context, call: &Call<'_>, form: Form) -> Result<Kernels> {
+fn build(context: &Context, call: &Call<'_>, form: Form) -> Result<Compiled> {
     let place = call.template.place;
+    let results = call.probes.iter().map(|probe| probe.check(place)).collect::<Result<Vec<_>>>()?;
     for (kind, aspect) in [(Kind::F64, Aspect::Fp64), (Kind::F16, Aspect::Fp16)] {
-        if call.kinds().any(|used| used == kind)
+        if call.kinds().chain(results.iter().copied()).any(|used| used == kind)
             && let Some(device) = context.get_devices().iter().find(|device| !device.has(aspect))
         {
             return Err(error!(
@@ -64,7 +67,7 @@ fn build(context: &Context, call: &Call<'_>, form: Form) -> Result<Kernels> {
         }
     }
     let faults = call.can_fault();
-    let source = generate::source(call, form, faults);
+    let source = generate::source(call, &results, form, faults);
     if std::env::var_os("ONEAPI_RS_PRINT_KERNELS").is_some_and(|value| value != "0") {
         eprintln!("// {place}\n{source}");
     }
@@ -74,7 +77,26 @@ fn build(context: &Context, call: &Call<'_>, form: Form) -> Result<Kernels> {
         .include("oneapi_rs_support.hpp", include_str!("support.hpp"))
         // Rust never fuses a product and a sum.
         .option("-ffp-contract=off")
-        .build()?;
+        // Each operator of a long sum is a call around the last. rustc has the lower limit then.
+        .option("-fbracket-depth=1000000")
+        .build()
+        .map_err(|error| blame_arguments(context, call).unwrap_or(error))?;
     let rest = (form != Form::Each).then(|| bundle.get_kernel("rest")).transpose()?;
-    Ok(Kernels { first: bundle.get_kernel("first")?, rest, faults })
+    Ok(Compiled { first: bundle.get_kernel("first")?, rest, faults })
+}
+
+/// The likely cause of a failed build, if the arguments are more than a device promises to take.
+fn blame_arguments(context: &Context, call: &Call<'_>) -> Option<Error> {
+    let captures = call.captures();
+    let values: usize = captures.iter().map(|capture| capture.kind.passed_size()).sum();
+    let bytes = values + size_of::<u64>() * (3 + 2 * call.buffers.len() - call.template.zipped);
+    context.get_devices().iter().find_map(|device| {
+        let most = device.get_info::<MaxParameterSize>().ok().filter(|most| *most < bytes)?;
+        Some(error!(
+            Unsupported,
+            "the kernel at {} has {bytes} bytes of arguments, and {device} takes {most}; each mention of a \
+             captured value or buffer is one, so copy what is used often into a `let` in the body",
+            call.template.place
+        ))
+    })
 }

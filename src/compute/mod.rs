@@ -3,8 +3,11 @@
 pub(crate) mod faults;
 mod generate;
 mod kernels;
+pub(crate) mod probe;
 pub(crate) mod run;
+mod standard;
 pub(crate) mod template;
+pub(crate) mod value;
 
 use bytemuck::Pod;
 use std::fmt::Debug;
@@ -18,7 +21,7 @@ use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Rem, RemAssign, S
     note = "they take floats, and integers of up to 64 bits"
 )]
 pub trait Scalar:
-    template::Value
+    value::Value
     + Pod
     + Debug
     + Send

@@ -3,7 +3,7 @@
 use super::Scalar;
 use super::faults::Flags;
 use super::generate::{CHUNK, Form, GPU_GROUP};
-use super::kernels::{self, Kernels};
+use super::kernels::{self, Compiled};
 use super::template::{Call, Operator, Role, Type};
 use crate::Result;
 use crate::buffer::sealed::Memory;
@@ -20,7 +20,7 @@ use std::sync::Arc;
 /// A call whose kernels are built and whose buffers are checked.
 struct Prepared<'a> {
     len: &'a usize,
-    kernels: Arc<Kernels>,
+    kernels: Arc<Compiled>,
     flags: Option<Arc<Flags>>,
     submission: Submission<'a>,
     /// Those of the kernel `first`, from the length on.
@@ -29,9 +29,9 @@ struct Prepared<'a> {
 
 /// The length that all zipped buffers must have.
 fn common_len<'a>(call: &Call<'a>) -> Result<&'a usize> {
-    let (zipped, len) = (&call.operands[..call.template.zipped], &call.operands[0].region.len);
-    if zipped.iter().any(|operand| operand.region.len != *len) {
-        let lens: Vec<_> = zipped.iter().map(|operand| operand.region.len).collect();
+    let (zipped, len) = (&call.buffers[..call.template.zipped], &call.buffers[0].region.len);
+    if zipped.iter().any(|buffer| buffer.region.len != *len) {
+        let lens: Vec<_> = zipped.iter().map(|buffer| buffer.region.len).collect();
         return Err(error!(
             InvalidArgument,
             "the kernel at {} zips buffers of lengths {lens:?}; they must be equal, so take views of the longer ones",
@@ -46,10 +46,10 @@ fn prepare<'a>(queue: &Queue, call: &Call<'a>, form: Form) -> Result<Prepared<'a
     let kernels = kernels::get(queue.context(), call, form)?;
     let mut submission = Submission::named(call.template.place);
     let mut arguments = SmallVec::from_iter([Argument::value(bytes_of(len))]);
-    for (index, operand) in call.operands.iter().enumerate() {
-        let region = &operand.region;
+    for (index, buffer) in call.buffers.iter().enumerate() {
+        let region = &buffer.region;
         submission
-            .add(region.allocation, if operand.written { Access::Write } else { Access::Read });
+            .add(region.allocation, if buffer.written { Access::Write } else { Access::Read });
         arguments.push(Argument::pointer(if region.len == 0 {
             std::ptr::null()
         } else {
@@ -58,7 +58,11 @@ fn prepare<'a>(queue: &Queue, call: &Call<'a>, form: Form) -> Result<Prepared<'a
         arguments.extend((index >= zipped).then(|| Argument::value(bytes_of(&region.len))));
     }
     let captured = call.slots.iter().filter(|slot| slot.role == Role::Argument);
-    arguments.extend(captured.map(|slot| Argument::value(&slot.bytes[..slot.kind.passed_size()])));
+    arguments.extend(
+        captured.map(|slot| {
+            Argument::value(&bytes_of(&slot.value.bits)[..slot.value.kind.passed_size()])
+        }),
+    );
     let flags = kernels
         .faults
         .then(|| Flags::new(queue, call.template, kernels.clone()))
@@ -213,8 +217,12 @@ fn the_reduction_for_gpus_is_right_on_any_device() -> Result<()> {
     let numbers = queue.upload(&(1..=10_007_u64).collect::<Vec<_>>())?;
     for len in [0, 1, 257, 4096, 10_007] {
         let view = numbers.view(..len);
-        let call =
-            Call { template: &TEMPLATE, operands: &[view.as_buffer_or_view().erase()], slots: &[] };
+        let call = Call {
+            template: &TEMPLATE,
+            buffers: &[view.as_buffer_or_view().erase()],
+            slots: &[],
+            probes: &[],
+        };
         // SAFETY: the body reads its one zipped element.
         let sum: u64 = unsafe { reduce_as(&queue, call, Operator::Sum, false) }?.wait()?;
         assert_eq!(sum as usize, len * (len + 1) / 2);

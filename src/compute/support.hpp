@@ -7,7 +7,7 @@
 #include <limits>
 #include <type_traits>
 
-// A trait of the user's can give a method other types than it has here. That must fail to build,
+// The probes of a body's methods see to its types. Should one slip through, the build must fail,
 // because a float that becomes an index or a counter could escape a bounds check or never end.
 #pragma clang diagnostic error "-Wfloat-conversion"
 
@@ -76,7 +76,16 @@ template <class T> T narrow(wide<T> value) {
 // The value of a statement. It converts to anything, for a branch that ends in `break`.
 struct unit {
   template <class T> operator T() const { return T(); }
+  friend bool operator==(unit, unit) { return true; }
+  friend bool operator<(unit, unit) { return false; }
+  friend bool operator!=(unit, unit) { return false; }
+  friend bool operator>(unit, unit) { return false; }
+  friend bool operator<=(unit, unit) { return true; }
+  friend bool operator>=(unit, unit) { return true; }
 };
+
+// Stands for an operation that is never reached, because one of its operands jumps.
+template <class... Operands> unit discard(Operands...) { return {}; }
 
 // The result of an operation at which Rust may panic.
 template <class T> struct checked {
@@ -220,11 +229,17 @@ BINARY(copysign, T, MATH(copysign)(a, b));
 BINARY(hypot, T, MATH(hypot)(a, b));
 BINARY(powf, T, MATH(pow)(a, b));
 template <class T> T powi(T a, i32 n) { return MATH(pown)(a, n); }
-template <class T> T mul_add(T a, T b, T c) { return MATH(fma)(a, b, c); }
+template <class T> T mul_add(T a, T b, T c) {
+  if constexpr (is_float<T>)
+    return MATH(fma)(a, b, c);
+  else
+    return add(mul(a, b), c);
+}
 
-template <class S> f32 to_f32(half_float<S> a) { return a; }
-template <class S> f64 to_f64(half_float<S> a) { return f32(a); }
-template <class T> std::enable_if_t<is_half<T>, T> from_f32(f32 a) { return a; }
+// The result of every method is cast to the type that Rust gives it, which is all that these do.
+UNARY(to_f32, native<T>, a);
+UNARY(to_f64, native<T>, a);
+UNARY(from_f32, T, a);
 
 UNARY(to_bits, bits<T>, __builtin_bit_cast(bits<T>, a));
 UNARY(is_sign_negative, bool, to_bits(a) >> (width<T> - 1));
@@ -238,7 +253,11 @@ UNARY(is_infinite, bool, abs(a) == limits<T>::infinity());
 UNARY(is_finite, bool, abs(a) < limits<T>::infinity());
 UNARY(fract, T, a - trunc(a));
 UNARY(recip, T, T(1) / a);
-UNARY(signum, T, is_nan(a) || (!is_float<T> && a == 0) ? a : is_sign_negative(a) ? T(-1) : T(1));
+UNARY(signum, T,
+      is_float<T> ? (is_nan(a)             ? a
+                     : is_sign_negative(a) ? T(-1)
+                                           : T(1))
+                  : T((a > 0) - (a < 0)));
 // Of a number and NaN, both give the number.
 BINARY(min, T, b < a || is_nan(a) ? b : a);
 BINARY(max, T, b > a || is_nan(a) ? b : a);
@@ -259,23 +278,29 @@ template <class T> checked<T> div_euclid(T a, T b) {
   return {ok, modulo(a, b).value < 0 ? (b > 0 ? sub(q, T(1)) : add(q, T(1))) : q};
 }
 
-template <class T> T pow(T a, u32 n) {
-  T result = 1;
-  for (; n != 0; n /= 2, a = mul(a, a))
-    if (n % 2)
-      result = mul(result, a);
-  return result;
+// With the exponents that `num_traits::Pow` adds: any integer, and for a float another float.
+template <class T, class N> T pow(T a, N n) {
+  if constexpr (is_float<N>) {
+    return powf(a, n);
+  } else {
+    const bool inverse = is_float<T> && n < 0;
+    native<T> result = 1, base = a;
+    for (bits<N> left = inverse ? neg(n) : n; left != 0; left /= 2, base = mul(base, base))
+      if (left % 2)
+        result = mul(result, base);
+    return inverse ? native<T>(1 / result) : result;
+  }
 }
 
 UNARY(unsigned_abs, bits<T>, bits<T>(abs(a)));
 BINARY(abs_diff, bits<T>, bits<T>(a < b ? sub(b, a) : sub(a, b)));
 BINARY(saturating_add, T,
-       b > 0 && add(a, b) < a   ? limits<T>::max()
-       : b < 0 && add(a, b) > a ? limits<T>::min()
+       b > 0 && add(a, b) < a   ? T(limits<T>::max())
+       : b < 0 && add(a, b) > a ? T(limits<T>::min())
                                 : add(a, b));
 BINARY(saturating_sub, T,
-       b > 0 && sub(a, b) > a   ? limits<T>::min()
-       : b < 0 && sub(a, b) < a ? limits<T>::max()
+       b > 0 && sub(a, b) > a   ? T(limits<T>::min())
+       : b < 0 && sub(a, b) < a ? T(limits<T>::max())
                                 : sub(a, b));
 
 UNARY(count_ones, u32, __builtin_popcountl(bits<T>(a)));
@@ -292,7 +317,7 @@ BINARY(wrapping_sub, T, sub(a, b));
 BINARY(wrapping_mul, T, mul(a, b));
 BINARY(wrapping_div, checked<T>, overflows(a, b) ? checked<T>{true, a} : divide(a, b));
 BINARY(wrapping_rem, checked<T>, overflows(a, b) ? checked<T>{true, 0} : modulo(a, b));
-template <class T> T wrapping_pow(T a, u32 n) { return pow(a, n); }
+template <class T, class N> T wrapping_pow(T a, N n) { return pow(a, n); }
 template <class T> T wrapping_shl(T a, u32 n) { return shl(a, n); }
 template <class T> T wrapping_shr(T a, u32 n) { return shr(a, n); }
 

@@ -2,6 +2,8 @@
 #![expect(missing_docs, missing_debug_implementations, reason = "only the macros use these")]
 
 use super::Scalar;
+use super::probe::Probe;
+use super::value::{Bits, Kind, Value};
 use crate::buffer::{Destination, Region, Source};
 use bytemuck::Pod;
 use std::marker::PhantomData;
@@ -10,9 +12,10 @@ use std::marker::PhantomData;
 pub struct Template {
     /// Its file and line.
     pub place: &'static str,
-    /// C++ statements, in which `$n$` stands for slot `n`.
+    /// C++ statements, in which `$n$` stands for slot `n`, and `$resultn$` for the type that probe
+    /// `n` finds.
     pub body: &'static str,
-    /// How many of the operands are zipped. The rest are indexed.
+    /// How many of the buffers are zipped. The rest are indexed.
     pub zipped: usize,
     /// How each captured value is spelled, in the order of the slots.
     pub captures: &'static [&'static str],
@@ -36,8 +39,9 @@ pub enum Cause {
 
 pub struct Call<'a> {
     pub template: &'static Template,
-    pub operands: &'a [Operand<'a>],
+    pub buffers: &'a [AnyBuffer<'a>],
     pub slots: &'a [Slot],
+    pub probes: &'a [Probe],
 }
 
 /// A captured value, and its place among the kernel's arguments.
@@ -51,12 +55,12 @@ pub(crate) struct Capture {
 impl Call<'_> {
     pub(crate) fn captures(&self) -> Vec<Capture> {
         // They follow the length, the buffers, and the lengths of the indexed ones.
-        let first = 1 + 2 * self.operands.len() - self.template.zipped;
+        let first = 1 + 2 * self.buffers.len() - self.template.zipped;
         let slots = self.slots.iter().filter(|slot| slot.role == Role::Argument);
         (first..)
             .zip(slots)
             .zip(self.template.captures)
-            .map(|((argument, slot), name)| Capture { name, kind: slot.kind, argument })
+            .map(|((argument, slot), name)| Capture { name, kind: slot.value.kind, argument })
             .collect()
     }
 }
@@ -66,104 +70,6 @@ pub enum Operator {
     Sum,
     Min,
     Max,
-}
-
-/// A type of the body. It displays as its name in `support.hpp`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
-    Bool,
-    I8,
-    I16,
-    I32,
-    I64,
-    U8,
-    U16,
-    U32,
-    U64,
-    F32,
-    F64,
-    F16,
-    Bf16,
-}
-
-impl std::fmt::Display for Kind {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&format!("{self:?}").to_lowercase())
-    }
-}
-
-impl Kind {
-    fn size(self) -> usize {
-        match self {
-            Kind::Bool | Kind::I8 | Kind::U8 => 1,
-            Kind::I16 | Kind::U16 | Kind::F16 | Kind::Bf16 => 2,
-            Kind::I32 | Kind::U32 | Kind::F32 => 4,
-            Kind::I64 | Kind::U64 | Kind::F64 => 8,
-        }
-    }
-
-    /// The size of the unsigned parameter whose low bits carry a captured value. On NVIDIA GPUs,
-    /// a negative 8-bit parameter can compare unequal to the same number from memory.
-    pub(crate) fn passed_size(self) -> usize {
-        self.size().max(4)
-    }
-}
-
-mod sealed {
-    pub trait Sealed {}
-}
-
-/// What a body can hold.
-#[diagnostic::on_unimplemented(
-    message = "a kernel body cannot use `{Self}`",
-    note = "it takes floats, integers of up to 64 bits and `bool`; a captured buffer must be indexed"
-)]
-pub trait Value: Copy + sealed::Sealed {
-    #[doc(hidden)]
-    const __KIND: Kind;
-    /// The bytes, and zeros after them.
-    #[doc(hidden)]
-    fn __bytes(self) -> [u8; 8];
-}
-
-macro_rules! values {
-    ($($type:ty: $kind:ident),*) => {$(
-        impl sealed::Sealed for $type {}
-
-        impl Value for $type {
-            const __KIND: Kind = Kind::$kind;
-
-            #[inline]
-            fn __bytes(self) -> [u8; 8] {
-                let mut bytes = [0; 8];
-                bytes[..size_of::<Self>()].copy_from_slice(bytemuck::bytes_of(&self));
-                bytes
-            }
-        }
-    )*};
-}
-
-macro_rules! scalars {
-    ($($type:ty: $kind:ident),*) => {
-        values!($($type: $kind),*);
-        $(impl Scalar for $type {})*
-    };
-}
-
-const _: () = assert!(size_of::<usize>() == 8 && cfg!(target_endian = "little"));
-values!(bool: Bool);
-scalars!(i8: I8, i16: I16, i32: I32, i64: I64, isize: I64, u8: U8, u16: U16, u32: U32, u64: U64, usize: U64, f32: F32, f64: F64);
-#[cfg(feature = "half")]
-scalars!(half::f16: F16, half::bf16: Bf16);
-
-impl<T: Value> sealed::Sealed for &T {}
-
-impl<T: Value> Value for &T {
-    const __KIND: Kind = T::__KIND;
-
-    fn __bytes(self) -> [u8; 8] {
-        T::__bytes(*self)
-    }
 }
 
 /// Stands for a type that rustc is to infer, from a call of [`is`].
@@ -188,11 +94,14 @@ pub fn is<T>(_: Type<T>, value: T) -> T {
     value
 }
 
+pub fn type_of<T>(_: &T) -> Type<T> {
+    Type::new()
+}
+
 /// What fills a hole of a template.
 pub struct Slot {
     pub(super) role: Role,
-    pub(super) kind: Kind,
-    pub(super) bytes: [u8; 8],
+    pub(super) value: Bits,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -208,39 +117,21 @@ impl Slot {
     }
 
     pub fn argument<T: Value>(value: T) -> Self {
-        Self { role: Role::Argument, kind: T::__KIND, bytes: value.__bytes() }
+        Self { role: Role::Argument, value: Bits::of(value) }
     }
 
     pub fn of_type<T: Value>(_: Type<T>) -> Self {
-        Self { role: Role::Type, kind: T::__KIND, bytes: [0; 8] }
+        Self { role: Role::Type, value: Bits { kind: T::__KIND, bits: 0 } }
     }
-
-    /// The value of a literal, widened.
-    pub(super) fn number(&self) -> Number {
-        let bits = u64::from_le_bytes(self.bytes);
-        let spare = 64 - 8 * self.kind.size();
-        match self.kind {
-            Kind::F32 => Number::Float(f32::from_bits(bits as u32).into()),
-            Kind::F64 => Number::Float(f64::from_bits(bits)),
-            Kind::I8 | Kind::I16 | Kind::I32 | Kind::I64 => {
-                Number::Integer((((bits << spare) as i64) >> spare).into())
-            }
-            _ => Number::Integer(bits.into()),
-        }
-    }
-}
-
-#[derive(PartialEq, PartialOrd)]
-pub(super) enum Number {
-    Integer(i128),
-    Float(f64),
 }
 
 /// A buffer with its type erased. If it is `written`, it is borrowed exclusively for `'a`.
-pub struct Operand<'a> {
+pub struct AnyBuffer<'a> {
     pub(super) region: Region<'a>,
     pub(super) kind: Kind,
     pub(super) written: bool,
+    /// Whether every element is assigned, unless it faults, and none is read before that.
+    pub(super) overwritten: bool,
 }
 
 /// A buffer that the body reads.
@@ -259,8 +150,8 @@ impl<'a, T: Scalar> Read<'a, T> {
         *self.element()
     }
 
-    pub fn erase(self) -> Operand<'a> {
-        Operand { region: self.0, kind: T::__KIND, written: false }
+    pub fn erase(self) -> AnyBuffer<'a> {
+        AnyBuffer { region: self.0, kind: T::__KIND, written: false, overwritten: false }
     }
 }
 
@@ -269,8 +160,8 @@ impl<'a, T: Scalar> Written<'a, T> {
         unreachable!("a kernel body is not run on the host")
     }
 
-    pub fn erase(self) -> Operand<'a> {
-        Operand { region: self.0, kind: T::__KIND, written: true }
+    pub fn erase(self, overwritten: bool) -> AnyBuffer<'a> {
+        AnyBuffer { region: self.0, kind: T::__KIND, written: true, overwritten }
     }
 }
 

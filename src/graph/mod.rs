@@ -6,7 +6,8 @@ mod replay;
 pub use recorder::Recorder;
 
 use crate::compute::faults::Flags;
-use crate::compute::template::{Capture, Value};
+use crate::compute::template::Capture;
+use crate::compute::value::Value;
 use crate::context::Context;
 use crate::device::Device;
 use crate::error::error;

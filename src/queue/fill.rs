@@ -26,7 +26,7 @@ FILL(2, ushort) FILL(4, uint) FILL(8, ulong)";
 
 /// `None` if the context cannot build them.
 #[derive(Default)]
-struct Kernels(OnceLock<Option<KernelBundle>>);
+struct FillKernels(OnceLock<Option<KernelBundle>>);
 
 impl Queue {
     /// Sets every element of `destination` to `value`.
@@ -86,7 +86,7 @@ impl Queue {
             return None;
         }
         let build = || context.create_kernel_bundle_from_opencl(KERNELS).ok()?.build().ok();
-        let kernels = context.attachment(Kernels::default);
+        let kernels = context.attachment(FillKernels::default);
         let kernel =
             kernels.0.get_or_init(build).as_ref()?.get_kernel(&format!("fill{size}")).ok()?;
         let most = kernel.limits_in(context.handle(), device).ok()?.work_group_size;

@@ -120,21 +120,53 @@ fn a_macro_around_the_body_keeps_its_names_and_precedence() -> Result<()> {
 }
 
 #[test]
-fn a_trait_cannot_smuggle_a_float_into_an_index() -> Result<()> {
-    trait Misleading {
-        fn wrapping_abs(self) -> usize;
-    }
-    impl Misleading for f32 {
-        fn wrapping_abs(self) -> usize {
-            0
-        }
-    }
+fn a_test_of_the_index_never_reaches_outside_the_view() -> Result<()> {
     let queue = Queue::new();
-    let (x, mut y) = (buffer![&queue; 1e30_f32]?, buffer![&queue; 0.0_f32]?);
-    assert_error!(
-        each!(&queue, (y in &mut y, &v in &x) { *y = x[v.wrapping_abs()] }),
-        Build,
-        "floating-point"
-    );
+    for from in [usize::MAX, usize::MAX - 100_000_000, 1 << 63, 4, 3] {
+        let mut data = buffer![&queue; 0_i32; 12]?;
+        each!(&queue, (index i, y in &mut data.view_mut(4..8)) { if i >= from { *y = 1 } })?;
+        let last = i32::from(from == 3);
+        assert_eq!(contents(&queue, &data), [0, 0, 0, 0, 0, 0, 0, last, 0, 0, 0, 0], "{from}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_test_of_the_index_may_cast_and_subtract() -> Result<()> {
+    let (queue, end, count) = (Queue::new(), 7_i64, -1);
+    let mut data = [(); 3].map(|()| buffer![&queue; 0_u32; 1000].unwrap());
+    each!(&queue, (index i, y in &mut data[0]) { if end - (i as i64) > 3 { *y = 1 } })?;
+    each!(&queue, (index i, y in &mut data[1]) { if (i as i32) < count { *y = 1 } })?;
+    each!(&queue, (index i, y in &mut data[2]) { if (i as u8) < 1 { *y = 1 } })?;
+    let set =
+        |data| (0..).zip(contents(&queue, data)).filter(|pair| pair.1 == 1).map(|pair| pair.0);
+    let set = data.each_ref().map(|data| set(data).collect::<Vec<_>>());
+    assert_eq!(set, [&[0, 1, 2, 3][..], &[], &[0, 256, 512, 768]]);
+    Ok(())
+}
+
+#[test]
+fn a_test_that_all_elements_share_still_guards_what_follows() -> Result<()> {
+    let (queue, far, zero) = (Queue::new(), 1_usize << 44, 0_u64);
+    let (table, mut data) = (buffer![&queue; 1_u64]?, buffer![&queue; 0_u8; 64]?);
+    each!(&queue, (y in &mut data) { if far < table.len() && table[far] > 0 { *y = 1 } })?
+        .wait()?;
+    each!(&queue, (y in &mut data) { if zero != 0 && far as u64 / zero > 3 { *y = 1 } })?.wait()?;
+    assert_eq!(contents(&queue, &data), [0; 64]);
+    Ok(())
+}
+
+#[test]
+fn a_thousand_mentions_of_a_capture_run_or_are_refused_with_the_cure() -> Result<()> {
+    let (queue, step) = (Queue::new(), 3_u64);
+    let mut total = buffer![&queue; 0_u64]?;
+    macro_rules! doubled {
+        ($y:ident [] $($all:tt)*) => { each!(&queue, ($y in &mut total) { $($all)* }) };
+        ($y:ident [$_once:tt $($more:tt)*] $($all:tt)*) => { doubled!($y [$($more)*] $($all)* $($all)*) };
+    }
+    match doubled!(y [1 2 3 4 5 6 7 8 9 10] *y += step;) {
+        Ok(_) => assert_eq!(contents(&queue, &total), [3 * 1024]),
+        refusal => assert_error!(refusal, Unsupported, "bytes of arguments", "`let`"),
+    }
     Ok(())
 }

@@ -156,3 +156,21 @@ fn control_flow_and_scopes_agree() -> Result<()> {
     ]);
     Ok(())
 }
+
+#[test]
+#[allow(unused, clippy::all, reason = "under test")]
+fn a_jump_may_stand_for_any_value() -> Result<()> {
+    let inputs = pairs(&[0_u8, 1, 2, 254, 255], |rng| rng.u8(..));
+    compare!(inputs, |a, b| -> u8, |host, device| host == device, [
+        { let mut n = a; for j in 0..5 { n += 1; let v: u8 = if j < b { continue } else { break }; n += v; } n },
+        { let mut n = a; for j in 0..5 { n = { n += 2; n } + { n *= 3; let v: u8 = break; v } / b; } n },
+        { let mut n = a; for j in 0..5 { n += 1; n = n.max(continue).min(3); } n },
+        { let mut n = a; for j in 0..5 { n += 1; n %= { let v: u8 = { break; }; v.count_ones() as u8 }; } n },
+        { let mut n = a; for j in 0..5 { n += 1; if break { n = 0 } else { n = 1 } } n },
+        { let mut n = a; for j in 0..5 { n += 1; for k in { n += 4; 0_u8 }..continue { n += k } } n },
+        { let mut n = a; for j in 0..5 { if j < b && continue || j > 3 && break { n = 0 } n += 7 } n },
+        { let mut n = a; for j in 0..5 { let mut v = break; v = 3; n = v; } n },
+        { let one = {}; let other = if a > b {}; (one == other) as u8 + (one < other) as u8 },
+    ]);
+    Ok(())
+}

@@ -1,15 +1,11 @@
 //! Expressions, from Rust to C++. A slot appears in the C++ as `$index$`.
 
-use super::methods::{self, Panics};
-use super::{Local, Operand, Slot, Translator, hidden, unsupported, witness};
+use super::{Buffer, Local, Slot, Translator, hidden, unsupported, witness};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{
-    BinOp, Error, Expr, ExprCall, ExprMethodCall, ExprPath, Lit, Result, Stmt, Type, UnOp,
-    parse_quote,
-};
+use syn::{BinOp, Error, Expr, Lit, Result, Stmt, Type, UnOp, parse_quote};
 
 /// `expression` without its parentheses, or those that a macro put around it.
 pub(super) fn bare(expression: &mut Expr) -> &mut Expr {
@@ -130,30 +126,36 @@ impl Translator {
         }
         let expression = bare(expression);
         if let Some(local) = self.local(expression) {
-            return Ok(local.cpp.clone());
+            let (cpp, buffer) = (local.cpp.clone(), local.element_of);
+            buffer.into_iter().for_each(|buffer| self.read_element(buffer));
+            return Ok(cpp);
         }
         let text = source(expression);
         Ok(match expression {
-            Expr::Unary(unary) => match unary.op {
-                UnOp::Neg(_) => format!("neg({})", self.value(&mut unary.expr)?),
-                UnOp::Not(_) => format!("bit_not({})", self.value(&mut unary.expr)?),
-                _ => self.element(expression)?.0,
-            },
+            Expr::Unary(unary) if !matches!(unary.op, UnOp::Deref(_)) => {
+                let operand = self.value(&mut unary.expr)?;
+                self.call(if let UnOp::Neg(_) = unary.op { "neg" } else { "bit_not" }, &[&operand])
+            }
+            Expr::Unary(_) => {
+                let (cpp, buffer) = self.element(expression)?;
+                self.read_element(buffer);
+                cpp
+            }
             Expr::Binary(binary) if !assigns(binary.op) => {
                 let left = self.value(&mut binary.left)?;
                 match function(binary.op) {
                     Some((name, true)) => {
                         let (right, cause) = self.divisor(&mut binary.right)?;
-                        self.checked(cause, &text, &format!("{name}({left}, {right})"))
+                        self.checked(cause, &text, self.call(name, &[&left, &right]))
                     }
                     Some((name, false)) => {
-                        format!("{name}({left}, {})", self.value(&mut binary.right)?)
+                        let right = self.value(&mut binary.right)?;
+                        self.call(name, &[&left, &right])
                     }
-                    None => format!(
-                        "({left} {} {})",
-                        binary.op.to_token_stream(),
-                        self.value(&mut binary.right)?
-                    ),
+                    None => {
+                        let right = self.maybe(|this| this.value(&mut binary.right)).0?;
+                        format!("({left} {} {right})", binary.op.to_token_stream())
+                    }
                 }
             }
             Expr::Cast(cast) if matches!(*cast.ty, Type::Infer(_)) => {
@@ -161,20 +163,26 @@ impl Translator {
             }
             Expr::Cast(cast) => {
                 let ty = self.slot(Slot::Type(Some((*cast.ty).clone())));
-                format!("cast<${ty}$>({})", self.value(&mut cast.expr)?)
+                let operand = self.value(&mut cast.expr)?;
+                self.call(&format!("cast<${ty}$>"), &[&operand])
             }
             Expr::Index(_) => self.indexed(expression, &text)?,
-            Expr::MethodCall(call) => self.method(call, &text)?,
+            Expr::MethodCall(call) => {
+                let cpp;
+                (cpp, *expression) = self.method(call, &text)?;
+                cpp
+            }
+            Expr::Call(call) => {
+                let cpp;
+                (cpp, *expression) = self.conversion(call, &text)?;
+                cpp
+            }
             Expr::Block(block) if block.label.is_none() => self.block_value(&mut block.block)?,
-            Expr::If(branch) if branch.else_branch.is_some() => {
-                let (condition, then) =
-                    (self.value(&mut branch.cond)?, self.block_value(&mut branch.then_branch)?);
-                let otherwise = branch
-                    .else_branch
-                    .as_mut()
-                    .map(|(_, otherwise)| self.value(otherwise))
-                    .transpose()?;
-                format!("({condition} ? {then} : {})", otherwise.unwrap_or_default())
+            Expr::If(syn::ExprIf { cond, then_branch, else_branch: Some((_, other)), .. }) => {
+                let condition = self.value(cond)?;
+                let [then, otherwise] =
+                    self.either(|this| this.block_value(then_branch), |this| this.value(other));
+                format!("({condition} ? {} : {})", then?, otherwise?)
             }
             Expr::If(_)
             | Expr::Assign(_)
@@ -187,14 +195,13 @@ impl Translator {
             Expr::While(_) | Expr::Loop(_) => {
                 return unsupported("a loop that might never end", expression);
             }
-            Expr::Call(call) => self.conversion(call)?,
             Expr::Macro(_) => return unsupported("a macro", expression),
             Expr::Lit(_) => return unsupported("this literal", expression),
             _ => return unsupported("this expression", expression),
         })
     }
 
-    /// The C++ for `*binding`, and the binding's operand.
+    /// The C++ for `*binding`, and the binding's buffer.
     pub(super) fn element(&self, dereference: &mut Expr) -> Result<(String, usize)> {
         let local =
             if let Expr::Unary(unary) = dereference { self.local(&mut unary.expr) } else { None };
@@ -214,7 +221,7 @@ impl Translator {
     }
 
     /// Also gives a slot that has the type of `expression`, and its value if that is a literal.
-    fn value_with_slot(&mut self, expression: &mut Expr) -> Result<(String, usize)> {
+    pub(super) fn value_with_slot(&mut self, expression: &mut Expr) -> Result<(String, usize)> {
         let text = self.value(expression)?;
         if let Ok(slot) = text.trim_matches('$').parse() {
             return Ok((text, slot));
@@ -236,53 +243,13 @@ impl Translator {
                 "only a buffer that is captured by its name or a field can be indexed, and no binding may hide that name",
             ));
         }
-        let operand = self.operands.len();
-        self.operands.push(Operand { expression: (*indexing.expr).clone(), written: false });
+        let buffer = self.buffers.len();
+        self.buffers.push(Buffer::new((*indexing.expr).clone()));
         let index = self.value(&mut indexing.index)?;
         let (private, name, position) =
-            (&self.private, hidden("operand", operand, indexing.expr.span()), &indexing.index);
+            (&self.private, hidden("buffer", buffer, indexing.expr.span()), &indexing.index);
         *expression = parse_quote!(#private::Read::at(&#name, #position));
-        Ok(self.checked(
-            quote!(Index),
-            text,
-            &format!("at(buffer{operand}, len{operand}, {index})"),
-        ))
-    }
-
-    /// The one function that a body may call: `f16::from_f32`, or that of `bf16`.
-    fn conversion(&mut self, call: &mut ExprCall) -> Result<String> {
-        if let Expr::Path(ExprPath { qself: None, path, .. }) = &*call.func
-            && let [owner @ .., last] = &path.segments.iter().collect::<Vec<_>>()[..]
-            && (last.ident == "from_f32" && !owner.is_empty() && call.args.len() == 1)
-        {
-            let root = path.leading_colon;
-            let ty = self.slot(Slot::Type(Some(parse_quote!(#root #(#owner)::*))));
-            return Ok(format!("rust::from_f32<${ty}$>({})", self.value(&mut call.args[0])?));
-        }
-        unsupported("a function call (write `x.sqrt()` for `f32::sqrt(x)`)", call)
-    }
-
-    fn method(&mut self, call: &mut ExprMethodCall, text: &str) -> Result<String> {
-        if call.method == "len" {
-            return Err(Error::new_spanned(
-                &call.receiver,
-                "this is not a captured buffer; if a binding hides one, take its length beforehand",
-            ));
-        }
-        let panics = methods::look_up(&call.method)?;
-        let (mut arguments, mut slots) = (vec![self.value(&mut call.receiver)?], Vec::new());
-        for argument in &mut call.args {
-            arguments.push(match panics {
-                Panics::Never => self.value(argument)?,
-                _ => self.value_with_slot(argument).map(|(text, slot)| (text, slots.push(slot)))?.0,
-            });
-        }
-        let cpp = format!("rust::{}({})", call.method, arguments.join(", "));
-        Ok(match (panics, &slots[..]) {
-            (Panics::Dividing, [divisor]) => self.checked(quote!(Division(#divisor)), text, &cpp),
-            (Panics::Clamping, [low, high]) => self.checked(quote!(Clamp(#low, #high)), text, &cpp),
-            // rustc reports a wrong number of arguments.
-            _ => cpp,
-        })
+        let cpp = self.call("at", &[&format!("buffer{buffer}"), &format!("len{buffer}"), &index]);
+        Ok(self.checked(quote!(Index), text, cpp))
     }
 }

@@ -5,11 +5,15 @@
 //! operands' type. Literals, captured values and the targets of casts are numbered slots, which
 //! `oneapi-rs` fills in when it knows their types.
 
+mod call;
 mod expression;
+mod flow;
 mod input;
 mod methods;
 mod statement;
 
+use call::{Probed, probe_name};
+use flow::Flow;
 use input::{Binding, Input};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -56,14 +60,22 @@ struct Local {
     rust: String,
     cpp: String,
     number: usize,
-    /// The operand whose element this refers to.
+    /// The buffer whose element this refers to.
     element_of: Option<usize>,
 }
 
 /// A buffer: first the zipped ones, then those that the body indexes.
-struct Operand {
+struct Buffer {
     expression: Expr,
     written: bool,
+    /// Whether the body may look at what its element held beforehand.
+    read: bool,
+}
+
+impl Buffer {
+    fn new(expression: Expr) -> Self {
+        Self { expression, written: false, read: false }
+    }
 }
 
 /// What a walk over the body collects. The walk also rewrites the body to use the slots.
@@ -79,7 +91,9 @@ struct Translator {
     loops: usize,
     slots: Vec<Slot>,
     zipped: usize,
-    operands: Vec<Operand>,
+    buffers: Vec<Buffer>,
+    flow: Flow,
+    probes: Vec<Probed>,
     /// Expressions for each `Hazard`: the places where Rust could panic.
     hazards: Vec<TokenStream>,
 }
@@ -103,7 +117,10 @@ impl Translator {
     }
 
     /// The C++ that unwraps `call`, or ends the work-item with a fault that names `source`.
-    fn checked(&mut self, cause: TokenStream, source: &str, call: &str) -> String {
+    fn checked(&mut self, cause: TokenStream, source: &str, call: String) -> String {
+        if self.flow.jumped {
+            return call;
+        }
         let private = &self.private;
         self.hazards
             .push(quote!(#private::Hazard { cause: #private::Cause::#cause, source: #source }));
@@ -121,7 +138,7 @@ pub(crate) fn expand(tokens: TokenStream, reduces: bool) -> Result<TokenStream> 
         true => format!("return {};", translator.block_value(&mut body)?),
         false => translator.block(&mut body)?,
     };
-    let Translator { slots, zipped, operands, hazards, scopes, .. } = translator;
+    let Translator { slots, zipped, buffers, hazards, scopes, flow, probes, .. } = translator;
     let scopes = scopes.into_inner();
     let captures = slots.iter().filter_map(|slot| {
         if let Slot::Argument(value) = slot { Some(expression::source(value)) } else { None }
@@ -132,8 +149,8 @@ pub(crate) fn expand(tokens: TokenStream, reduces: bool) -> Result<TokenStream> 
         slots.iter().enumerate().map(|(index, slot)| expand_slot(&private, index, slot)).unzip();
     let (mut names, mut borrows, mut items, mut erased) =
         (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    for (index, Operand { expression, written }) in operands.iter().enumerate() {
-        let (at, name) = (expression.span(), hidden("operand", index, expression.span()));
+    for (index, Buffer { expression, written, read }) in buffers.iter().enumerate() {
+        let (at, name) = (expression.span(), hidden("buffer", index, expression.span()));
         // A method, so that a reference to a reference will do.
         let (ty, method) = match written {
             true => (quote!(#private::Written), quote_spanned!(at=> as_mutable_buffer_or_view)),
@@ -142,16 +159,21 @@ pub(crate) fn expand(tokens: TokenStream, reduces: bool) -> Result<TokenStream> 
         let parenthesised = quote!((#expression));
         borrows.push(quote_spanned!(at=> #parenthesised.#method()));
         items.push(quote!(#ty::element(&#name)));
-        erased.push(quote!(#ty::erase(#name)));
+        let overwritten = written.then(|| !read && flow.assigned.contains(&index)).into_iter();
+        erased.push(quote!(#ty::erase(#name #(, #overwritten)*)));
         names.push(name);
     }
-    let declarations = declarations.iter().map(|(pattern, operand)| match operand {
-        Some(operand) => {
-            let item = &items[*operand];
+    let declarations = declarations.iter().map(|(pattern, buffer)| match buffer {
+        Some(buffer) => {
+            let item = &items[*buffer];
             quote!(let #pattern = #item;)
         }
         None => quote!(let #pattern = 0_usize;),
     });
+    let probe_names: Vec<_> = (0..probes.len()).map(probe_name).collect();
+    let probes = probes.iter().zip(&probe_names).map(
+        |(Probed { method, source }, name)| quote!(#private::Probe::new(#method, #source, #name)),
+    );
 
     let [queue_name, call, outcome] =
         ["queue", "call", "outcome"].map(|name| hidden(name, 0, Span::call_site()));
@@ -167,9 +189,10 @@ pub(crate) fn expand(tokens: TokenStream, reduces: bool) -> Result<TokenStream> 
             quote!(#private::Target::__each(#queue_name, #call)),
         ),
     };
-    // `match` keeps the temporaries of the operands alive. No user code is inside `unsafe`.
+    // `match` keeps the temporaries of the buffers alive. No user code is inside `unsafe`.
     Ok(quote!({
         #(#setup)*
+        #(let #probe_names = #private::Type::new();)*
         #result_setup
         use #private::{AsRead as _, AsWritten as _, Target as _};
         let #outcome = match ((#queue).as_queue_or_recorder(), #(#borrows),*) {
@@ -187,7 +210,12 @@ pub(crate) fn expand(tokens: TokenStream, reduces: bool) -> Result<TokenStream> 
                     captures: &[#(#captures),*],
                     hazards: &[#(#hazards),*],
                 };
-                let #call = #private::Call { template: &__TEMPLATE, operands: &[#(#erased),*], slots: &[#(#slots),*] };
+                let #call = #private::Call {
+                    template: &__TEMPLATE,
+                    buffers: &[#(#erased),*],
+                    slots: &[#(#slots),*],
+                    probes: &[#(unsafe { #probes }),*],
+                };
                 unsafe { #run }
             }
         };
@@ -195,26 +223,26 @@ pub(crate) fn expand(tokens: TokenStream, reduces: bool) -> Result<TokenStream> 
     }))
 }
 
-/// Declares the bindings. Returns their C++, and each one's Rust pattern with its operand.
+/// Declares the bindings. Returns their C++, and each one's Rust pattern with its buffer.
 fn bind(
     translator: &mut Translator,
     bindings: Vec<Binding>,
 ) -> (String, Vec<(TokenStream, Option<usize>)>) {
     let (mut text, mut patterns) = (String::new(), Vec::new());
     for Binding { name, by_value, buffer } in bindings {
-        let operand = buffer.map(|expression| {
-            translator.operands.push(Operand { expression, written: false });
-            translator.operands.len() - 1
+        let buffer = buffer.map(|expression| {
+            translator.buffers.push(Buffer::new(expression));
+            translator.buffers.len() - 1
         });
-        let cpp = translator.declare(&name, operand.filter(|_| !by_value));
-        text += &match operand {
+        let cpp = translator.declare(&name, buffer.filter(|_| !by_value));
+        text += &match buffer {
             None => format!("const u64 {cpp} = index;\n"),
-            Some(operand) if by_value => format!("const auto {cpp} = buffer{operand}[index];\n"),
-            Some(operand) => format!("auto &{cpp} = buffer{operand}[index];\n"),
+            Some(buffer) if by_value => format!("const auto {cpp} = buffer{buffer}[index];\n"),
+            Some(buffer) => format!("auto &{cpp} = buffer{buffer}[index];\n"),
         };
-        patterns.push((if by_value { quote!(&#name) } else { quote!(#name) }, operand));
+        patterns.push((if by_value { quote!(&#name) } else { quote!(#name) }, buffer));
     }
-    translator.zipped = translator.operands.len();
+    translator.zipped = translator.buffers.len();
     (text, patterns)
 }
 

@@ -2,7 +2,7 @@
 
 use super::expression::{assigns, bare, function, source};
 use super::{Translator, unsupported};
-use syn::{Block, Error, Expr, ExprForLoop, Pat, RangeLimits, Result, Stmt, UnOp};
+use syn::{Block, Error, Expr, ExprForLoop, Pat, RangeLimits, Result, Stmt, UnOp, parse_quote};
 
 impl Translator {
     /// The statements of a block whose value is not used.
@@ -15,7 +15,9 @@ impl Translator {
         self.scoped(|this| match &mut block.stmts[..] {
             [Stmt::Expr(tail, None)] => this.value(tail),
             [rest @ .., Stmt::Expr(tail, None)] => {
-                Ok(format!("({{\n{}{};\n}})", this.statements(rest)?, this.value(tail)?))
+                let (start, jumped) = (this.statements(rest)?, this.flow.jumped);
+                let tail = this.value(tail)?;
+                Ok(format!("({{\n{start}{};\n}})", if jumped { "unit()" } else { &tail }))
             }
             all => Ok(format!("({{\n{}unit();\n}})", this.statements(all)?)),
         })
@@ -31,8 +33,13 @@ impl Translator {
         result
     }
 
+    /// Those after a jump are checked, and left out.
     fn statements(&mut self, statements: &mut [Stmt]) -> Result<String> {
-        statements.iter_mut().map(|statement| Ok(self.statement(statement)? + "\n")).collect()
+        let translate = |statement| {
+            let jumped = self.flow.jumped;
+            self.statement(statement).map(|cpp| if jumped { String::new() } else { cpp + "\n" })
+        };
+        statements.iter_mut().map(translate).collect()
     }
 
     fn statement(&mut self, statement: &mut Stmt) -> Result<String> {
@@ -67,37 +74,46 @@ impl Translator {
         let expression = bare(expression);
         let text = source(expression);
         Ok(match expression {
-            Expr::Assign(assignment) => format!(
-                "{} = {};",
-                self.place(&mut assignment.left)?,
-                self.value(&mut assignment.right)?
-            ),
+            Expr::Assign(assignment) => {
+                let (place, buffer) = self.place(&mut assignment.left)?;
+                let right = self.value(&mut assignment.right)?;
+                self.flow.assigned.extend(buffer);
+                if self.flow.jumped {
+                    format!("(void){right};")
+                } else {
+                    format!("{place} = {right};")
+                }
+            }
             Expr::Binary(binary) if assigns(binary.op) => {
                 let Some((name, divides)) = function(binary.op) else {
                     return unsupported("this operator", binary.op);
                 };
-                let place = self.place(&mut binary.left)?;
+                let (place, buffer) = self.place(&mut binary.left)?;
+                buffer.into_iter().for_each(|buffer| self.read_element(buffer));
                 let mut result = format!("{name}({place}, right)");
                 let right = if divides {
                     let (right, cause) = self.divisor(&mut binary.right)?;
-                    result = self.checked(cause, &text, &result);
+                    result = self.checked(cause, &text, result);
                     right
                 } else {
                     self.value(&mut binary.right)?
                 };
+                if self.flow.jumped {
+                    return Ok(format!("(void){right};"));
+                }
                 // Rust evaluates the right side before it reads the left.
                 format!("{{ auto right = {right}; {place} = {result}; }}")
             }
             Expr::If(branch) => {
-                let start = format!(
-                    "if ({}) {{\n{}}}",
-                    self.value(&mut branch.cond)?,
-                    self.block(&mut branch.then_branch)?
+                let condition = self.value(&mut branch.cond)?;
+                let [then, otherwise] = self.either(
+                    |this| this.block(&mut branch.then_branch),
+                    |this| match &mut branch.else_branch {
+                        Some((_, otherwise)) => Ok(format!(" else {}", this.effect(otherwise)?)),
+                        None => Ok(String::new()),
+                    },
                 );
-                match &mut branch.else_branch {
-                    Some((_, otherwise)) => format!("{start} else {}", self.effect(otherwise)?),
-                    None => start,
-                }
+                format!("if ({condition}) {{\n{}}}{}", then?, otherwise?)
             }
             Expr::Block(block) if block.label.is_none() => {
                 format!("{{\n{}}}", self.block(&mut block.block)?)
@@ -106,8 +122,14 @@ impl Translator {
             Expr::Break(_) | Expr::Continue(_) if self.loops == 0 => {
                 return unsupported("a jump outside any `for` of the body", expression);
             }
-            Expr::Break(jump) if jump.label.is_none() && jump.expr.is_none() => "break;".to_owned(),
-            Expr::Continue(jump) if jump.label.is_none() => "continue;".to_owned(),
+            Expr::Break(jump) if jump.label.is_none() && jump.expr.is_none() => {
+                self.flow.jumped = true;
+                "break;".to_owned()
+            }
+            Expr::Continue(jump) if jump.label.is_none() => {
+                self.flow.jumped = true;
+                "continue;".to_owned()
+            }
             Expr::ForLoop(_) | Expr::Break(_) | Expr::Continue(_) => {
                 return unsupported("a label", expression);
             }
@@ -115,8 +137,8 @@ impl Translator {
         })
     }
 
-    /// The left side of an assignment.
-    fn place(&mut self, place: &mut Expr) -> Result<String> {
+    /// The left side of an assignment, and its buffer if it is an element.
+    fn place(&mut self, place: &mut Expr) -> Result<(String, Option<usize>)> {
         let place = bare(place);
         if self.is_captured(place) {
             return Err(Error::new_spanned(
@@ -126,9 +148,9 @@ impl Translator {
         }
         match place {
             Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
-                let (cpp, operand) = self.element(place)?;
-                self.operands[operand].written = true;
-                Ok(cpp)
+                let (cpp, buffer) = self.element(place)?;
+                self.buffers[buffer].written = true;
+                Ok((cpp, Some(buffer)))
             }
             Expr::Path(_)
                 if self
@@ -146,15 +168,14 @@ impl Translator {
             )),
             _ => self
                 .local(place)
-                .map(|local| local.cpp.clone())
+                .map(|local| (local.cpp.clone(), None))
                 .map_or_else(|| unsupported("an assignment to this", place), Ok),
         }
     }
 
     /// The only loop, since it always ends: C++ may delete an endless one, and a bounds check with it.
     fn for_loop(&mut self, each: &mut ExprForLoop) -> Result<String> {
-        let reversed =
-            matches!(bare(&mut each.expr), Expr::MethodCall(call) if call.method == "rev");
+        let reversed = matches!(bare(&mut each.expr), Expr::MethodCall(call) if call.method == "rev" && call.args.is_empty());
         let range = match (bare(&mut each.expr), reversed) {
             (Expr::MethodCall(call), true) => bare(&mut call.receiver),
             (other, _) => other,
@@ -167,17 +188,25 @@ impl Translator {
             );
         };
         let inclusive = matches!(limits, RangeLimits::Closed(_));
-        let range =
-            format!("range<{inclusive}, {reversed}>({}, {})", self.value(start)?, self.value(end)?);
+        let (start, end) = (self.value(start)?, self.value(end)?);
+        let steps = self.call(&format!("range<{inclusive}, {reversed}>"), &[&start, &end]);
+        if reversed {
+            // By its path, as a trait of the user's could give a range of floats a `rev`.
+            *each.expr = parse_quote!(::core::iter::Iterator::rev(#range));
+        }
         self.loops += 1;
-        let body = self.scoped(|this| {
-            Ok::<_, Error>(format!(
-                "{}\n{}",
-                this.bind(&each.pat, "steps.take()")?,
-                this.block(&mut each.body)?
-            ))
-        })?;
+        let (body, _) = self.maybe(|this| {
+            this.scoped(|this| {
+                let counter = this.bind(&each.pat, "steps.take()")?;
+                Ok::<_, Error>(format!("{counter}\n{}", this.block(&mut each.body)?))
+            })
+        });
         self.loops -= 1;
-        Ok(format!("{{\nauto steps = {range};\nwhile (steps.more()) {{\n{body}}}\n}}"))
+        Ok(match (body?, self.flow.jumped) {
+            (_, true) => format!("{steps};"),
+            (body, false) => {
+                format!("{{\nauto steps = {steps};\nwhile (steps.more()) {{\n{body}}}\n}}")
+            }
+        })
     }
 }

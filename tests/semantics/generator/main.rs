@@ -1,0 +1,59 @@
+//! Writes the tests of `differential.rs`: random kernel bodies, each once for the device and once
+//! for rustc. A body depends on its number alone, so a failure can be built again by itself.
+
+mod body;
+mod expression;
+mod statement;
+
+use body::{Body, INTEGERS};
+use std::{env, fs, path::Path};
+
+fn setting(name: &str, default: u64) -> u64 {
+    println!("cargo::rerun-if-env-changed={name}");
+    env::var(name).map_or(default, |text| text.parse().expect(name))
+}
+
+fn test(number: u64) -> String {
+    let mut body = Body::new(number);
+    let statements = body.whole();
+    let (call, text, result, fold) = if body.rng.u8(..5) == 0 {
+        let result = body.pick(&INTEGERS);
+        let (operator, fold) = body.pick(&[
+            ("Sum", "0, |a, b| a + b"),
+            ("Min", "R::MAX, Ord::min"),
+            ("Max", "R::MIN, Ord::max"),
+        ]);
+        let text = format!("{{ {statements} {} }}", body.value(result, 2));
+        let call = format!("reduce!(queue, {operator}, (index i, y in y, &x in x) {text})?.wait()");
+        (call, text, result, fold)
+    } else {
+        let text = format!("{{ {statements} }}");
+        let call = format!("each!(queue, (index i, y in y, &x in x) {text})?.wait()");
+        (call, text, "()", "(), |(), ()| ()")
+    };
+    let Body { written, zipped, table, captures, loops_long, .. } = body;
+    let captures: String = (captures.iter().enumerate())
+        .map(|(index, ty)| format!("let c{index}: {ty} = captures.get({index}); "))
+        .collect();
+    format!(
+        "#[test]
+        fn body_{number}() {{
+            type R = {result};
+            Case::<{written}, {zipped}, {table}, R> {{
+                number: {number},
+                text: {text:?},
+                loops_long: {loops_long},
+                device: |queue, y, x, table, captures| {{ {captures} {call} }},
+                host: |i, y, x, table, captures| {{ {captures} {text} }},
+                fold: ({fold}),
+            }}
+            .check();
+        }}\n"
+    )
+}
+
+fn main() {
+    let (first, count) = (setting("DIFFERENTIAL_FIRST", 0), setting("DIFFERENTIAL_BODIES", 64));
+    let tests: String = (first..first + count).map(test).collect();
+    fs::write(Path::new(&env::var("OUT_DIR").unwrap()).join("bodies.rs"), tests).unwrap();
+}
