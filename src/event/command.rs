@@ -1,16 +1,23 @@
 //! A submitted command: what events, records and timelines all point to.
+//!
+//! A command's life:
+//!
+//! 1. It is *submitted* (`Queue::submit`): its steps are enqueued, it gets the next position on its
+//!    queue's timeline, and the records of its allocations point to it.
+//! 2. It *ends* on the device. Nothing here changes, and only asking the runtime tells.
+//! 3. It is *concluded* by the first thread that waits for it or for a later command of an in-order
+//!    queue, or by the watcher. That fixes its outcome and lets its payload go.
+//! 4. It is *retired* (`retire.rs`): it leaves the timeline, which makes room for another.
+//! 5. It is dropped with the last event or record that points to it, and its events are released.
 
-use super::Timeline;
+use super::failure::Failure;
 use super::listeners::Listeners;
-use super::timeline::Span;
+use super::timeline::{self, Span};
 use crate::sync::lock;
-use crate::{Error, Result, sys};
-use std::sync::atomic::{AtomicBool, Ordering};
+use crate::{Result, sys};
 use std::sync::{Arc, Mutex, OnceLock};
-use std::time::{Duration, Instant};
 
-/// How long a future polls before it sleeps. Waking a thread costs more than a short command.
-const SPIN: Duration = Duration::from_micros(30);
+pub(crate) type Timeline = timeline::Timeline<Command>;
 
 /// Something that a command needs until it ends, such as its kernel or host memory that it fills.
 pub(crate) trait Payload: Send + Sync {
@@ -31,7 +38,7 @@ pub(crate) struct Command {
     pub(super) weight: usize,
     /// Only on a profiling queue.
     name: Option<Arc<str>>,
-    /// Set once the command is known to have ended.
+    /// Set when it is concluded.
     outcome: OnceLock<Outcome>,
     payload: Mutex<Option<Arc<dyn Payload>>>,
     pub(super) listeners: Listeners,
@@ -40,27 +47,10 @@ pub(crate) struct Command {
 /// How a command ended.
 pub(crate) struct Outcome(Option<Arc<Failure>>);
 
-pub(super) struct Failure {
-    pub(super) position: u64,
-    error: Error,
-    observed: AtomicBool,
-}
-
 impl Outcome {
     /// The result, for the user. [`Queue::wait`](crate::queue::Queue::wait) will not repeat it.
-    pub(crate) fn observe(&self) -> Result<()> {
-        self.0.as_ref().map_or(Ok(()), |failure| Err(failure.observe()))
-    }
-}
-
-impl Failure {
-    pub(super) fn observe(&self) -> Error {
-        self.observed.store(true, Ordering::Relaxed);
-        self.error.clone()
-    }
-
-    pub(super) fn is_observed(&self) -> bool {
-        self.observed.load(Ordering::Relaxed)
+    pub(crate) fn report(&self) -> Result<()> {
+        self.0.as_ref().map_or(Ok(()), |failure| Err(failure.report()))
     }
 }
 
@@ -101,60 +91,20 @@ impl Command {
         self.outcome.get()
     }
 
-    /// Whether the command is already known to have ended. Does not ask the runtime.
-    pub(crate) fn is_finished(&self) -> bool {
+    pub(crate) fn is_concluded(&self) -> bool {
         self.outcome().is_some()
     }
 
     /// Whether anything that `timeline` takes from now on runs after this command unasked.
     pub(crate) fn precedes(&self, timeline: &Timeline) -> bool {
-        self.is_finished() || timeline.in_order && std::ptr::eq(self.timeline(), timeline)
+        self.is_concluded() || timeline.in_order && std::ptr::eq(self.timeline(), timeline)
     }
 
     /// Whether the command has ended. Asks the runtime, and does not block.
     pub(crate) fn has_ended(&self) -> bool {
         // A query that fails means a broken device; `wait` then reports why.
-        self.is_finished()
+        self.is_concluded()
             || !self.events.last.state().is_ok_and(|state| state != sys::State::Complete)
-    }
-
-    /// Retires the command if it has ended, and tells whether it has.
-    pub(super) fn poll(&self) -> bool {
-        let ended = self.has_ended();
-        if ended {
-            self.wait();
-        }
-        ended
-    }
-
-    /// Like [`Command::poll`], but keeps trying for a moment.
-    pub(super) fn ends_soon(&self) -> bool {
-        if self.poll() {
-            return true;
-        }
-        // Of many futures polled in a row behind one slow command, only the first spins.
-        if self.timeline.is_stalled() {
-            return false;
-        }
-        let start = Instant::now();
-        while start.elapsed() < SPIN {
-            if self.poll() {
-                return true;
-            }
-        }
-        self.timeline.mark_stalled();
-        false
-    }
-
-    /// Blocks until the command ends, and retires it and those that it is known to follow.
-    ///
-    /// It does not poll first: the CPU driver puts a waiting thread to work, and CUDA polls itself.
-    pub(crate) fn wait(&self) -> &Outcome {
-        self.outcome().unwrap_or_else(|| {
-            let outcome = self.conclude();
-            self.timeline.retire_through(self);
-            outcome
-        })
     }
 
     /// Blocks until the command ends, records how, and lets its payload go.
@@ -187,15 +137,8 @@ impl Command {
                 // SAFETY: the wait has succeeded.
                 lock(&self.payload).as_ref().map_or(Ok(()), |payload| unsafe { payload.verdict() })
             });
-            let failure = result.err().map(|error| {
-                let failure = Arc::new(Failure {
-                    position: self.position,
-                    error,
-                    observed: AtomicBool::new(false),
-                });
-                self.timeline.report(failure.clone());
-                failure
-            });
+            let failure =
+                result.err().map(|error| self.timeline.failures.add(self.position, error));
             if let Some(name) = &self.name
                 && let Ok(times) = self.events.times()
             {

@@ -1,14 +1,15 @@
 //! Events: waiting for commands, by blocking or by `.await`.
 
 mod command;
+mod failure;
 mod listeners;
 mod pending;
+mod retire;
 mod timeline;
 mod watcher;
 
-pub(crate) use command::{Command, Payload};
+pub(crate) use command::{Command, Payload, Timeline};
 pub use pending::Pending;
-pub(crate) use timeline::Timeline;
 
 use crate::error::error;
 use crate::sync::{Job, Worker};
@@ -83,7 +84,7 @@ impl Event {
 
     /// Blocks until the command ends, and returns its result.
     pub fn wait(&self) -> Result<()> {
-        self.command.wait().observe()
+        self.command.wait().report()
     }
 
     /// How far the command has come. Never blocks.
@@ -134,7 +135,7 @@ impl Future for Event {
             let listen = |listener| watcher::listen(command, Some(listener));
             subscription.poll(context.waker(), listen, || command.outcome())
         };
-        outcome.map_or(Poll::Pending, |outcome| Poll::Ready(outcome.observe()))
+        outcome.map_or(Poll::Pending, |outcome| Poll::Ready(outcome.report()))
     }
 }
 

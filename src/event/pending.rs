@@ -65,7 +65,7 @@ impl<T> Future for Pending<T> {
 impl<T> Drop for Pending<T> {
     fn drop(&mut self) {
         // Nobody may ever wait for the command, and until it is retired it holds its memory.
-        if !self.event.command().is_finished() {
+        if !self.event.command().is_concluded() {
             super::watcher::watch(self.event.command());
         }
     }

@@ -30,6 +30,15 @@ impl Command {
     }
 }
 
+impl Timeline {
+    /// Has the commands in flight retired in the background, for a queue that is being dropped.
+    pub(crate) fn abandon(&self) {
+        let commands = self.in_flight();
+        let implied = if self.in_order { commands.len().saturating_sub(1) } else { 0 };
+        commands[implied..].iter().for_each(watch);
+    }
+}
+
 /// Has `command` retired when it ends.
 pub(super) fn watch(command: &Arc<Command>) {
     listen(command, None);
@@ -45,7 +54,7 @@ pub(super) fn listen(command: &Arc<Command>, listener: Option<Listener>) {
         return announce(command);
     }
     let signal = |command| drop(WATCHER.send(Message::Ended(command)));
-    if command.is_finished() || !command.events().last.notify(command.clone(), signal) {
+    if command.is_concluded() || !command.events().last.notify(command.clone(), signal) {
         drop(WATCHER.send(Message::Poll(command.clone())));
     }
 }
@@ -116,7 +125,7 @@ mod tests {
         for byte in 0..50 {
             let event = queue.fill(&mut buffer, byte)?;
             let (command, sender) = (event.command().clone(), sender.clone());
-            let report = move || sender.send((byte, event.command().is_finished())).unwrap();
+            let report = move || sender.send((byte, event.command().is_concluded())).unwrap();
             assert!(command.listeners.add(Some(Listener::Call(Box::new(report)))));
             assert!(WATCHER.send(Message::Poll(command)).is_ok());
         }

@@ -112,7 +112,7 @@ impl Queue {
     pub fn after(&self, events: &[&Event]) -> Queue {
         let commands =
             self.prerequisites().iter().chain(events.iter().map(|event| event.command()));
-        let after = commands.filter(|command| !command.is_finished()).cloned().collect();
+        let after = commands.filter(|command| !command.is_concluded()).cloned().collect();
         Queue { after: Some(after), ..self.clone() }
     }
 

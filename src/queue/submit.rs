@@ -142,7 +142,7 @@ impl Queue {
 
         // Steps enqueued before one that failed are running, so they are recorded all the same.
         let command = turn.admit(events, payload, staged, name);
-        claim.settle(&command);
+        claim.enter(&command);
         encoded.map(|()| Event::new(command))
     }
 

@@ -29,8 +29,8 @@ pub(crate) use loader::{
 };
 pub(crate) use loader::{call_companion, load_companion};
 pub(crate) use queue::Queue;
-pub use stream::MemoryAdvice;
 pub(crate) use stream::{Argument, Graph, Range, Step, Steps, Stream};
+pub use usm::MemoryAdvice;
 pub(crate) use usm::{Block, Kind};
 
 use crate::error::error;

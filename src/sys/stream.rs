@@ -1,7 +1,8 @@
 //! The steps of commands: enqueued, or recorded for later.
 
 use super::{
-    Event, Events, Handle, ImageBackend, ImageOperation, Kernel, Opaque, Queue, call, exit, ffi,
+    Event, Events, Handle, ImageBackend, ImageOperation, Kernel, MemoryAdvice, Opaque, Queue, call,
+    exit, ffi,
 };
 use crate::Result;
 use smallvec::SmallVec;
@@ -221,21 +222,6 @@ impl Steps for Stream<'_> {
         ARMED.call_once(exit::arm);
         Ok(())
     }
-}
-
-/// A hint about shared memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-#[repr(u32)]
-pub enum MemoryAdvice {
-    /// It is mostly read, so each processor may keep a copy.
-    ReadMostly = ffi::SYCL_SHIM_HINT_READ_MOSTLY,
-    /// Takes `ReadMostly` back.
-    NotReadMostly = ffi::SYCL_SHIM_HINT_NOT_READ_MOSTLY,
-    /// It should stay on the device.
-    PreferDevice = ffi::SYCL_SHIM_HINT_PREFER_DEVICE,
-    /// Takes `PreferDevice` back.
-    NoPreference = ffi::SYCL_SHIM_HINT_NO_PREFERENCE,
 }
 
 impl<'a> Stream<'a> {

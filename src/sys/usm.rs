@@ -13,6 +13,21 @@ pub enum Kind {
     Shared,
 }
 
+/// A hint about shared memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[repr(u32)]
+pub enum MemoryAdvice {
+    /// It is mostly read, so each processor may keep a copy.
+    ReadMostly = ffi::SYCL_SHIM_HINT_READ_MOSTLY,
+    /// Takes `ReadMostly` back.
+    NotReadMostly = ffi::SYCL_SHIM_HINT_NOT_READ_MOSTLY,
+    /// It should stay on the device.
+    PreferDevice = ffi::SYCL_SHIM_HINT_PREFER_DEVICE,
+    /// Takes `PreferDevice` back.
+    NoPreference = ffi::SYCL_SHIM_HINT_NO_PREFERENCE,
+}
+
 /// Owns one USM allocation. Dropping it frees the memory at once and may block, so its owner must
 /// know that no command uses it any more.
 #[derive(Debug)]

@@ -90,7 +90,7 @@ impl Evicted {
 
     /// The janitor serves all contexts, so it is given only what it need not wait for.
     fn free_in_background(self: Arc<Self>) {
-        match self.commands.iter().rfind(|command| !command.is_finished()).cloned() {
+        match self.commands.iter().rfind(|command| !command.is_concluded()).cloned() {
             Some(command) => command.then(|| self.free_in_background()),
             None => JANITOR.run(Box::new(move || self.free())),
         }

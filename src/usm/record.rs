@@ -46,8 +46,8 @@ impl Record {
 
     /// Forgets the commands that are known to have ended.
     pub(super) fn prune(&mut self) {
-        self.write.take_if(|write| write.is_finished());
-        self.reads.retain(|read| !read.is_finished());
+        self.write.take_if(|write| write.is_concluded());
+        self.reads.retain(|read| !read.is_concluded());
     }
 
     /// How many kinds of [`Access`], from the weakest, the host may make without waiting.
@@ -113,7 +113,7 @@ impl<'a> Claim<'a> {
     }
 
     /// Records `command`, which was ordered after the conflicts, and unlocks.
-    pub(crate) fn settle(mut self, command: &Arc<Command>) {
+    pub(crate) fn enter(mut self, command: &Arc<Command>) {
         for (shared, record, access) in &mut self.0 {
             shared.update(record, |record| record.add(command, *access));
         }

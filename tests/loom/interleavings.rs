@@ -65,12 +65,12 @@ mod event {
             &Timeline { in_order: false }
         }
 
-        pub fn is_finished(&self) -> bool {
+        pub fn is_concluded(&self) -> bool {
             self.finished.load(Ordering::Acquire)
         }
 
         pub fn precedes(&self, _: &Timeline) -> bool {
-            self.is_finished()
+            self.is_concluded()
         }
 
         pub fn wait(&self) -> &Self {
@@ -120,7 +120,7 @@ fn add(from: &Arc<Memory>, to: &Arc<Memory>) -> Arc<Command> {
         to.set(to.get() + from.get());
     });
     let command = Arc::new(Command { work: sync::Mutex::new(Some(work)), finished: false.into() });
-    claim.settle(&command);
+    claim.enter(&command);
     command
 }
 
