@@ -86,6 +86,19 @@ pub enum Error {
     Runtime { message: String },
 }
 
+impl Error {
+    /// The error of a failed command, with `more` after its message.
+    pub(crate) fn and(mut self, more: &str) -> Self {
+        if let Self::KernelFault { message }
+        | Self::Runtime { message }
+        | Self::OutOfMemory { message } = &mut self
+        {
+            *message = format!("{message}; {more}");
+        }
+        self
+    }
+}
+
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)

@@ -88,10 +88,8 @@ impl QueueGroup {
             .zip(parts)
             .map(|(queue, part)| queue.download(part))
             .collect::<Result<_>>()?;
-        let (mut whole, len) = (Vec::new(), parts.iter().map(|part| part.__region().len).sum());
-        whole
-            .try_reserve_exact(len)
-            .map_err(|cause| error!(OutOfMemory, "cannot gather {len} elements: {cause}"))?;
+        let len = parts.iter().map(|part| part.__region().len).sum();
+        let mut whole = self.queues[0].context().vector_for("gather", len)?;
         for download in downloads {
             whole.extend(download.wait()?);
         }

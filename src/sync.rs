@@ -1,8 +1,9 @@
 //! Locks and background threads, as the whole crate uses them.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock, PoisonError, Weak};
 
 // For the files that `tests/loom` compiles with loom's own.
 pub(crate) use atomic_waker::AtomicWaker;
@@ -11,6 +12,45 @@ pub(crate) use std::sync::{Mutex, MutexGuard, atomic::AtomicU8};
 /// Locks `mutex`, poisoned or not: no critical section here leaves its data half changed.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Names a thread. Unlike `ThreadId`, it can be had while thread-locals are being destroyed.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Thread(u64);
+
+impl Thread {
+    pub(crate) fn current() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        thread_local!(static NUMBER: u64 = NEXT.fetch_add(1, Ordering::Relaxed));
+        Self(NUMBER.with(u64::clone))
+    }
+}
+
+/// Things that can be found again for as long as something else keeps them.
+pub(crate) struct WeakList<T>(Mutex<Vec<Weak<T>>>);
+
+impl<T> WeakList<T> {
+    pub(crate) const fn new() -> Self {
+        Self(Mutex::new(Vec::new()))
+    }
+
+    pub(crate) fn push(&self, item: &Arc<T>) {
+        let mut items = lock(&self.0);
+        if items.len() == items.capacity() {
+            items.retain(|item| item.strong_count() > 0);
+        }
+        items.push(Arc::downgrade(item));
+    }
+
+    pub(crate) fn alive(&self) -> Vec<Arc<T>> {
+        lock(&self.0).iter().filter_map(Weak::upgrade).collect()
+    }
+}
+
+impl<T> Default for WeakList<T> {
+    fn default() -> Self {
+        Self::new()
+    }
 }
 
 /// Runs code that is not ours on a thread that is. The panic hook has reported any panic.

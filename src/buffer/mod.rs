@@ -10,7 +10,7 @@ pub use borrows::Borrows;
 pub use slice::IntoIter;
 pub use view::{View, ViewMut};
 
-use crate::usm::{Allocation, DeviceMemory, HostMemory, MemoryKind, SharedMemory};
+use crate::usm::{Allocation, DeviceMemory, HostMemory, Label, MemoryKind, SharedMemory};
 use bytemuck::Pod;
 use std::fmt;
 use std::marker::PhantomData;
@@ -72,6 +72,11 @@ pub(crate) mod sealed {
         pub(crate) fn pointer(&self) -> *mut u8 {
             self.allocation.pointer().wrapping_add(self.offset)
         }
+
+        /// Whether its elements, of type `T`, are all that the allocation holds.
+        pub(crate) fn is_whole<T>(&self) -> bool {
+            self.len * size_of::<T>() == self.allocation.size()
+        }
     }
 
     // These carry `T` because a user's own element type would let them implement a trait that did
@@ -90,7 +95,7 @@ impl<T: Pod, K: MemoryKind> Buffer<T, K> {
     /// `allocation` must be of kind `K` and fit `len` elements, which must be written before they
     /// are read.
     pub(crate) unsafe fn new(allocation: Arc<Allocation>, len: usize) -> Self {
-        allocation.set_owned(true);
+        allocation.own(Label::Buffer(std::any::type_name::<T>(), len));
         Self { allocation, len, types: PhantomData }
     }
 
@@ -135,7 +140,7 @@ impl<T: Pod, K: MemoryKind> Destination<T> for Buffer<T, K> {}
 
 impl<T: Pod, K: MemoryKind> Drop for Buffer<T, K> {
     fn drop(&mut self) {
-        self.allocation.set_owned(false);
+        self.allocation.disown();
     }
 }
 

@@ -1,6 +1,7 @@
 //! Host and shared buffers as owners of a slice. All of these block as a dereference does.
 
 use super::Buffer;
+use crate::Result;
 use crate::usm::{Access, HostAccessible};
 use bytemuck::Pod;
 use std::borrow::{Borrow, BorrowMut};
@@ -10,7 +11,45 @@ use std::iter::FusedIterator;
 use std::ops::{Deref, DerefMut, Index, IndexMut, Range};
 use std::slice::{self, SliceIndex};
 
-/// Blocks until no command is writing the buffer.
+impl<T: Pod, K: HostAccessible> Buffer<T, K> {
+    /// The elements, once no command is writing them. Unlike a dereference, this gives an error if
+    /// they depend on a failed command, on the terms of a [`Pending`](crate::event::Pending).
+    ///
+    /// ```
+    /// use oneapi_rs::prelude::*;
+    ///
+    /// let (queue, zero) = (Queue::try_new()?, 0);
+    /// let mut shared = queue.alloc_shared::<i32>(2)?.wait()?;
+    /// each!(&queue, (x in &mut shared) { *x = 1 / zero })?;
+    /// assert!(matches!(shared.wait(), Err(Error::KernelFault { .. })));
+    /// shared.fill(7);
+    /// assert_eq!(shared.wait()?, [7, 7]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn wait(&self) -> Result<&[T]> {
+        self.allocation.record.producer().map_or(Ok(()), |producer| producer.wait_for_results())?;
+        Ok(self)
+    }
+
+    /// As [`slice::fill`]. Since it overwrites all elements, they no longer depend on any failure.
+    pub fn fill(&mut self, value: T) {
+        self[..].fill(value);
+        self.allocation.record.forget_producer();
+    }
+
+    /// As [`slice::copy_from_slice`]. Since it overwrites all elements, they no longer depend on any
+    /// failure.
+    ///
+    /// # Panics
+    /// If `source` has another length.
+    #[track_caller]
+    pub fn copy_from_slice(&mut self, source: &[T]) {
+        self[..].copy_from_slice(source);
+        self.allocation.record.forget_producer();
+    }
+}
+
+/// Blocks until no command is writing the buffer. It cannot tell of a failure; [`Buffer::wait`] does.
 impl<T: Pod, K: HostAccessible> Deref for Buffer<T, K> {
     type Target = [T];
 

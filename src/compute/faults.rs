@@ -33,21 +33,16 @@ impl Call<'_> {
 pub(crate) struct Flags {
     pub(super) words: Arc<Allocation>,
     template: &'static Template,
-    kernels: Arc<dyn Payload>,
 }
 
 impl Flags {
-    pub(super) fn new(
-        queue: &Queue,
-        template: &'static Template,
-        kernels: Arc<dyn Payload>,
-    ) -> Result<Self> {
-        Ok(Self { words: queue.stage(&[0; 4], template.hazards.len())?, template, kernels })
+    pub(super) fn new(queue: &Queue, template: &'static Template) -> Result<Self> {
+        Ok(Self { words: queue.stage(&[0; 4], template.hazards.len())?, template })
     }
 
     /// Other flags for the same kernel.
     pub(crate) fn fresh(&self, queue: &Queue) -> Result<Self> {
-        Self::new(queue, self.template, self.kernels.clone())
+        Self::new(queue, self.template)
     }
 
     pub(crate) fn size(&self) -> usize {

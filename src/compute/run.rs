@@ -11,7 +11,7 @@ use crate::error::error;
 use crate::event::{Event, Pending};
 use crate::queue::{Queue, Sink, Submission};
 use crate::sys::{Argument, Range, Steps};
-use crate::usm::{Access, DeviceMemory};
+use crate::usm::DeviceMemory;
 use bytemuck::bytes_of;
 use smallvec::SmallVec;
 use std::alloc::Layout;
@@ -44,12 +44,16 @@ fn common_len<'a>(call: &Call<'a>) -> Result<&'a usize> {
 fn prepare<'a>(queue: &Queue, call: &Call<'a>, form: Form) -> Result<Prepared<'a>> {
     let (zipped, len) = (call.template.zipped, common_len(call)?);
     let kernels = kernels::get(queue.context(), call, form)?;
-    let mut submission = Submission::named(call.template.place);
+    let mut submission = Submission::named(call.template.place).keeps(kernels.clone());
     let mut arguments = SmallVec::from_iter([Argument::value(bytes_of(len))]);
     for (index, buffer) in call.buffers.iter().enumerate() {
         let region = &buffer.region;
-        submission
-            .add(region.allocation, if buffer.written { Access::Write } else { Access::Read });
+        let (allocation, whole) =
+            (region.allocation, region.len * buffer.kind.size() == region.allocation.size());
+        submission = match buffer.written {
+            true => submission.sets(allocation, buffer.overwritten && whole),
+            false => submission.reads(allocation),
+        };
         arguments.push(Argument::pointer(if region.len == 0 {
             std::ptr::null()
         } else {
@@ -63,14 +67,12 @@ fn prepare<'a>(queue: &Queue, call: &Call<'a>, form: Form) -> Result<Prepared<'a
             Argument::value(&bytes_of(&slot.value.bits)[..slot.value.kind.passed_size()])
         }),
     );
-    let flags = kernels
-        .faults
-        .then(|| Flags::new(queue, call.template, kernels.clone()))
-        .transpose()?
-        .map(Arc::new);
-    arguments.extend(flags.as_ref().map(|flags| Argument::pointer(flags.pointer())));
-    let submission =
-        submission.keeps(flags.clone().map_or_else(|| kernels.clone() as _, |flags| flags as _));
+    let flags =
+        kernels.faults.then(|| Flags::new(queue, call.template).map(Arc::new)).transpose()?;
+    if let Some(flags) = &flags {
+        arguments.push(Argument::pointer(flags.pointer()));
+        submission = submission.keeps(flags.clone());
+    }
     Ok(Prepared { len, kernels, flags, submission, arguments })
 }
 
@@ -122,7 +124,9 @@ pub(crate) unsafe fn each_into<S: Sink>(
     let Prepared { len, kernels, flags, mut submission, arguments } =
         prepare(queue, call, Form::Each)?;
     reused = flags.clone().filter(|_| repeated);
-    reused.iter().for_each(|flags| submission.add(&flags.words, Access::Write));
+    if let Some(flags) = &reused {
+        submission = submission.sets(&flags.words, true);
+    }
     let most = kernels.first.limits_in(queue.context().handle(), queue.device())?.work_group_size;
     let local = crate::range::good_group_size(*len, queue.device()).next_power_of_two().min(most);
     // SAFETY: the arguments are the parameters that `generate::source` lists, and the submission

@@ -2,13 +2,14 @@
 
 mod command;
 mod failure;
+mod lineage;
 mod listeners;
 mod pending;
 mod retire;
 mod timeline;
 mod watcher;
 
-pub(crate) use command::{Command, Payload, Timeline};
+pub(crate) use command::{Command, Enqueued, Inputs, Payload, Payloads, Timeline};
 pub use pending::Pending;
 
 use crate::error::error;
@@ -40,6 +41,8 @@ pub struct Event {
     command: Arc<Command>,
     /// Each clone has its own, so that several tasks can await one command.
     subscription: Subscription,
+    /// Whether the command hands data to the host, and so fails if that depends on a failure.
+    delivers: bool,
 }
 
 /// How far a command has come.
@@ -75,7 +78,12 @@ impl ProfilingInfo {
 
 impl Event {
     pub(crate) fn new(command: Arc<Command>) -> Self {
-        Self { command, subscription: Subscription::default() }
+        Self { command, subscription: Subscription::default(), delivers: false }
+    }
+
+    /// The event of a command that hands data to the host.
+    pub(crate) fn delivering(self) -> Self {
+        Self { delivers: true, ..self }
     }
 
     pub(crate) fn command(&self) -> &Arc<Command> {
@@ -83,8 +91,13 @@ impl Event {
     }
 
     /// Blocks until the command ends, and returns its result.
+    ///
+    /// That is the command's own: the failure of an earlier one shows where the data is read, in a
+    /// [`Pending`] or [`Buffer::wait`](crate::buffer::Buffer::wait). Once a failure has been returned
+    /// here it is dealt with, and what the command left can be read.
     pub fn wait(&self) -> Result<()> {
-        self.command.wait().report()
+        self.command.wait().report()?;
+        if self.delivers { self.command.check_results(self.command.submitter) } else { Ok(()) }
     }
 
     /// How far the command has come. Never blocks.
@@ -128,20 +141,20 @@ impl Future for Event {
     type Output = Result<()>;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Result<()>> {
-        let Self { command, subscription } = &mut *self;
+        let Self { command, subscription, .. } = &mut *self;
         let outcome = if !subscription.has_begun() && command.ends_soon() {
             command.outcome()
         } else {
             let listen = |listener| watcher::listen(command, Some(listener));
             subscription.poll(context.waker(), listen, || command.outcome())
         };
-        outcome.map_or(Poll::Pending, |outcome| Poll::Ready(outcome.report()))
+        if outcome.is_some() { Poll::Ready(self.wait()) } else { Poll::Pending }
     }
 }
 
 impl Clone for Event {
     fn clone(&self) -> Self {
-        Self::new(self.command.clone())
+        Self { delivers: self.delivers, ..Self::new(self.command.clone()) }
     }
 }
 

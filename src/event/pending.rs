@@ -10,6 +10,9 @@ use std::task::{Context, Poll, ready};
 /// A value that a command is still producing: [`wait`](Pending::wait) for it, or `.await` it.
 ///
 /// It can be dropped or forgotten at any time. The command runs on, and owns the memory it needs.
+///
+/// It gives an error in place of a value that depends on a failed command, unless that command's
+/// event has returned the failure, or [`Queue::wait`](crate::queue::Queue::wait) has on this thread.
 #[must_use = "wait for the value or `.await` it"]
 pub struct Pending<T> {
     event: Event,
@@ -19,7 +22,7 @@ pub struct Pending<T> {
 
 impl<T> Pending<T> {
     pub(crate) fn new(event: Event, finish: impl FnOnce() -> T + Send + Sync + 'static) -> Self {
-        Self { event, finish: Some(Box::new(finish)) }
+        Self { event: event.delivering(), finish: Some(Box::new(finish)) }
     }
 
     /// Blocks until the value is ready.

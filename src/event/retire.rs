@@ -1,9 +1,10 @@
 //! Admitting commands to a timeline, waiting for them, and retiring them.
 
-use super::command::{Command, Outcome, Payload, Timeline};
+use super::command::{Command, Enqueued, Outcome, Timeline};
+use super::lineage::Traced;
 use super::timeline::Span;
-use crate::sync::lock;
-use crate::{Result, sys};
+use crate::Result;
+use crate::sync::{Thread, lock};
 use smallvec::SmallVec;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, MutexGuard};
@@ -26,23 +27,10 @@ pub(crate) struct Turn<'a> {
 }
 
 impl Turn<'_> {
-    /// Gives the enqueued `events` the next position. The command holds `staged` bytes.
-    pub(crate) fn admit(
-        &mut self,
-        events: sys::Events,
-        payload: Option<Arc<dyn Payload>>,
-        staged: usize,
-        name: &str,
-    ) -> Arc<Command> {
-        let weight = 1 + events.earlier.len() + staged / BYTES_PER_WEIGHT;
-        let command = Arc::new(Command::new(
-            events,
-            self.timeline.clone(),
-            *self.next,
-            weight,
-            payload,
-            self.timeline.profiling.then(|| name.into()),
-        ));
+    /// Gives `enqueued` the next position. The command holds `staged` bytes.
+    pub(crate) fn admit(&mut self, enqueued: Enqueued<'_>, staged: usize) -> Arc<Command> {
+        let weight = 1 + enqueued.events.earlier.len() + staged / BYTES_PER_WEIGHT;
+        let command = Arc::new(Command::new(enqueued, self.timeline.clone(), *self.next, weight));
         *self.next += 1;
         self.timeline.weight.fetch_add(weight, Ordering::Relaxed);
         lock(&self.timeline.in_flight).push_back(command.clone());
@@ -56,6 +44,12 @@ impl Command {
     /// It does not poll first: the CPU driver puts a waiting thread to work, and CUDA polls itself.
     pub(crate) fn wait(&self) -> &Outcome {
         self.outcome().unwrap_or_else(|| self.retire())
+    }
+
+    /// Waits, and fails if what the command wrote depends on a failure.
+    pub(crate) fn wait_for_results(&self) -> Result<()> {
+        self.wait();
+        self.check_results(Thread::current())
     }
 
     /// Concludes the command and those that it is known to follow on its queue, and retires all
@@ -81,7 +75,7 @@ impl Command {
 
     /// Concludes the command if it ends within a moment, and tells whether it did.
     pub(super) fn ends_soon(&self) -> bool {
-        let poll = || self.has_ended().then(|| self.wait()).is_some();
+        let poll = || self.is_ripe().then(|| self.wait()).is_some();
         if poll() {
             return true;
         }
@@ -117,7 +111,7 @@ impl Timeline {
             // The oldest may be the only slow one.
             commands
                 .iter()
-                .filter(|command| command.has_ended())
+                .filter(|command| command.is_ripe())
                 .for_each(|command| _ = command.conclude());
             self.retire_concluded();
         }
@@ -134,7 +128,7 @@ impl Timeline {
     /// Waits for all that was submitted, and reports the failures that are due.
     pub(crate) fn wait(&self) -> Result<()> {
         self.retire_all(&self.in_flight());
-        self.failures.take()
+        self.failures.tell()
     }
 
     /// Waits for all that was submitted, and returns the latest spans.
@@ -169,6 +163,8 @@ impl Timeline {
 
     /// Takes commands that have left the list. Dropping one calls the runtime, so no lock is held.
     fn release(&self, retired: Commands) {
+        // Or each would keep its inputs, and they theirs, back to the first command.
+        retired.iter().for_each(|command| _ = command.marks());
         self.weight
             .fetch_sub(retired.iter().map(|command| command.weight).sum(), Ordering::Relaxed);
         self.stalled.store(false, Ordering::Relaxed);

@@ -33,6 +33,7 @@ impl Command {
 impl Timeline {
     /// Has the commands in flight retired in the background, for a queue that is being dropped.
     pub(crate) fn abandon(&self) {
+        self.failures.close();
         let commands = self.in_flight();
         let implied = if self.in_order { commands.len().saturating_sub(1) } else { 0 };
         commands[implied..].iter().for_each(watch);
@@ -60,7 +61,8 @@ pub(super) fn listen(command: &Arc<Command>, listener: Option<Listener>) {
 }
 
 fn announce(command: &Command) {
-    command.listeners.announce(|| _ = command.wait());
+    // It may have been concluded as another queue's input, which retires nothing.
+    command.listeners.announce(|| _ = command.retire());
 }
 
 fn run(messages: Receiver<Message>) {
@@ -100,7 +102,7 @@ fn poll_round(polled: &mut Vec<Arc<Command>>) -> bool {
         if running.iter().any(|ahead| ahead.0 == timeline && ahead.1 < position) {
             return true;
         }
-        let ended = command.has_ended();
+        let ended = command.is_ripe();
         if ended {
             announce(command);
         } else if command.timeline().in_order {

@@ -11,11 +11,11 @@ use crate::compute::value::Value;
 use crate::context::Context;
 use crate::device::Device;
 use crate::error::error;
-use crate::event::Payload;
+use crate::event::Payloads;
 use crate::kernel::arguments::{Content, Object};
 use crate::kernel::{Kernel, KernelArgument};
-use crate::queue::Queue;
-use crate::usm::{Access, Allocation};
+use crate::queue::{Queue, Use};
+use crate::usm::Allocation;
 use crate::{Result, sys};
 use bytemuck::Pod;
 use std::collections::{BTreeMap, BTreeSet};
@@ -51,16 +51,17 @@ struct Inner {
     native: OnceLock<Option<sys::Graph>>,
     replayed: AtomicBool,
     nodes: Vec<Node>,
-    /// Each allocation, by address, with its strongest access and the first command to make that.
-    uses: BTreeMap<usize, (Arc<Allocation>, Access, usize)>,
+    /// What the whole graph does to each allocation, by address, and the first command to make
+    /// that access.
+    uses: BTreeMap<usize, (Use<Arc<Allocation>>, usize)>,
 }
 
 /// One recorded command. It holds all that its steps point to.
 #[derive(Clone)]
 struct Node {
     steps: Vec<sys::Step>,
-    uses: Vec<(Arc<Allocation>, Access)>,
-    _payload: Option<Arc<dyn Payload>>,
+    uses: Vec<Use<Arc<Allocation>>>,
+    _payloads: Payloads,
     objects: Vec<Arc<Object>>,
     flags: Option<Arc<Flags>>,
     changeable: Changeable,
@@ -77,6 +78,10 @@ impl Graph {
     /// Collects the commands that `record` gives its recorder. They will run one after another, on
     /// any queue with the context and device of `queue`. Nothing else is taken from `queue`, such as
     /// the events of [`Queue::after`].
+    ///
+    /// **Only what goes through the recorder is recorded.** A command given to a `Queue` inside
+    /// `record`, as by a function that takes `&Queue`, runs at once and is no part of the graph. Give
+    /// such a function the `&Recorder` instead.
     pub fn record(queue: &Queue, record: impl FnOnce(&Recorder) -> Result<()>) -> Result<Graph> {
         let recorder = Recorder { queue: queue.clone(), nodes: Default::default() };
         record(&recorder)?;
@@ -86,12 +91,13 @@ impl Graph {
     fn new(context: &Context, device: &Device, nodes: Vec<Node>) -> Self {
         let mut uses = BTreeMap::new();
         for (command, node) in nodes.iter().enumerate() {
-            for (allocation, access) in &node.uses {
-                let known = uses
-                    .entry(Arc::as_ptr(allocation).addr())
-                    .or_insert_with(|| (allocation.clone(), *access, command));
-                if known.1 < *access {
-                    (known.1, known.2) = (*access, command);
+            for used in &node.uses {
+                // Whether earlier contents matter is settled by the first use.
+                let (known, first) = uses
+                    .entry(Arc::as_ptr(&used.allocation).addr())
+                    .or_insert_with(|| (used.clone(), command));
+                if known.access < used.access {
+                    (known.access, *first) = (used.access, command);
                 }
             }
         }

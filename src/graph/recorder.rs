@@ -6,12 +6,13 @@ use crate::buffer::{Destination, Source};
 use crate::compute::run::{self, Target};
 use crate::compute::template::Call;
 use crate::kernel::{Kernel, KernelArgumentList};
-use crate::queue::{Queue, Sink, Submission};
+use crate::queue::{Queue, Sink, Submission, Use};
 use crate::range::LaunchRange;
 use crate::sys::Steps;
 use bytemuck::Pod;
 use std::cell::RefCell;
 use std::fmt;
+use std::sync::Arc;
 
 /// Takes the commands of a [`Graph`](super::Graph). Each is checked at once, and none runs.
 ///
@@ -80,11 +81,15 @@ impl Sink for Recorder {
         self.queue.check_uses(&submission)?;
         let mut steps = Vec::new();
         encode(&mut steps)?;
-        let (uses, payload) = submission.into_parts();
+        let owned = |Use { allocation, access, overwrites }| Use {
+            allocation: Arc::clone(allocation),
+            access,
+            overwrites,
+        };
         let node = Node {
             steps,
-            uses,
-            _payload: payload,
+            uses: submission.uses.into_iter().map(owned).collect(),
+            _payloads: submission.payloads,
             objects: Vec::new(),
             flags: None,
             changeable: Changeable::Nothing,

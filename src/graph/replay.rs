@@ -7,7 +7,7 @@ use crate::compute::faults::Flags;
 use crate::error::error;
 use crate::event::{Event, Payload};
 use crate::info::Aspect;
-use crate::queue::{Queue, Submission};
+use crate::queue::{Queue, Submission, Use};
 use crate::sys::{self, Steps};
 use crate::usm::Access;
 use std::sync::Arc;
@@ -31,6 +31,31 @@ impl Queue {
     ///
     /// `borrows` must hold each recorded buffer and image that has not been dropped: whole, once,
     /// and by `&mut` if any command writes it. So the host can change inputs between replays.
+    ///
+    /// **The borrows are not arguments.** They only show that nothing else is using the memory, in
+    /// any order. Each command works on the buffers that it was recorded with, whichever variables
+    /// hold them now, so swapping two buffers between replays repeats the same step. Record both
+    /// directions:
+    ///
+    /// ```
+    /// use oneapi_rs::prelude::*;
+    ///
+    /// fn step(recorder: &Recorder, from: &DeviceBuffer<u32>, to: &mut DeviceBuffer<u32>) -> oneapi_rs::Result<()> {
+    ///     each!(recorder, (to in to, &from in from) { *to = from + 1 })
+    /// }
+    ///
+    /// let queue = Queue::try_new()?;
+    /// let (mut a, mut b) = (buffer![&queue; 0]?, buffer![&queue; 0]?);
+    /// let two_steps = Graph::record(&queue, |recorder| {
+    ///     step(recorder, &a, &mut b)?;
+    ///     step(recorder, &b, &mut a)
+    /// })?;
+    /// for _ in 0..5 {
+    ///     queue.replay(&two_steps, (&mut a, &mut b))?;
+    /// }
+    /// assert_eq!(queue.download(&a)?.wait()?, [10]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn replay(&self, graph: &Graph, borrows: impl Borrows) -> Result<Event> {
         let graph = &graph.0;
         if *self.context() != graph.context {
@@ -54,7 +79,13 @@ impl Queue {
         let replay = Arc::new(Replay { flags, _graph: graph.clone() });
         // Each node's reach was checked when it was recorded.
         let mut submission = Submission::named("graph").keeps(replay.clone()).between_devices();
-        graph.uses.values().for_each(|(allocation, access, _)| submission.add(allocation, *access));
+        submission.uses.extend(graph.uses.values().map(
+            |(Use { allocation, access, overwrites }, _)| Use {
+                allocation,
+                access: *access,
+                overwrites: *overwrites,
+            },
+        ));
         let native = graph.native(self);
         // SAFETY: the submission names every allocation of the steps, and keeps their kernels and
         // the copies of the flags. No
@@ -98,33 +129,37 @@ impl Inner {
         let mut seen = Vec::new();
         for (position, borrowed) in given.iter().enumerate() {
             let refuse = |problem: &str| {
-                Err(error!(InvalidArgument, "cannot replay the graph: borrow {position} {problem}"))
+                let memory = borrowed.allocation;
+                Err(error!(
+                    InvalidArgument,
+                    "cannot replay the graph: borrow {position} {problem} ({memory})"
+                ))
             };
             let address = Arc::as_ptr(borrowed.allocation).addr();
             match self.uses.get(&address) {
                 None => return refuse("is not used by any of its commands"),
                 Some(_) if !borrowed.whole => return refuse("is a view; pass the whole buffer"),
                 Some(_) if seen.contains(&address) => return refuse("repeats an earlier one"),
-                Some((_, access, command)) if borrowed.access < *access => {
+                Some((used, command)) if borrowed.access < used.access => {
                     return refuse(&format!("is written by command {command}; pass it by `&mut`"));
                 }
                 Some(_) => seen.push(address),
             }
         }
-        match self
+        let missing = self
             .uses
             .iter()
-            .find(|(address, (allocation, ..))| allocation.is_owned() && !seen.contains(address))
-        {
-            Some((_, (_, access, command))) => {
-                let (verb, reference) =
-                    if *access == Access::Write { ("writes", "&mut") } else { ("reads", "&") };
-                Err(error!(
-                    InvalidArgument,
-                    "cannot replay the graph: a buffer or image that command {command} {verb} is missing; pass it by `{reference}`, or drop it"
-                ))
-            }
-            None => Ok(()),
-        }
+            .filter(|(address, (used, _))| used.allocation.is_owned() && !seen.contains(address));
+        let Some((Use { allocation, access, .. }, command)) =
+            missing.map(|(_, known)| known).min_by_key(|(_, command)| command)
+        else {
+            return Ok(());
+        };
+        let (verb, reference) =
+            if *access == Access::Write { ("writes", "&mut") } else { ("reads", "&") };
+        Err(error!(
+            InvalidArgument,
+            "cannot replay the graph: {allocation} that command {command} {verb} is missing; pass it by `{reference}`, or drop it"
+        ))
     }
 }

@@ -13,6 +13,7 @@ use crate::kernel::arguments::Object;
 use crate::queue::{Queue, Submission, check_lengths, layout_of};
 use crate::sys::{self, ImageBackend, ImageOperation, Steps};
 use crate::usm::Allocation;
+use crate::usm::Label;
 use crate::{Error, Result};
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -146,7 +147,8 @@ impl Queue {
             ));
         }
         let object = Object::new(context, bindless.then_some(device), backend, Some(handle?))?;
-        object.allocation.set_owned(true);
+        let sides = std::array::from_fn(|i| size.get(i).copied().unwrap_or(0));
+        object.allocation.own(Label::Image(std::any::type_name::<F>(), sides));
         Ok(Image { object, size, format: PhantomData })
     }
 
@@ -159,12 +161,13 @@ impl Queue {
     ) -> Result<Event> {
         let ((origin, size), (allocation, backend, handle)) =
             (image.resolve(region)?, image.parts()?);
+        let whole = image.is_all(size);
         if backend == ImageBackend::Bindless {
             // These have no fill, so one tile of the colour is written again and again.
             let tile = tile_of(size, TILE_BYTES / size_of::<F::Pixel>());
             let stage = self.stage(bytemuck::bytes_of(&pixel), count(tile))?;
             let submission = Submission::named("fill_image")
-                .writes(allocation)
+                .sets(allocation, whole)
                 .reads(&stage)
                 .stages(count(tile) * size_of::<F::Pixel>());
             return self.submit(submission, |stream| {
@@ -182,7 +185,7 @@ impl Queue {
         }
         let colour = colour::<F>(&pixel);
         // SAFETY: the box is inside the image, which the submission writes.
-        self.submit(Submission::named("fill_image").writes(allocation), |stream| unsafe {
+        self.submit(Submission::named("fill_image").sets(allocation, whole), |stream| unsafe {
             stream.image(backend, handle, origin, size, ImageOperation::Fill(&colour))
         })
     }
@@ -200,7 +203,7 @@ impl Queue {
         let stage = self.stage(bytemuck::cast_slice(pixels), 1)?;
         let submission = Submission::named("write_image")
             .reads(&stage)
-            .writes(allocation)
+            .sets(allocation, image.is_all(size))
             .stages(size_of_val(pixels));
         // SAFETY: the box is inside the image and as large as the stage, and both are named.
         self.submit(submission, |stream| unsafe {
@@ -216,10 +219,8 @@ impl Queue {
     ) -> Result<Pending<Vec<F::Pixel>>> {
         let ((origin, size), (allocation, backend, handle)) =
             (image.resolve(region)?, image.parts()?);
-        let (len, mut pixels) = (count(size), Vec::new());
-        pixels
-            .try_reserve_exact(len)
-            .map_err(|cause| error!(OutOfMemory, "cannot download {len} pixels: {cause}"))?;
+        let len = count(size);
+        let mut pixels = self.context().vector_for("download", len)?;
         let layout = layout_of::<F::Pixel>(len)?;
         let stage = self.staging(layout)?;
         let submission = Submission::named("download_image")
@@ -255,7 +256,8 @@ impl Queue {
         }))?;
         let (read, backend, handle) = source.parts()?;
         let (written, _, target) = destination.parts()?;
-        let submission = Submission::named("copy_image").reads(read).writes(written);
+        let submission =
+            Submission::named("copy_image").reads(read).sets(written, destination.is_all(size));
         // SAFETY: both boxes are inside their images, which are named, and distinct by `&mut`.
         self.submit(submission, |stream| unsafe {
             stream.image(backend, handle, from, size, ImageOperation::CopyTo(target, to))
@@ -277,7 +279,7 @@ impl Queue {
         let submission = Submission::named("copy_image_to_buffer")
             .reads(allocation)
             .writes(&stage)
-            .writes(to.allocation);
+            .sets(to.allocation, to.is_whole::<F::Pixel>());
         // SAFETY: the box, the stage and the region are equally large, and all three are named.
         self.submit(submission.stages(layout.size()), |stream| unsafe {
             stream.image(backend, handle, origin, size, ImageOperation::Read(stage.pointer()))?;
@@ -300,7 +302,7 @@ impl Queue {
         let submission = Submission::named("copy_buffer_to_image")
             .reads(from.allocation)
             .writes(&stage)
-            .writes(allocation);
+            .sets(allocation, image.is_all(size));
         // SAFETY: the region, the stage and the box are equally large, and all three are named.
         self.submit(submission.stages(layout.size()), |stream| unsafe {
             stream.copy(stage.pointer(), from.pointer(), layout.size())?;

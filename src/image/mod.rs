@@ -57,6 +57,11 @@ impl<F: PixelFormat, const D: usize> Image<F, D> {
         self.size
     }
 
+    /// Whether a box of `size`, which lies inside, is the whole image.
+    fn is_all(&self, size: [usize; 3]) -> bool {
+        size[..D] == self.size
+    }
+
     /// The origin and the size of `region`, padded to three dimensions, if it lies inside.
     fn resolve(&self, region: impl ImageRegion<D>) -> Result<([usize; 3], [usize; 3])> {
         let ranges = region.__ranges(self.size);
@@ -77,7 +82,7 @@ impl<F: PixelFormat, const D: usize> Image<F, D> {
 
 impl<F: PixelFormat, const D: usize> Drop for Image<F, D> {
     fn drop(&mut self) {
-        self.object.allocation.set_owned(false);
+        self.object.allocation.disown();
     }
 }
 

@@ -48,10 +48,9 @@ impl Queue {
     ) -> Result<Pending<Picture<F>>> {
         // A device's limits keep the sides far below 2³².
         let [width, height] = image.size().map(|side| side as u32);
-        let (len, mut samples) = (image.size().iter().product::<usize>(), Vec::new());
-        samples
-            .try_reserve_exact(len * usize::from(<F::Color as ::image::Pixel>::CHANNEL_COUNT))
-            .map_err(|cause| error!(OutOfMemory, "cannot download {len} pixels: {cause}"))?;
+        let channels = usize::from(<F::Color as ::image::Pixel>::CHANNEL_COUNT);
+        let len = image.size().iter().product::<usize>() * channels;
+        let mut samples = self.context().vector_for("download", len)?;
         Ok(self.download_image(image, ..)?.map(move |pixels| {
             samples.extend_from_slice(bytemuck::cast_slice(&pixels));
             ImageBuffer::from_raw(width, height, samples).expect("the samples fill the picture")

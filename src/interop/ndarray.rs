@@ -23,10 +23,7 @@ impl Queue {
             return self.upload(elements);
         }
         // A broadcast view can have far more elements than memory.
-        let (len, mut elements) = (view.len(), Vec::new());
-        elements
-            .try_reserve_exact(len)
-            .map_err(|cause| error!(OutOfMemory, "cannot upload {len} elements: {cause}"))?;
+        let mut elements = self.context().vector_for("upload", view.len())?;
         view.iter().for_each(|element| elements.push(*element));
         self.upload(&elements)
     }

@@ -44,7 +44,7 @@ impl Queue {
     ) -> Result<S::Output> {
         let region = destination.__region();
         let (start, total) = (region.pointer(), region.len * size_of::<T>());
-        let submission = Submission::named("fill").writes(region.allocation);
+        let submission = Submission::named("fill").sets(region.allocation, region.is_whole::<T>());
         let pattern = bytes_of(&value);
         let byte = pattern.first().copied().unwrap_or(0);
         if pattern.iter().all(|other| *other == byte) {

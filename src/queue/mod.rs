@@ -26,7 +26,7 @@ use crate::event::{Command, Event, Timeline};
 use crate::usm::Pool;
 use std::fmt;
 use std::sync::Arc;
-pub(crate) use submit::{Sink, Submission};
+pub(crate) use submit::{Sink, Submission, Use};
 pub(crate) use {allocate::layout_of, transfer::check_lengths};
 
 /// Runs commands on one device. Clones are the same queue, and any thread may use it.
@@ -112,7 +112,7 @@ impl Queue {
     pub fn after(&self, events: &[&Event]) -> Queue {
         let commands =
             self.prerequisites().iter().chain(events.iter().map(|event| event.command()));
-        let after = commands.filter(|command| !command.is_concluded()).cloned().collect();
+        let after = commands.filter(|command| !command.is_over()).cloned().collect();
         Queue { after: Some(after), ..self.clone() }
     }
 
@@ -123,7 +123,9 @@ impl Queue {
 
     /// Blocks until the commands submitted so far have ended.
     ///
-    /// Returns the first of their errors that no event has reported, and forgets the rest.
+    /// Returns the first of their failures that no event has returned, with any others in its
+    /// message. This thread can then read what those commands left. Each failure is returned once,
+    /// and once more to the thread that submitted the command if another got it first.
     pub fn wait(&self) -> Result<()> {
         self.inner.timeline.wait()
     }

@@ -4,11 +4,10 @@ use super::{Queue, Submission, layout_of};
 use crate::Result;
 use crate::buffer::{Destination, HostBuffer, Source};
 use crate::error::error;
-use crate::event::{Event, Payload};
+use crate::event::Event;
 use crate::sys::Steps;
 use bytemuck::Pod;
 use std::ops::Range;
-use std::sync::Arc;
 
 /// How many rows go into one command, so that the queue can bound its work in flight.
 const BATCH: usize = 256;
@@ -91,15 +90,6 @@ impl Rect {
     }
 }
 
-/// Makes a batch's failure that of the next, and so of the event that the user gets.
-struct EarlierBatch(Event);
-
-impl Payload for EarlierBatch {
-    unsafe fn verdict(&self) -> Result<()> {
-        self.0.wait()
-    }
-}
-
 fn check(from: Rect, source_len: usize, to: Rect, destination_len: usize) -> Result<()> {
     if from.size != to.size {
         return Err(error!(
@@ -139,7 +129,8 @@ impl Queue {
         check(from, source.len, to, destination.len)?;
         // The runtime's 2-D copies abort in a library without device code.
         let mut rows = from.rows().zip(to.rows()).filter(|_| size_of::<T>() > 0).peekable();
-        let mut previous: Option<Event> = None;
+        // Only the first batch overwrites, so that its own failure stays with the data.
+        let mut whole = to.packed().1 == destination.len && destination.is_whole::<T>();
         loop {
             let mut batch = Vec::new();
             while batch.len() < BATCH
@@ -155,14 +146,11 @@ impl Queue {
                 );
             }
             let last = rows.peek().is_none();
-            let mut submission = Submission::named("copy_rect")
+            let submission = Submission::named("copy_rect")
                 .reads(source.allocation)
-                .writes(destination.allocation)
-                .between_devices();
-            submission = submission.stages(if last { staged } else { 0 });
-            if let Some(previous) = previous.take() {
-                submission = submission.keeps(Arc::new(EarlierBatch(previous)));
-            }
+                .sets(destination.allocation, std::mem::take(&mut whole))
+                .between_devices()
+                .stages(if last { staged } else { 0 });
             // SAFETY: the rows lie inside the two regions, which are named, and disjoint by `&mut`.
             let event = self.submit(submission, |stream| unsafe {
                 batch.iter().try_for_each(|&[from, to, size]| {
@@ -176,7 +164,6 @@ impl Queue {
             if last {
                 return Ok(event);
             }
-            previous = Some(event);
         }
     }
 
@@ -212,7 +199,8 @@ impl Queue {
     ) -> Result<()> {
         check(from, source.__region().len, to, data.len())?;
         let (packed, mut stage) = self.stage_for::<T>(from)?;
-        self.copy_rect(source, from, &mut stage, Rect { size: from.size, ..packed })?.wait()?;
+        let copy = self.copy_rect(source, from, &mut stage, Rect { size: from.size, ..packed })?;
+        copy.delivering().wait()?;
         packed.rows().zip(to.rows()).for_each(|(from, to)| data[to].copy_from_slice(&stage[from]));
         Ok(())
     }

@@ -1,7 +1,6 @@
 //! A `tracing` span for each command, with the feature `tracing`.
 
 use super::Submission;
-use crate::Result;
 use crate::device::Device;
 use crate::event::Payload;
 use crate::sync::contain_panics;
@@ -19,18 +18,8 @@ impl<S> Drop for Contained<S> {
     }
 }
 
-/// Keeps a command's span open for as long as the command keeps its payload.
-struct Traced {
-    _span: Contained<Span>,
-    payload: Option<Arc<dyn Payload>>,
-}
-
-impl Payload for Traced {
-    unsafe fn verdict(&self) -> Result<()> {
-        // SAFETY: the caller's duty is the same.
-        self.payload.as_ref().map_or(Ok(()), |payload| unsafe { payload.verdict() })
-    }
-}
+/// The span stays open for as long as the command keeps its payloads.
+impl Payload for Contained<Span> {}
 
 impl Submission<'_> {
     /// Opens the command's span. A subscriber is arbitrary code, so no lock may be held, here or
@@ -38,9 +27,7 @@ impl Submission<'_> {
     pub(super) fn in_span(mut self, name: &str, device: &Device) -> (Self, Contained<EnteredSpan>) {
         let span = tracing::debug_span!(target: "oneapi_rs", "command", name, %device);
         if !span.is_disabled() {
-            let traced =
-                Traced { _span: Contained(Some(span.clone())), payload: self.payload.take() };
-            self.payload = Some(Arc::new(traced));
+            self = self.keeps(Arc::new(Contained(Some(span.clone()))));
         }
         (self, Contained(Some(span.entered())))
     }

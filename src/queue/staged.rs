@@ -7,7 +7,6 @@ use super::allocate::layout_of;
 use super::{Queue, Submission};
 use crate::Result;
 use crate::buffer::Region;
-use crate::event::Event;
 use crate::info::Backend;
 use crate::sync::lock;
 use crate::sys::Steps;
@@ -32,7 +31,7 @@ impl Queue {
     }
 
     /// Blocks until `bytes`, which must be as large as `to`, have arrived.
-    pub(super) fn write_chunks(&self, bytes: &[u8], to: Region<'_>) -> Result<Event> {
+    pub(super) fn write_chunks(&self, bytes: &[u8], to: Region<'_>) -> Result<()> {
         self.share_out(bytes.chunks(CHUNK), |offset, chunk, stage| {
             let submission = Submission::named("write").reads(stage).writes(to.allocation);
             // SAFETY: the stage is idle and holds a chunk, which lies inside the region at this
@@ -44,8 +43,7 @@ impl Queue {
                 })?
             }
             .wait()
-        })?;
-        self.submit(Submission::named("write").writes(to.allocation), |_| Ok(()))
+        })
     }
 
     /// Blocks until `bytes`, which must be as large as `from`, are filled.
@@ -55,7 +53,7 @@ impl Queue {
         bytes: &mut [MaybeUninit<u8>],
     ) -> Result<()> {
         self.share_out(bytes.chunks_mut(CHUNK), |offset, chunk, stage| {
-            let submission = Submission::named("read").reads(from.allocation).writes(stage);
+            let submission = Submission::named("read").reads(from.allocation).sets(stage, true);
             // SAFETY: as above; and the stage is read only once the copy has filled it.
             unsafe {
                 self.submit(submission, |stream| {
@@ -104,7 +102,7 @@ fn chunks_arrive_in_their_places_on_any_device() -> Result<()> {
     let numbers: Vec<u32> = (0..(5 * CHUNK + 12) as u32 / 4).collect();
     let mut buffer = queue.alloc_filled(numbers.len() + 2, 7_u32)?;
     let inner = buffer.view_mut(1..=numbers.len());
-    queue.write_chunks(bytemuck::cast_slice(&numbers), inner.__region())?.wait()?;
+    queue.write_chunks(bytemuck::cast_slice(&numbers), inner.__region())?;
     let mut bytes = vec![MaybeUninit::new(0_u8); size_of_val(&numbers[..])];
     queue.read_chunks(inner.__region(), &mut bytes)?;
     // SAFETY: every byte was initialised from the start.

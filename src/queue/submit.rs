@@ -2,7 +2,7 @@
 
 use super::Queue;
 use crate::error::error;
-use crate::event::{Event, Payload};
+use crate::event::{Command, Enqueued, Event, Inputs, Payload, Payloads};
 use crate::info::Backend;
 use crate::sys::Steps;
 use crate::usm::{Access, Allocation, Claim};
@@ -14,14 +14,20 @@ use std::sync::Arc;
 #[derive(Default)]
 pub(crate) struct Submission<'a> {
     name: &'a str,
-    uses: SmallVec<[(&'a Arc<Allocation>, Access); 8]>,
-    pub(super) payload: Option<Arc<dyn Payload>>,
+    pub(crate) uses: SmallVec<[Use<&'a Arc<Allocation>>; 8]>,
+    pub(crate) payloads: Payloads,
     staged: usize,
     between_devices: bool,
 }
 
-/// What a recorded command must keep: its allocations and its payload.
-pub(crate) type Parts = (Vec<(Arc<Allocation>, Access)>, Option<Arc<dyn Payload>>);
+/// What a command does to one allocation.
+#[derive(Clone)]
+pub(crate) struct Use<A> {
+    pub(crate) allocation: A,
+    pub(crate) access: Access,
+    /// Whether it writes all of it unread, so that no earlier failure stays in it.
+    pub(crate) overwrites: bool,
+}
 
 /// Where a command can go: to a queue, or into a graph.
 pub(crate) trait Sink {
@@ -60,18 +66,8 @@ impl<'a> Submission<'a> {
         Self { name, ..Self::default() }
     }
 
-    pub(crate) fn into_parts(self) -> Parts {
-        (
-            self.uses
-                .into_iter()
-                .map(|(allocation, access)| (allocation.clone(), access))
-                .collect(),
-            self.payload,
-        )
-    }
-
     pub(crate) fn add(&mut self, allocation: &'a Arc<Allocation>, access: Access) {
-        self.uses.push((allocation, access));
+        self.uses.push(Use { allocation, access, overwrites: false });
     }
 
     pub(crate) fn reads(mut self, allocation: &'a Arc<Allocation>) -> Self {
@@ -84,9 +80,16 @@ impl<'a> Submission<'a> {
         self
     }
 
-    /// Keeps `payload` alive until the command ends.
-    pub(crate) fn keeps(self, payload: Arc<dyn Payload>) -> Self {
-        Self { payload: Some(payload), ..self }
+    /// Writes without reading: all of the allocation if `whole`, and else a part.
+    pub(crate) fn sets(mut self, allocation: &'a Arc<Allocation>, whole: bool) -> Self {
+        self.uses.push(Use { allocation, access: Access::Write, overwrites: whole });
+        self
+    }
+
+    /// Keeps `payload` too alive until the command ends.
+    pub(crate) fn keeps(mut self, payload: Arc<dyn Payload>) -> Self {
+        self.payloads.push(payload);
+        self
     }
 
     /// Counts `bytes` of hidden host memory against the queue's bound on work in flight.
@@ -105,7 +108,7 @@ impl Queue {
     ///
     /// The command runs after all that conflict with `submission`, and enters the records of its
     /// allocations. So the steps may touch those allocations, in the ways that it names, and the
-    /// payload. With no steps the command is a barrier, which keeps its place in the order.
+    /// payloads. With no steps the command is a barrier, which keeps its place in the order.
     pub(crate) fn submit(
         &self,
         submission: Submission<'_>,
@@ -115,22 +118,22 @@ impl Queue {
         let name = self.name.as_deref().unwrap_or(submission.name);
         #[cfg(feature = "tracing")]
         let (submission, _span) = submission.in_span(name, self.device());
-        let Submission { uses, payload, staged, .. } = submission;
+        let Submission { uses, payloads, staged, .. } = submission;
         let timeline = &self.inner.timeline;
         // The runtime would bridge contexts with a host task, and all of those share one thread.
-        let foreign = self
-            .prerequisites()
-            .iter()
-            .filter(|command| !command.timeline().shares_context_with(timeline));
+        let is_local = |command: &&Arc<Command>| command.timeline().shares_context_with(timeline);
+        let foreign = self.prerequisites().iter().filter(|command| !is_local(command));
         foreign.for_each(|command| _ = command.wait());
 
         // From here to the end is one critical section: the queue first, then the allocations.
         let mut turn = timeline.take_turn();
-        let claim =
-            Claim::new(uses.iter().map(|(allocation, access)| (&allocation.record, *access)));
+        let claim = Claim::new(uses.iter().map(|used| (&used.allocation.record, used.access)));
+        let kept = uses.iter().filter(|used| !used.overwrites);
+        let inputs: Inputs =
+            kept.filter_map(|used| claim.producer(&used.allocation.record)).collect();
         let after = claim
             .conflicts()
-            .chain(self.prerequisites())
+            .chain(self.prerequisites().iter().filter(is_local))
             .filter(|command| !command.precedes(timeline));
         let mut stream = sys::Stream::new(
             timeline.queue(),
@@ -141,15 +144,16 @@ impl Queue {
         let events = stream.finish(encoded.clone())?;
 
         // Steps enqueued before one that failed are running, so they are recorded all the same.
-        let command = turn.admit(events, payload, staged, name);
+        let command = turn.admit(Enqueued { events, payloads, inputs, name }, staged);
         claim.enter(&command);
         encoded.map(|()| Event::new(command))
     }
 
     pub(crate) fn check_uses(&self, submission: &Submission<'_>) -> Result<()> {
-        submission.uses.iter().try_for_each(|(allocation, _)| {
-            self.check_reach(allocation, submission.between_devices)
-        })
+        submission
+            .uses
+            .iter()
+            .try_for_each(|used| self.check_reach(used.allocation, submission.between_devices))
     }
 
     /// The runtime accepts any pointer, and then crashes or reads rubbish.

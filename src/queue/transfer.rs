@@ -3,7 +3,6 @@
 use super::allocate::layout_of;
 use super::{Queue, Sink, Submission};
 use crate::buffer::{Destination, DeviceBuffer, Source};
-use crate::error::error;
 use crate::event::{Event, Payload, Pending};
 use crate::sync::lock;
 use crate::sys::Steps;
@@ -49,7 +48,7 @@ impl Queue {
         check_lengths(from.len, to.len)?;
         let submission = Submission::named("copy")
             .reads(from.allocation)
-            .writes(to.allocation)
+            .sets(to.allocation, to.is_whole::<T>())
             .between_devices();
         // SAFETY: the submission names both allocations, and `&mut` keeps the regions disjoint.
         sink.accept(submission, |stream| unsafe {
@@ -77,10 +76,11 @@ impl Queue {
     ) -> Result<Event> {
         let to = destination.__region();
         check_lengths(data.len(), to.len)?;
-        let submission = Submission::named("write").writes(to.allocation);
+        let submission = Submission::named("write").sets(to.allocation, to.is_whole::<T>());
         let size = size_of_val(data);
         if size > STAGED_WRITE && self.takes_chunks(size) {
-            return self.write_chunks(bytemuck::cast_slice(data), to);
+            self.write_chunks(bytemuck::cast_slice(data), to)?;
+            return self.submit(submission, |_| Ok(()));
         }
         if size > STAGED_WRITE {
             // SAFETY: the submission writes the region's allocation, and `data` stays borrowed
@@ -98,20 +98,23 @@ impl Queue {
     }
 
     /// Copies `source` into `data`, which must be as long, and blocks until that has ended.
+    ///
+    /// Like a [`Pending`], it gives an error if the data depends on a failed command.
     pub fn read<T: Pod>(&self, source: &impl Source<T>, data: &mut [T]) -> Result<()> {
         let from = source.__region();
         check_lengths(from.len, data.len())?;
         let (size, to) = (size_of_val(data), data.as_mut_ptr().cast::<u8>());
-        if self.takes_chunks(size) {
+        let submission = Submission::named("read").reads(from.allocation);
+        let event = if self.takes_chunks(size) {
             // SAFETY: these are the bytes of `data`, and only initialised ones are written.
-            return self.read_chunks(from, unsafe { from_raw_parts_mut(to.cast(), size) });
-        }
-        // SAFETY: the submission reads the region's allocation, and `data` stays borrowed until
-        // the wait has returned, as in `write`.
-        self.submit(Submission::named("read").reads(from.allocation), |stream| unsafe {
-            stream.copy(to, from.pointer(), size)
-        })?
-        .wait()
+            self.read_chunks(from, unsafe { from_raw_parts_mut(to.cast(), size) })?;
+            self.submit(submission, |_| Ok(()))
+        } else {
+            // SAFETY: the submission reads the region's allocation, and `data` stays borrowed until
+            // the wait has returned, as in `write`.
+            self.submit(submission, |stream| unsafe { stream.copy(to, from.pointer(), size) })
+        };
+        event?.delivering().wait()
     }
 
     /// Copies `source` into a new vector.
@@ -119,7 +122,7 @@ impl Queue {
         let from = source.__region();
         let (len, layout) = (from.len, layout_of::<T>(from.len)?);
         let size = layout.size();
-        let landing = Arc::new(Landing::<T>::new(len)?);
+        let landing = Arc::new(Landing::<T>::new(self.context().vector_for("download", len)?));
         let submission = Submission::named("download").reads(from.allocation);
 
         if self.inner.device.is_cpu() || size > STAGED_DOWNLOAD {
@@ -165,12 +168,9 @@ unsafe impl<T: Pod> Sync for Landing<T> {}
 impl<T: Pod> Payload for Landing<T> {}
 
 impl<T: Pod> Landing<T> {
-    fn new(len: usize) -> Result<Self> {
-        let mut vector = ManuallyDrop::new(Vec::<T>::new());
-        vector
-            .try_reserve_exact(len)
-            .map_err(|cause| error!(OutOfMemory, "cannot download {len} elements: {cause}"))?;
-        Ok(Self { parts: Mutex::new(Some((vector.as_mut_ptr(), vector.capacity()))) })
+    fn new(empty: Vec<T>) -> Self {
+        let mut vector = ManuallyDrop::new(empty);
+        Self { parts: Mutex::new(Some((vector.as_mut_ptr(), vector.capacity()))) }
     }
 
     fn pointer(&self) -> *mut u8 {

@@ -6,8 +6,9 @@ use crate::Result;
 use crate::device::Device;
 use crate::sys::{self, Kind};
 use std::alloc::Layout;
-use std::sync::Arc;
+use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 /// Memory that commands can use.
 ///
@@ -17,13 +18,23 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub(crate) struct Allocation {
     /// `None` for 0 bytes, which the runtime cannot allocate.
     slab: Option<Slab>,
-    alignment: usize,
+    layout: Layout,
     pool: Arc<Pool>,
     kind: Kind,
     device: Device,
     pub(crate) record: SharedRecord,
     /// Whether a buffer or image of the user's holds it.
     owned: AtomicBool,
+    label: OnceLock<Label>,
+}
+
+/// What the user knows an allocation as.
+#[derive(Clone, Copy)]
+pub(crate) enum Label {
+    /// With its element's type and its length.
+    Buffer(&'static str, usize),
+    /// With its format's type, and its sides followed by zeros.
+    Image(&'static str, [usize; 3]),
 }
 
 impl Allocation {
@@ -45,22 +56,23 @@ impl Allocation {
         };
         Ok(Arc::new(Self {
             slab,
-            alignment: layout.align(),
+            layout,
             pool: pool.clone(),
             kind,
             device: device.clone(),
             record: SharedRecord::new(record),
             owned: AtomicBool::new(false),
+            label: OnceLock::new(),
         }))
     }
 
     /// The first byte. Aligned and not null, even for 0 bytes.
     #[inline]
     pub(crate) fn pointer(&self) -> *mut u8 {
-        let mask = self.alignment - 1;
+        let mask = self.layout.align() - 1;
         match &self.slab {
             Some(slab) => slab.pointer().map_addr(|address| (address + mask) & !mask),
-            None => std::ptr::without_provenance_mut(self.alignment),
+            None => std::ptr::without_provenance_mut(self.layout.align()),
         }
     }
 
@@ -73,8 +85,19 @@ impl Allocation {
         self.owned.load(Ordering::Acquire)
     }
 
-    pub(crate) fn set_owned(&self, owned: bool) {
-        self.owned.store(owned, Ordering::Release);
+    /// Notes that the user holds it, as `label`.
+    pub(crate) fn own(&self, label: Label) {
+        self.label.get_or_init(|| label);
+        self.owned.store(true, Ordering::Release);
+    }
+
+    pub(crate) fn disown(&self) {
+        self.owned.store(false, Ordering::Release);
+    }
+
+    /// The bytes that were asked for.
+    pub(crate) fn size(&self) -> usize {
+        self.layout.size()
     }
 
     pub(crate) fn is_from(&self, pool: &Arc<Pool>) -> bool {
@@ -89,6 +112,21 @@ impl Allocation {
     /// Has `memory`, which this allocation stands for, dropped once the commands so far have ended.
     pub(crate) fn dispose(&self, memory: impl Send + 'static) {
         self.pool.dispose(&self.record.snapshot(), memory);
+    }
+}
+
+/// As in `a device buffer of 8 f32`.
+impl fmt::Display for Allocation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kind = format!("{:?}", self.kind).to_lowercase();
+        match self.label.get() {
+            Some(Label::Buffer(element, len)) => write!(f, "a {kind} buffer of {len} {element}"),
+            Some(Label::Image(format, sides)) => {
+                let sides: Vec<_> = sides.iter().filter(|side| **side > 0).collect();
+                write!(f, "an image of {sides:?} {}", format.rsplit("::").next().unwrap_or(format))
+            }
+            None => write!(f, "{} bytes of {kind} memory", self.size()),
+        }
     }
 }
 

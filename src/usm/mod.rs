@@ -5,7 +5,7 @@ mod pool;
 mod record;
 
 pub use crate::sys::MemoryAdvice;
-pub(crate) use allocation::Allocation;
+pub(crate) use allocation::{Allocation, Label};
 pub(crate) use pool::{Pool, Reuse};
 pub(crate) use record::{Access, Claim};
 

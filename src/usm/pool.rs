@@ -82,10 +82,15 @@ impl Evicted {
         Arc::new(Self { commands, memory: Mutex::new(Some(Box::new(memory))) })
     }
 
-    /// Blocks until the memory is freed, here or by another thread.
+    /// Blocks until the memory is freed, here or by another thread. A lost command keeps it.
     fn free(&self) {
         self.commands.iter().for_each(|command| _ = command.wait());
-        *lock(&self.memory) = None;
+        let mut memory = lock(&self.memory);
+        if self.commands.iter().all(|command| command.is_over()) {
+            *memory = None;
+        } else {
+            std::mem::forget(memory.take());
+        }
     }
 
     /// The janitor serves all contexts, so it is given only what it need not wait for.
@@ -271,9 +276,23 @@ impl Context {
     /// Frees all that the pool holds, and dropped images. Blocks until the commands that use that
     /// memory have ended.
     ///
-    /// An allocation that finds no room does this by itself before it fails.
+    /// An allocation or a download that finds no room does this by itself before it fails.
     pub fn trim_pool(&self) {
         Pool::of(self).trim();
+    }
+
+    /// An empty vector with room for `len` elements, for which the pool is trimmed if need be: it
+    /// holds host memory too. `action` completes "cannot …".
+    pub(crate) fn vector_for<T>(&self, action: &str, len: usize) -> Result<Vec<T>> {
+        let mut vector = Vec::new();
+        vector
+            .try_reserve_exact(len)
+            .or_else(|_| {
+                self.trim_pool();
+                vector.try_reserve_exact(len)
+            })
+            .map_err(|cause| error!(OutOfMemory, "cannot {action} {len} elements: {cause}; drop other buffers or take fewer at a time"))?;
+        Ok(vector)
     }
 }
 

@@ -20,6 +20,8 @@ pub enum Access {
 pub(crate) struct Record {
     write: Option<Arc<Command>>,
     reads: SmallVec<[Arc<Command>; 2]>,
+    /// The last write, kept after it has ended for the failures that its results depend on.
+    producer: Option<Arc<Command>>,
 }
 
 impl Record {
@@ -34,6 +36,7 @@ impl Record {
         if access == Access::Write {
             self.reads.clear();
             self.write = Some(command.clone());
+            self.producer = Some(command.clone());
             return;
         }
         // Unordered reads pile up, so they are pruned only when the list would have to grow.
@@ -46,8 +49,8 @@ impl Record {
 
     /// Forgets the commands that are known to have ended.
     pub(super) fn prune(&mut self) {
-        self.write.take_if(|write| write.is_concluded());
-        self.reads.retain(|read| !read.is_concluded());
+        self.write.take_if(|write| write.is_over());
+        self.reads.retain(|read| !read.is_over());
     }
 
     /// How many kinds of [`Access`], from the weakest, the host may make without waiting.
@@ -68,8 +71,19 @@ impl SharedRecord {
         Self { allowed: AtomicU8::new(record.allowed()), record: Mutex::new(record) }
     }
 
+    /// The commands that may still use the memory, and nothing about its contents.
     pub(super) fn snapshot(&self) -> Record {
-        lock(&self.record).clone()
+        Record { producer: None, ..lock(&self.record).clone() }
+    }
+
+    /// The command whose results the memory holds.
+    pub(crate) fn producer(&self) -> Option<Arc<Command>> {
+        lock(&self.record).producer.clone()
+    }
+
+    /// Notes that the host has overwritten all of the memory.
+    pub(crate) fn forget_producer(&self) {
+        lock(&self.record).producer = None;
     }
 
     /// Blocks until the commands submitted so far no longer conflict with `access` by the host.
@@ -82,7 +96,7 @@ impl SharedRecord {
 
     #[cold]
     fn wait_for_conflicts(&self, access: Access) {
-        // A failure is not ours to report: the command's event or `Queue::wait` does that.
+        // A failure stays with the producer, for whoever asks.
         self.snapshot().conflicts(access).for_each(|command| _ = command.wait());
         self.update(&mut lock(&self.record), Record::prune);
     }
@@ -110,6 +124,13 @@ impl<'a> Claim<'a> {
     /// The commands that must end before this one may begin.
     pub(crate) fn conflicts(&self) -> impl Iterator<Item = &Arc<Command>> {
         self.0.iter().flat_map(|(_, record, access)| record.conflicts(*access))
+    }
+
+    /// The [producer](SharedRecord::producer) of `shared`, which is one of the records.
+    pub(crate) fn producer(&self, shared: &SharedRecord) -> Option<Arc<Command>> {
+        let address = std::ptr::from_ref(shared);
+        let index = self.0.binary_search_by_key(&address, |(known, ..)| std::ptr::from_ref(*known));
+        self.0[index.ok()?].1.producer.clone()
     }
 
     /// Records `command`, which was ordered after the conflicts, and unlocks.

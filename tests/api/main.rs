@@ -13,6 +13,7 @@ mod graphs;
 mod group;
 mod images;
 mod launch;
+mod lineage;
 mod native;
 mod opencl;
 mod ordering;

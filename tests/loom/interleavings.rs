@@ -6,6 +6,7 @@
 #[path = "../../src/event/listeners.rs"]
 mod listeners;
 #[path = "../../src/usm/record.rs"]
+#[expect(dead_code, reason = "which command produced the contents has no bearing on the order")]
 mod record;
 
 use event::Command;
@@ -65,12 +66,12 @@ mod event {
             &Timeline { in_order: false }
         }
 
-        pub fn is_concluded(&self) -> bool {
+        pub fn is_over(&self) -> bool {
             self.finished.load(Ordering::Acquire)
         }
 
         pub fn precedes(&self, _: &Timeline) -> bool {
-            self.is_concluded()
+            self.is_over()
         }
 
         pub fn wait(&self) -> &Self {

@@ -208,6 +208,6 @@ unsafe fn staging<T: Pod>(queue: &Queue, len: usize) -> Result<HostBuffer<T>> {
 fn stage<T: Pod>(queue: &Queue, source: &impl Source<T>) -> Result<HostBuffer<T>> {
     // SAFETY: the buffer is given out only after the copy has filled it.
     let mut staged = unsafe { staging(queue, source.__region().len) }?;
-    queue.copy(source, &mut staged)?.wait()?;
+    queue.copy(source, &mut staged)?.delivering().wait()?;
     Ok(staged)
 }
