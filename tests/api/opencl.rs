@@ -140,3 +140,67 @@ fn a_source_without_kernels_says_so() {
         "has none"
     );
 }
+
+#[test]
+fn a_typedef_is_checked_as_the_type_that_it_names() -> Result<()> {
+    let Some(queue) = opencl_queue() else { return Ok(()) };
+    let device = queue.get_device();
+    let mut numbers =
+        vec!["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "float"];
+    numbers.extend(device.has(Aspect::Fp16).then_some("half"));
+    numbers.extend(device.has(Aspect::Fp64).then_some("double"));
+    // Each type, with what stands before and after it in a parameter.
+    let mut types = Vec::new();
+    for ty in numbers.iter().flat_map(|ty| ["", "2", "3", "4", "8", "16"].map(|n| [ty, n].concat()))
+    {
+        types.extend([("", ty.clone(), ""), ("global", ty.clone(), "*"), ("local", ty, "*")]);
+    }
+    types.extend(["signed char", "bool", "half"].map(|ty| ("global", ty.into(), "*")));
+    types.extend(device.has(Aspect::Fp16).then(|| ("global", "_Float16".into(), "*")));
+    let objects =
+        ["global half*", "sampler_t", "image1d_t", "write_only image2d_t", "image2d_array_t"];
+    types.extend(objects.map(|ty| ("", ty.into(), "")));
+
+    let mut text = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n".to_owned();
+    let mut lists = [Vec::new(), Vec::new()];
+    for (index, (before, ty, after)) in types.iter().enumerate() {
+        text += &format!("typedef {ty} alias{index}_t;\n");
+        lists[0].push(format!("{before} {ty}{after} p{index}"));
+        lists[1].push(format!("{before} alias{index}_t{after} p{index}"));
+    }
+    for (name, list) in ["plain", "aliased"].iter().zip(&lists) {
+        for (index, part) in list.chunks(32).enumerate() {
+            text += &format!("kernel void {name}{index}({}) {{}}\n", part.join(", "));
+        }
+    }
+    for bundle in
+        compiled_and_reloaded(queue.get_context().create_kernel_bundle_from_opencl(&text)?)?
+    {
+        for index in 0..types.len().div_ceil(32) {
+            let plain = bundle.get_kernel(&format!("plain{index}"))?;
+            let aliased = bundle.get_kernel(&format!("aliased{index}"))?;
+            assert_eq!(aliased.signature().to_string(), plain.signature().to_string());
+            assert_eq!(aliased.signature(), plain.signature());
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_typedef_of_half_refuses_other_numbers_of_its_size() -> Result<()> {
+    let Some(queue) = opencl_queue() else { return Ok(()) };
+    let text =
+        "typedef half number; kernel void put(global number *p) { vstore_half(1.0f, 0, p); }";
+    let put = &Kernel::from_opencl(&queue, text, "put")?;
+    let (signed, bits) = (buffer![&queue; 0_i16]?, buffer![&queue; 0_u16]?);
+    assert_error!(launch(&queue, 1, put, (&signed,)), InvalidArgument, "expected half*", "of f16");
+    #[cfg(feature = "half")]
+    assert_error!(
+        launch(&queue, 1, put, (&buffer![&queue; half::bf16::ONE]?,)),
+        InvalidArgument,
+        "bf16"
+    );
+    launch(&queue, 1, put, (&bits,))?;
+    assert_eq!(contents(&queue, &bits), [0x3c00]);
+    Ok(())
+}

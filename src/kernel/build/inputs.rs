@@ -13,7 +13,7 @@ use std::sync::LazyLock;
 use xxhash_rust::xxh3::Xxh3;
 
 /// Changes whenever an entry's layout or meaning does.
-const FORMAT: u32 = 3;
+const FORMAT: u32 = 4;
 const SYSTEM_FOLDERS: [&str; 3] =
     ["/usr/local/include", "/usr/include/x86_64-linux-gnu", "/usr/include"];
 const FOLDER_VARIABLES: [&str; 3] = ["CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH"];
