@@ -63,6 +63,7 @@ impl Queue {
         kernel: &Kernel,
         list: &'a impl KernelArgumentList,
     ) -> Result<Arguments<'a>> {
+        kernel.signature().check_launchable(kernel.name())?;
         let mut arguments = list.__describe_all();
         kernel.signature().arrange(kernel.name(), &mut arguments)?;
         self.check_arguments(kernel, &arguments)?;

@@ -11,6 +11,7 @@ mod exit;
 mod faults;
 mod graphs;
 mod group;
+mod hidden_parameters;
 mod images;
 mod launch;
 mod native;

@@ -2,7 +2,9 @@
 
 use crate::Result;
 use crate::error::error;
-use crate::kernel::signature::{ForeignType, Indexing, Parameter, ParameterKind, Signature};
+use crate::kernel::signature::{
+    ForeignType, Hidden, Indexing, Parameter, ParameterKind, Signature,
+};
 
 /// Of one description. A parameter takes about 150 bytes.
 const MAX_BYTES: usize = 4 << 20;
@@ -45,26 +47,30 @@ pub(super) fn signature(
             .zip(names.split(','))
             .for_each(|(parameter, name)| parameter.name = name.to_owned());
     }
-    match compiled.map(Signature::parameters) {
-        Some(compiled) if compiled.len() == parameters.len() => {
-            // SPIR-V names local memory, images and samplers after the insides of their classes.
-            let named = parameters.iter_mut().zip(compiled).filter(|(_, theirs)| {
-                matches!(
-                    theirs.kind,
-                    ParameterKind::Value | ParameterKind::Pointer | ParameterKind::ConstPointer
-                ) && theirs.name().is_some()
-            });
-            named.for_each(|(ours, theirs)| ours.name.clone_from(&theirs.name));
+    let mut hidden = None;
+    if let Some(compiled) = compiled.map(Signature::parameters) {
+        match compiled.get(parameters.len()..) {
+            Some([]) => take_names(&mut parameters, compiled),
+            // The pieces of a parameter that was taken apart have names, and scratch memory has none.
+            Some([last]) if last.kind == ParameterKind::Local && last.name().is_none() => {
+                take_names(&mut parameters, compiled);
+                hidden = Some(Hidden::ScratchMemory);
+            }
+            // A launch is then refused with that parameter's name, which tells more.
+            _ if parameters.iter().any(|ours| ours.kind == ParameterKind::Unsupported) => {}
+            _ => hidden = Some(Hidden::Other),
         }
-        // The compiler took a parameter apart, such as a struct that holds an accessor.
-        Some(_)
-            if parameters.iter().all(|parameter| parameter.kind != ParameterKind::Unsupported) =>
-        {
-            parameters.iter_mut().for_each(|parameter| parameter.kind = ParameterKind::Unsupported);
-        }
-        _ => {}
     }
-    Ok(Signature { parameters, indexing: Indexing::Sycl(dimensions) })
+    Ok(Signature { parameters, indexing: Indexing::Sycl(dimensions), hidden })
+}
+
+fn take_names(parameters: &mut [Parameter], compiled: &[Parameter]) {
+    use ParameterKind::{ConstPointer, Pointer, Value};
+    // SPIR-V names local memory, images and samplers after the insides of their classes.
+    let named = parameters.iter_mut().zip(compiled).filter(|(_, theirs)| {
+        matches!(theirs.kind, Value | Pointer | ConstPointer) && theirs.name().is_some()
+    });
+    named.for_each(|(ours, theirs)| ours.name.clone_from(&theirs.name));
 }
 
 fn parameter(lines: &[String]) -> Option<Parameter> {

@@ -1,7 +1,9 @@
 //! Cache entries: the driver's binaries, with the signatures that reloading them would lose.
 
 use super::Built;
-use crate::kernel::signature::{ForeignType, Indexing, Parameter, ParameterKind, Signature};
+use crate::kernel::signature::{
+    ForeignType, Hidden, Indexing, Parameter, ParameterKind, Signature,
+};
 use crate::kernel::{Kernel, KernelBundle, SourceBundle};
 use crate::sys;
 
@@ -9,8 +11,8 @@ use crate::sys;
 type Entry = (String, Vec<StoredProgram>);
 /// A binary for each device, and the kernels in them.
 type StoredProgram = (Vec<Vec<u8>>, Vec<StoredKernel>);
-/// The name, the symbol, an index into `INDEXINGS`, and the parameters.
-type StoredKernel = (String, String, usize, Vec<StoredParameter>);
+/// The name, the symbol, indices into `INDEXINGS` and `HIDDEN`, and the parameters.
+type StoredKernel = (String, String, usize, usize, Vec<StoredParameter>);
 /// The name, an index into `KINDS`, the type's name, size and alignment, and the fixed bytes.
 type StoredParameter = (String, usize, String, usize, usize, usize);
 
@@ -18,6 +20,7 @@ const INDEXINGS: [Indexing; 6] = {
     use Indexing::*;
     [OpenCl, Sycl(None), Sycl(Some(0)), Sycl(Some(1)), Sycl(Some(2)), Sycl(Some(3))]
 };
+const HIDDEN: [Option<Hidden>; 3] = [None, Some(Hidden::ScratchMemory), Some(Hidden::Other)];
 const KINDS: [ParameterKind; 8] = {
     use ParameterKind::*;
     [Value, Pointer, ConstPointer, Local, Unsupported, Image, ConstImage, Sampler]
@@ -104,7 +107,7 @@ impl Contents {
 }
 
 fn restored_kernel(
-    (name, symbol, indexing, parameters): StoredKernel,
+    (name, symbol, indexing, hidden, parameters): StoredKernel,
 ) -> Option<(String, String, Signature)> {
     let parameters =
         parameters.into_iter().map(|(name, kind, ty, size, alignment, fixed_bytes)| {
@@ -112,11 +115,15 @@ fn restored_kernel(
             Some(Parameter { name, kind: *KINDS.get(kind)?, element, fixed_bytes })
         });
     let parameters = parameters.collect::<Option<_>>()?;
-    Some((name, symbol, Signature { parameters, indexing: *INDEXINGS.get(indexing)? }))
+    Some((
+        name,
+        symbol,
+        Signature { parameters, indexing: *INDEXINGS.get(indexing)?, hidden: *HIDDEN.get(hidden)? },
+    ))
 }
 
 fn stored_kernel((name, symbol, signature): &(String, String, Signature)) -> Option<StoredKernel> {
-    let Signature { parameters, indexing } = signature;
+    let Signature { parameters, indexing, hidden } = signature;
     let parameters = parameters.iter().map(|Parameter { name, kind, element, fixed_bytes }| {
         let kind = KINDS.iter().position(|known| known == kind)?;
         Some((
@@ -129,5 +136,6 @@ fn stored_kernel((name, symbol, signature): &(String, String, Signature)) -> Opt
         ))
     });
     let indexing = INDEXINGS.iter().position(|known| known == indexing)?;
-    Some((name.clone(), symbol.clone(), indexing, parameters.collect::<Option<_>>()?))
+    let hidden = HIDDEN.iter().position(|known| known == hidden)?;
+    Some((name.clone(), symbol.clone(), indexing, hidden, parameters.collect::<Option<_>>()?))
 }

@@ -14,6 +14,10 @@ use std::sync::{Arc, Mutex};
 /// `device_global`s are set up, and never forgets; a later program at that address would crash.
 type Kept = Mutex<Vec<Arc<sys::Bundle>>>;
 
+/// 2026.2's run-time compiler crashes on the built-in behind `get_work_group_scratch_memory`. So
+/// there it gets this name, which nothing defines, and only a source that really calls it fails.
+const NO_SCRATCH_MEMORY: &str = "oneapi_rs_no_scratch_memory";
+
 struct Compiled {
     bundle: Arc<sys::Bundle>,
     images: Vec<Vec<u8>>,
@@ -38,8 +42,12 @@ fn options_of(source: &SourceBundle) -> Vec<String> {
     let folders = source.include_dirs.iter().map(|folder| format!("-I{}", folder.display()));
     // Headers from memory appear in the working directory, where a file elsewhere would not look.
     let memory = (!source.headers.is_empty()).then(|| "-iquote.".to_owned());
+    let scratch = sys::SONAME
+        .ends_with(".9")
+        .then(|| format!("-D__sycl_dynamicLocalMemoryPlaceholder={NO_SCRATCH_MEMORY}"));
     own.chain(folders)
         .chain(memory)
+        .chain(scratch)
         .chain(reflect::options(sys::SONAME).map(String::from))
         .collect()
 }
@@ -53,6 +61,11 @@ fn compile(source: &SourceBundle, text: &str, options: &[String]) -> Result<Comp
     };
     let (bundle, log) =
         sys::Bundle::build(source.context.handle(), &input).map_err(|error| match error {
+            Error::Build { log } if log.contains(NO_SCRATCH_MEMORY) => error!(
+                Unsupported,
+                "DPC++ 2026 cannot compile `get_work_group_scratch_memory` at run time; declare a \
+                 `work_group_memory<T[]>` parameter instead, and pass a `Local`"
+            ),
             Error::Build { log } => Error::Build { log: log::with_advice(log::tidied(&log, text)) },
             other => other,
         })?;

@@ -1,7 +1,7 @@
 //! Checking arguments against a signature. The runtime checks next to nothing: it reuses the last
 //! launch's arguments for missing ones, and reinterprets those of a wrong type.
 
-use super::{Parameter, ParameterKind, Signature};
+use super::{Hidden, Parameter, ParameterKind, Signature};
 use crate::error::error;
 use crate::kernel::arguments::{Argument, Arguments, Content};
 use crate::sys::ImageBackend;
@@ -9,6 +9,22 @@ use crate::usm::Access;
 use crate::{Error, Result};
 
 impl Signature {
+    /// Refuses a kernel that no arguments can satisfy.
+    pub(crate) fn check_launchable(&self, kernel: &str) -> Result<()> {
+        let problem = match self.hidden {
+            None => return Ok(()),
+            Some(Hidden::ScratchMemory) => {
+                "it calls `get_work_group_scratch_memory`, whose size a launch cannot set; declare \
+                 a `work_group_memory<T[]>` parameter instead, and pass a `Local`"
+            }
+            Some(Hidden::Other) => {
+                "the compiler gave it hidden parameters, as it does for a struct that holds a \
+                 `work_group_memory` or an accessor; make each such member a parameter of its own"
+            }
+        };
+        Err(error!(Unsupported, "kernel `{kernel}` cannot be launched: {problem}"))
+    }
+
     /// Puts named arguments in their parameters' places. Unnamed ones fill the rest, in order.
     pub(crate) fn arrange(&self, kernel: &str, arguments: &mut Arguments<'_>) -> Result<()> {
         let count = self.parameters.len();

@@ -17,6 +17,17 @@ const SAMPLED_HANDLE: &str = "sampled_image_handle";
 pub struct Signature {
     pub(crate) parameters: Vec<Parameter>,
     pub(crate) indexing: Indexing,
+    pub(crate) hidden: Option<Hidden>,
+}
+
+/// Why the compiler gave a kernel parameters that its source does not show. Nothing can be passed
+/// for those, so the kernel cannot be launched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Hidden {
+    /// It calls `get_work_group_scratch_memory`.
+    ScratchMemory,
+    /// Any other reason, such as a struct that holds a `work_group_memory`.
+    Other,
 }
 
 /// How a kernel sees its range.
@@ -63,6 +74,10 @@ pub enum ParameterKind {
 }
 
 impl Signature {
+    pub(crate) fn new(parameters: Vec<Parameter>, indexing: Indexing) -> Self {
+        Self { parameters, indexing, hidden: None }
+    }
+
     /// The parameters, in order.
     pub fn parameters(&self) -> &[Parameter] {
         &self.parameters

@@ -41,7 +41,7 @@ pub(super) fn build(source: &SourceBundle, text: &str) -> Result<Built> {
     let mut kernels = Vec::new();
     for (symbol, handle, reported) in found {
         let parameters = reported.iter().map(|reported| resolved_parameter(reported, &resolved));
-        let signature = Signature { parameters: parameters.collect(), indexing: Indexing::OpenCl };
+        let signature = Signature::new(parameters.collect(), Indexing::OpenCl);
         kernels.push((Kernel::new(&source.context, symbol.clone(), signature, handle)?, symbol));
     }
     Ok(Built { kernels, log, reloadable: true, _program: Some(program) })

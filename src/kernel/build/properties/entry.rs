@@ -62,7 +62,8 @@ mod tests {
     #[test]
     fn a_number_out_of_range_is_refused() {
         let is_read = |[indexing, kind, size, alignment]: [usize; 4]| {
-            let kernel = ("k", "k", indexing, vec![("p", kind, "T", size, alignment, 0_usize)]);
+            let kernel =
+                ("k", "k", indexing, 0_usize, vec![("p", kind, "T", size, alignment, 0_usize)]);
             accepts(&borsh::to_vec(&("", vec![(vec![vec![1_u8]], vec![kernel])])).unwrap())
         };
         assert!(is_read([5, 7, 8, 4]));

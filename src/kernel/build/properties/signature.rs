@@ -70,7 +70,7 @@ pub(super) fn generate(random: &mut Random) -> (String, Signature) {
     let names: Vec<_> = parameters.iter().filter_map(Parameter::name).collect();
     let (marks, dimensions) = random.pick(&[(0, None), (1, Some(0)), (2, Some(1)), (4, Some(3))]);
     let text = format!("{}\n{marks}\n{texts}", names.join(","));
-    (text, Signature { parameters, indexing: Indexing::Sycl(dimensions) })
+    (text, Signature::new(parameters, Indexing::Sycl(dimensions)))
 }
 
 fn read(text: &str) -> Result<Signature> {
@@ -80,7 +80,7 @@ fn read(text: &str) -> Result<Signature> {
 /// A kernel that takes one value. With a size of 0 it is as an OpenCL driver tells it.
 fn taking(name: &str, size: usize) -> Signature {
     let parameter = Parameter::new("", ParameterKind::Value, ForeignType::new(name, size, 1));
-    Signature { parameters: vec![parameter], indexing: Indexing::OpenCl }
+    Signature::new(vec![parameter], Indexing::OpenCl)
 }
 
 fn accepts(input: &[u8]) -> bool {

@@ -206,7 +206,7 @@ impl<'a> Reader<'a> {
             let is_sycl = symbol.contains("__sycl_kernel_") || symbol.starts_with("_ZTS");
             let indexing = if is_sycl { Indexing::Sycl(None) } else { Indexing::OpenCl };
             // The driver might run the one whose signature was not kept.
-            if kernels.insert(symbol, Signature { parameters, indexing }).is_some() {
+            if kernels.insert(symbol, Signature::new(parameters, indexing)).is_some() {
                 return Err("two kernels have the same name");
             }
         }
