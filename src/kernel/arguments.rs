@@ -36,8 +36,8 @@ pub trait KernelArgument: sealed::Sealed {
     fn __describe(&self) -> Argument<'_>;
 }
 
-/// All the arguments of a kernel: a tuple of up to 32 [`KernelArgument`]s, or a struct of them
-/// that derives this trait. Do not implement it by hand.
+/// All the arguments of a kernel: a tuple of up to 32 [`KernelArgument`]s, or a struct of any
+/// number of them that derives this trait. Do not implement it by hand.
 ///
 /// ```
 /// use oneapi_rs::prelude::*;
@@ -50,7 +50,8 @@ pub trait KernelArgument: sealed::Sealed {
 /// }
 /// ```
 #[diagnostic::on_unimplemented(
-    note = "kernel arguments are a tuple; write a single one as `(argument,)`"
+    note = "kernel arguments are a tuple; write a single one as `(argument,)`",
+    note = "for more than 32, use `kernel!` or a struct with `#[derive(KernelArgumentList)]`"
 )]
 pub trait KernelArgumentList {
     #[doc(hidden)]
@@ -257,3 +258,16 @@ macro_rules! tuple {
 }
 
 for_each_tuple!(tuple);
+
+/// A list and one more argument. `kernel!` nests these, as they have no limit and tuples do.
+#[doc(hidden)]
+#[derive(Debug)]
+pub struct __Appended<L, A>(pub L, pub A);
+
+impl<L: KernelArgumentList, A: KernelArgument> KernelArgumentList for __Appended<L, A> {
+    fn __describe_all(&self) -> Arguments<'_> {
+        let mut all = self.0.__describe_all();
+        all.push(self.1.__describe());
+        all
+    }
+}

@@ -7,6 +7,8 @@ mod signature;
 mod source;
 
 pub use crate::cache::KernelCache;
+#[doc(hidden)]
+pub use arguments::__Appended;
 pub use arguments::{KernelArgument, KernelArgumentList, Local, Named, Null};
 #[cfg(any(test, fuzzing))]
 pub(crate) use build::properties;

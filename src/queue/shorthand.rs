@@ -41,7 +41,8 @@ macro_rules! buffer {
 /// Binds a launch: `kernel!(&queue, range, &kernel, arguments…)`. Gives a
 /// `Result<`[`BoundLaunch`](crate::queue::BoundLaunch)`>`.
 ///
-/// An argument is an expression, or `name = expression` for the parameter of that name.
+/// An argument is an expression, or `name = expression` for the parameter of that name. There
+/// may be more than the 32 that a tuple takes.
 ///
 /// ```
 /// use oneapi_rs::prelude::*;
@@ -63,14 +64,14 @@ macro_rules! buffer {
 /// ```
 #[macro_export]
 macro_rules! kernel {
-    (@tuple [$($done:expr,)*]) => { ($($done,)*) };
-    (@tuple [$($done:expr,)*] $name:ident = $value:expr $(, $($rest:tt)*)?) => {
-        $crate::kernel!(@tuple [$($done,)* $crate::kernel::Named(::core::stringify!($name).trim_start_matches("r#"), $value),] $($($rest)*)?)
+    (@list [$done:expr]) => { $done };
+    (@list [$done:expr] $name:ident = $value:expr $(, $($rest:tt)*)?) => {
+        $crate::kernel!(@list [$crate::kernel::__Appended($done, $crate::kernel::Named(::core::stringify!($name).trim_start_matches("r#"), $value))] $($($rest)*)?)
     };
-    (@tuple [$($done:expr,)*] $value:expr $(, $($rest:tt)*)?) => {
-        $crate::kernel!(@tuple [$($done,)* $value,] $($($rest)*)?)
+    (@list [$done:expr] $value:expr $(, $($rest:tt)*)?) => {
+        $crate::kernel!(@list [$crate::kernel::__Appended($done, $value)] $($($rest)*)?)
     };
     ($queue:expr, $range:expr, $kernel:expr $(, $($arguments:tt)*)?) => {
-        $crate::queue::Queue::bind(&$queue, $range, &$kernel, $crate::kernel!(@tuple [] $($($arguments)*)?))
+        $crate::queue::Queue::bind(&$queue, $range, &$kernel, $crate::kernel!(@list [()] $($($arguments)*)?))
     };
 }

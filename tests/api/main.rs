@@ -14,6 +14,7 @@ mod group;
 mod hidden_parameters;
 mod images;
 mod launch;
+mod many_arguments;
 mod native;
 mod opencl;
 mod ordering;
