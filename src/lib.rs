@@ -27,6 +27,7 @@ pub mod fuzzing;
 pub mod graph;
 pub mod group;
 pub mod image;
+mod image_object;
 pub mod info;
 pub mod interop;
 pub mod kernel;

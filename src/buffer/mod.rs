@@ -3,6 +3,7 @@
 pub(crate) mod borrows;
 #[cfg(doctest)]
 mod compile_fail;
+mod macros;
 mod slice;
 mod view;
 

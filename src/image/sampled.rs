@@ -3,8 +3,9 @@
 use super::{Image, PixelFormat, Sampler};
 use crate::Result;
 use crate::error::error;
+use crate::image_object::{HandleBytes, Object};
 use crate::kernel::KernelArgument;
-use crate::kernel::arguments::{self, Argument, Content, HandleBytes, Object};
+use crate::kernel::arguments::{self, Argument, Content};
 use crate::sys::{Channel, ImageBackend};
 use crate::usm::Pool;
 use std::fmt;

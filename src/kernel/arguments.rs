@@ -1,13 +1,10 @@
 //! What can be passed to a kernel.
 
-mod object;
-
-pub(crate) use object::{HandleBytes, Object};
-
 use super::signature::RustType;
 use crate::buffer::borrows::for_each_tuple;
 use crate::buffer::sealed::Memory;
 use crate::buffer::{Buffer, View, ViewMut};
+use crate::image_object::{HandleBytes, Object};
 use crate::sys;
 use crate::usm::{Access, Allocation, MemoryKind};
 use bytemuck::Pod;

@@ -1,11 +1,12 @@
 //! Describing what to build.
 
 use super::build::{self, spirv, syclbin};
-use super::{KernelBundle, KernelCache};
+use super::{Kernel, KernelBundle, KernelCache};
 use crate::Result;
 use crate::context::Context;
 use crate::error::error;
 use crate::info::Backend;
+use crate::queue::Queue;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -98,6 +99,18 @@ macro_rules! include_kernels {
         // SAFETY: only `oneapi-rs-build` gives files these endings.
         unsafe { $crate::kernel::Precompiled::__new(spirv, nvidia) }
     }};
+}
+
+impl Kernel {
+    /// Builds SYCL `source` for the context of `queue`, and gets the kernel called `name`.
+    pub fn from_source(queue: &Queue, source: &str, name: &str) -> Result<Kernel> {
+        queue.get_context().create_kernel_bundle_from_source(source)?.build()?.get_kernel(name)
+    }
+
+    /// Builds OpenCL C `source` for the context of `queue`, and gets the kernel called `name`.
+    pub fn from_opencl(queue: &Queue, source: &str, name: &str) -> Result<Kernel> {
+        queue.get_context().create_kernel_bundle_from_opencl(source)?.build()?.get_kernel(name)
+    }
 }
 
 /// Taking kernel source.

@@ -7,7 +7,6 @@ mod fill;
 mod hints;
 mod launch;
 mod rect;
-mod shorthand;
 #[cfg(feature = "tracing")]
 mod spans;
 mod staged;

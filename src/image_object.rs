@@ -1,4 +1,5 @@
-//! Images and samplers with their types erased.
+//! Images and samplers with their types erased. It lies apart from `image`, and below `kernel`,
+//! because a kernel's arguments hold it.
 
 use crate::Result;
 use crate::context::Context;
@@ -23,7 +24,7 @@ pub(crate) struct Object {
     pub(crate) backend: ImageBackend,
     /// `None` for a bindless sampler, which is only its settings.
     handle: Option<sys::Opaque>,
-    pub(super) bytes: HandleBytes,
+    pub(crate) bytes: HandleBytes,
     /// The sampled handles of a bindless image. There are at most 16 samplers.
     sampled: Mutex<Vec<(Sampling, sys::Opaque)>>,
 }
