@@ -2,7 +2,7 @@
 
 use crate::device::Device;
 use crate::sys;
-pub(crate) use sealed::Shape;
+pub(crate) use sealed::ErasedRange;
 
 /// A global size and the size of its work-groups, in `D` dimensions, where `D` is 1 to 3.
 ///
@@ -45,7 +45,7 @@ pub trait LaunchRange: sealed::Sealed {}
 mod sealed {
     /// A range of any dimension. Beyond `dimensions`, sizes are 1 and offsets 0.
     #[derive(Clone, Copy, Debug)]
-    pub struct Shape {
+    pub struct ErasedRange {
         pub(crate) dimensions: usize,
         pub(crate) global: [usize; 3],
         pub(crate) local: Option<[usize; 3]>,
@@ -53,7 +53,7 @@ mod sealed {
     }
 
     pub trait Sealed {
-        fn __shape(&self) -> Shape;
+        fn __erase(&self) -> ErasedRange;
     }
 }
 
@@ -64,22 +64,22 @@ fn padded<const D: usize>(sizes: [usize; D], rest: usize) -> [usize; 3] {
 
 impl LaunchRange for usize {}
 impl sealed::Sealed for usize {
-    fn __shape(&self) -> Shape {
-        [*self].__shape()
+    fn __erase(&self) -> ErasedRange {
+        [*self].__erase()
     }
 }
 
 impl<const D: usize> LaunchRange for [usize; D] {}
 impl<const D: usize> sealed::Sealed for [usize; D] {
-    fn __shape(&self) -> Shape {
-        NdRange::from_global(*self).__shape()
+    fn __erase(&self) -> ErasedRange {
+        NdRange::from_global(*self).__erase()
     }
 }
 
 impl<const D: usize> LaunchRange for NdRange<D> {}
 impl<const D: usize> sealed::Sealed for NdRange<D> {
-    fn __shape(&self) -> Shape {
-        Shape {
+    fn __erase(&self) -> ErasedRange {
+        ErasedRange {
             dimensions: D,
             global: padded(self.global, 1),
             local: self.local.map(|local| padded(local, 1)),
@@ -107,7 +107,7 @@ impl Order {
     }
 }
 
-impl Shape {
+impl ErasedRange {
     /// The range for the runtime, or what is wrong with it. The runtime itself would run a partial
     /// group, let the product of the sizes wrap, and pick groups of 1.
     pub(crate) fn resolve(

@@ -46,7 +46,7 @@ impl Recorder {
         kernel: &Kernel,
         arguments: impl KernelArgumentList,
     ) -> Result<()> {
-        let range = self.queue.check_range(kernel, range.__shape())?;
+        let range = self.queue.check_range(kernel, range.__erase())?;
         let arguments = self.queue.check_list(kernel, &arguments)?;
         // SAFETY: all is checked, and the caller vouches for the rest.
         unsafe { Queue::launch_into(self, kernel, &range, &arguments) }?;

@@ -33,9 +33,9 @@ pub fn runtime_unavailable(message: String) -> Error {
 
 /// Any buffer or view, borrowed for [`submit_native`](crate::queue::Queue::submit_native).
 #[expect(missing_debug_implementations, reason = "users cannot name it")]
-pub struct Operand<'a>(Region<'a>, Access);
+pub struct Loan<'a>(Region<'a>, Access);
 
-impl<'a> Operand<'a> {
+impl<'a> Loan<'a> {
     /// Memory that the command reads.
     pub fn read<T: Pod>(memory: &'a impl Source<T>) -> Self {
         Self(memory.__region(), Access::Read)
@@ -58,9 +58,9 @@ impl<'a> Operand<'a> {
     }
 }
 
-impl Borrows for Operand<'_> {}
+impl Borrows for Loan<'_> {}
 
-impl Sealed for Operand<'_> {
+impl Sealed for Loan<'_> {
     fn __list<'a>(&'a self, all: &mut Vec<Borrowed<'a>>) {
         all.push(Borrowed { allocation: self.0.allocation, access: self.1, whole: false });
     }

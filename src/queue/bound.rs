@@ -33,7 +33,7 @@ impl Queue {
         arguments: impl KernelArgumentList + 'a,
     ) -> Result<BoundLaunch<'a>> {
         Ok(BoundLaunch {
-            range: self.check_range(kernel, range.__shape())?,
+            range: self.check_range(kernel, range.__erase())?,
             arguments: self
                 .check_list(kernel, &arguments)?
                 .into_iter()
@@ -84,7 +84,7 @@ impl<'a> BoundLaunch<'a> {
 
     /// Changes the range. An error changes nothing.
     pub fn set_range(&mut self, range: impl LaunchRange) -> Result<&mut Self> {
-        self.range = self.queue.check_range(&self.kernel, range.__shape())?;
+        self.range = self.queue.check_range(&self.kernel, range.__erase())?;
         Ok(self)
     }
 }

@@ -5,7 +5,7 @@ use crate::error::error;
 use crate::event::Event;
 use crate::kernel::arguments::{Argument, Arguments, Content};
 use crate::kernel::{Indexing, Kernel, KernelArgumentList, ParameterKind};
-use crate::range::{LaunchRange, Order, Shape};
+use crate::range::{ErasedRange, LaunchRange, Order};
 use crate::usm::Access;
 use crate::{Error, Result, sys};
 use smallvec::SmallVec;
@@ -30,29 +30,29 @@ impl Queue {
         kernel: &Kernel,
         arguments: impl KernelArgumentList,
     ) -> Result<Event> {
-        let range = self.check_range(kernel, range.__shape())?;
+        let range = self.check_range(kernel, range.__erase())?;
         let arguments = self.check_list(kernel, &arguments)?;
         // SAFETY: all is checked, and the caller vouches for the rest.
         unsafe { Self::launch_into(self, kernel, &range, &arguments) }
     }
 
-    pub(crate) fn check_range(&self, kernel: &Kernel, shape: Shape) -> Result<sys::Range> {
+    pub(crate) fn check_range(&self, kernel: &Kernel, range: ErasedRange) -> Result<sys::Range> {
         let limits = kernel.limits_in(self.inner.context.handle(), &self.inner.device)?;
         let (declared, order) = match kernel.signature().indexing {
             Indexing::Sycl(dimensions) => (dimensions, Order::LastFastest),
             Indexing::OpenCl => (None, Order::FirstFastest),
         };
         let resolved = match declared {
-            Some(0) if shape.global.iter().any(|size| *size > 1) => {
+            Some(0) if range.global.iter().any(|size| *size > 1) => {
                 Err("it is a single task; launch it over the range `1`".to_owned())
             }
-            Some(declared @ 1..) if declared != shape.dimensions => {
-                Err(format!("it takes a {declared}-D range, and got a {}-D one", shape.dimensions))
+            Some(declared @ 1..) if declared != range.dimensions => {
+                Err(format!("it takes a {declared}-D range, and got a {}-D one", range.dimensions))
             }
-            _ if order == Order::LastFastest && shape.offset != [0; 3] => {
+            _ if order == Order::LastFastest && range.offset != [0; 3] => {
                 Err("only OpenCL C has global offsets; pass the offset as an argument".to_owned())
             }
-            _ => shape.resolve(order, &self.inner.device, limits),
+            _ => range.resolve(order, &self.inner.device, limits),
         };
         resolved.map_err(|problem| error!(InvalidRange, "kernel `{}`: {problem}", kernel.name()))
     }

@@ -3,7 +3,7 @@
 use crate::float::{Float, is_double};
 use crate::require;
 use crate::submit::submit;
-use oneapi_rs::__private::Operand;
+use oneapi_rs::__private::Loan;
 use oneapi_rs::Result;
 use oneapi_rs::prelude::*;
 
@@ -92,7 +92,7 @@ impl Rng {
         normal: bool,
         [first, second]: [f64; 2],
     ) -> Result<Event> {
-        let operand = Operand::write(destination);
+        let operand = Loan::write(destination);
         let (len, out, double) = (operand.len() as i64, operand.pointer(), is_double::<T>());
         // SAFETY: the operand is writable and has `len` elements.
         let event = unsafe {

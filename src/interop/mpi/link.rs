@@ -1,6 +1,6 @@
 //! The protocol between ranks, on host memory.
 //!
-//! A message's tag is the size of its elements, so a probe shows its whole shape without taking
+//! A message's tag is the size of its elements, so a probe shows its whole extent without taking
 //! it. The calls go through `mpi::ffi`, because the safe wrappers drop MPI's error codes.
 
 use crate::Result;
@@ -39,12 +39,12 @@ pub(super) fn check(code: c_int) -> Result<()> {
 
 /// The extent of a message, in numbers that MPI can hold.
 #[derive(Clone, Copy)]
-pub(super) struct Shape {
+pub(super) struct Extent {
     pub(super) len: c_int,
     pub(super) element_size: c_int,
 }
 
-impl Shape {
+impl Extent {
     pub(super) fn of<T>(len: usize) -> Result<Self> {
         let (name, size) = (type_name::<T>(), size_of::<T>());
         let Ok(len) = c_int::try_from(len) else {
@@ -188,11 +188,11 @@ impl Link {
     /// Starts a send, and keeps `memory` until it has finished.
     ///
     /// # Safety
-    /// `memory` must be host memory that holds data of this shape, and nothing may write it.
+    /// `memory` must be host memory that holds data of this extent, and nothing may write it.
     pub(super) unsafe fn send(
         &self,
         memory: Arc<Allocation>,
-        shape: Shape,
+        extent: Extent,
         to: Rank,
     ) -> Result<()> {
         if self.retire_sends()? >= MAX_UNFINISHED_SENDS {
@@ -203,21 +203,21 @@ impl Link {
             ));
         }
         // SAFETY: the caller vouches for the memory.
-        unsafe { self.post(Some(memory), shape, to) }?;
+        unsafe { self.post(Some(memory), extent, to) }?;
         self.to_self.set(self.to_self.get() + usize::from(to as usize == self.rank));
         Ok(())
     }
 
     /// # Safety
-    /// As for `send`. With no memory, the shape must be empty.
-    unsafe fn post(&self, memory: Option<Arc<Allocation>>, shape: Shape, to: Rank) -> Result<()> {
-        let (tag, element) = (shape.element_size, Element::new(self, shape.element_size)?);
+    /// As for `send`. With no memory, the extent must be empty.
+    unsafe fn post(&self, memory: Option<Arc<Allocation>>, extent: Extent, to: Rank) -> Result<()> {
+        let (tag, element) = (extent.element_size, Element::new(self, extent.element_size)?);
         let data = memory.as_ref().map_or(std::ptr::null_mut(), |memory| memory.pointer()).cast();
         let mut request = MaybeUninit::uninit();
         // SAFETY: the outbox keeps the memory for as long as the request, which success sets.
         let request = unsafe {
             let request_at = request.as_mut_ptr();
-            check(ffi::MPI_Isend(data, shape.len, element.0, to, tag, self.raw(), request_at))?;
+            check(ffi::MPI_Isend(data, extent.len, element.0, to, tag, self.raw(), request_at))?;
             request.assume_init()
         };
         let mut outbox = self.outbox.borrow_mut();
@@ -253,7 +253,7 @@ impl Link {
     }
 
     /// Waits for the next message from a rank, and leaves it in place. `None` if the rank has left.
-    pub(super) fn peek(&self, from: Rank) -> Result<Option<Shape>> {
+    pub(super) fn peek(&self, from: Rank) -> Result<Option<Extent>> {
         if from as usize == self.rank && self.to_self.get() == 0 {
             return Err(error!(
                 InvalidArgument,
@@ -281,19 +281,19 @@ impl Link {
         let (element, mut len) = (Element::new(self, status.MPI_TAG)?, 0);
         // SAFETY: the status and the type are valid.
         check(unsafe { ffi::MPI_Get_count(&status, element.0, &mut len) })?;
-        Ok(Some(Shape { len, element_size: status.MPI_TAG }))
+        Ok(Some(Extent { len, element_size: status.MPI_TAG }))
     }
 
     /// Takes the message that `peek` has shown.
     ///
     /// # Safety
-    /// `data` must be host memory with room for `shape`, which nothing else uses.
-    pub(super) unsafe fn receive(&self, data: *mut u8, shape: Shape, from: Rank) -> Result<()> {
-        let (tag, element) = (shape.element_size, Element::new(self, shape.element_size)?);
+    /// `data` must be host memory with room for `extent`, which nothing else uses.
+    pub(super) unsafe fn receive(&self, data: *mut u8, extent: Extent, from: Rank) -> Result<()> {
+        let (tag, element) = (extent.element_size, Element::new(self, extent.element_size)?);
         // SAFETY: the caller vouches for the memory, and MPI is done with it on return.
         check(unsafe {
             let status = ffi::RSMPI_STATUS_IGNORE;
-            ffi::MPI_Recv(data.cast(), shape.len, element.0, from, tag, self.raw(), status)
+            ffi::MPI_Recv(data.cast(), extent.len, element.0, from, tag, self.raw(), status)
         })?;
         if from as usize == self.rank {
             self.to_self.set(self.to_self.get().saturating_sub(1));
@@ -345,9 +345,9 @@ impl Link {
     /// Leaves no rank waiting for this one and no message in flight, as `MPI_Finalize` requires.
     fn leave(&self) -> Result<()> {
         let ranks = 0..self.size as Rank;
-        let farewell = Shape { len: 0, element_size: FAREWELL };
+        let farewell = Extent { len: 0, element_size: FAREWELL };
         for to in ranks.clone() {
-            // SAFETY: the shape is empty.
+            // SAFETY: the extent is empty.
             unsafe { self.post(None, farewell, to) }?;
         }
         self.to_self.set(self.to_self.get() + 1);
@@ -356,14 +356,14 @@ impl Link {
 
         for from in ranks {
             loop {
-                let shape = self.peek(from)?.unwrap_or(farewell);
+                let extent = self.peek(from)?.unwrap_or(farewell);
                 let mut unread = Vec::<u8>::new();
                 unread
-                    .try_reserve_exact(shape.len as usize * shape.element_size as usize)
+                    .try_reserve_exact(extent.len as usize * extent.element_size as usize)
                     .map_err(|cause| error!(OutOfMemory, "cannot discard a message: {cause}"))?;
                 // SAFETY: the vector has room for the message.
-                unsafe { self.receive(unread.as_mut_ptr(), shape, from) }?;
-                if shape.element_size == FAREWELL {
+                unsafe { self.receive(unread.as_mut_ptr(), extent, from) }?;
+                if extent.element_size == FAREWELL {
                     break;
                 }
             }

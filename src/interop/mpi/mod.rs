@@ -15,7 +15,7 @@ use crate::info;
 use crate::queue::{Queue, Submission};
 use crate::{Error, Result};
 use bytemuck::Pod;
-use link::{Link, Shape, Vote};
+use link::{Extent, Link, Vote};
 use std::alloc::Layout;
 use std::any::type_name;
 use std::fmt;
@@ -71,10 +71,10 @@ impl World {
     /// all send before they receive cannot deadlock. `source` is free again on return.
     pub fn send<T: Pod>(&self, queue: &Queue, source: &impl Source<T>, to: usize) -> Result<()> {
         let to = self.link.peer(to)?;
-        let shape = Shape::of::<T>(source.__region().len)?;
+        let extent = Extent::of::<T>(source.__region().len)?;
         let staged = stage(queue, source)?;
-        // SAFETY: the copy has filled the allocation with this shape, and nothing else uses it.
-        unsafe { self.link.send(staged.__region().allocation.clone(), shape, to) }
+        // SAFETY: the copy has filled the allocation with this extent, and nothing else uses it.
+        unsafe { self.link.send(staged.__region().allocation.clone(), extent, to) }
     }
 
     /// Receives the next message from rank `from` into `destination`, which must be as long.
@@ -91,32 +91,32 @@ impl World {
     ) -> Result<Event> {
         let peer = self.link.peer(from)?;
         let region = destination.__region();
-        let wanted = Shape::of::<T>(region.len)?;
+        let wanted = Extent::of::<T>(region.len)?;
         // The copy would refuse too, but only once the message is gone.
         queue.check_uses(&Submission::default().writes(region.allocation).between_devices())?;
 
-        let Some(shape) = self.link.peek(peer)? else {
+        let Some(extent) = self.link.peek(peer)? else {
             return Err(error!(Runtime, "cannot receive from rank {from}: it has left the world"));
         };
-        if shape.element_size != wanted.element_size {
+        if extent.element_size != wanted.element_size {
             return Err(error!(
                 InvalidArgument,
                 "cannot receive {} elements of {} bytes from rank {from} as {}, which has {}; \
                  receive them as the type that was sent",
-                shape.len,
-                shape.element_size,
+                extent.len,
+                extent.element_size,
                 type_name::<T>(),
                 wanted.element_size
             ));
         }
-        if shape.len != wanted.len {
-            let source_len = shape.len as usize;
+        if extent.len != wanted.len {
+            let source_len = extent.len as usize;
             return Err(Error::LengthMismatch { source_len, destination_len: region.len });
         }
         // SAFETY: the message fills the buffer before the copy reads it.
         let staged = unsafe { staging::<T>(queue, region.len) }?;
-        // SAFETY: the buffer has the message's shape, and nothing else uses it.
-        unsafe { self.link.receive(staged.__region().pointer(), shape, peer) }?;
+        // SAFETY: the buffer has the message's extent, and nothing else uses it.
+        unsafe { self.link.receive(staged.__region().pointer(), extent, peer) }?;
         queue.copy(&staged, destination)
     }
 
@@ -133,20 +133,20 @@ impl World {
         data: &mut impl Destination<T>,
     ) -> Result<Event> {
         let len = data.__region().len;
-        let prepared = Shape::of::<T>(len).and_then(|shape| {
+        let prepared = Extent::of::<T>(len).and_then(|extent| {
             let operation = reduction.operation::<T>()?;
             // SAFETY: the reduction fills the buffer before the copy reads it.
             let result = unsafe { staging::<T>(queue, len) }?;
-            Ok((shape, operation, stage(queue, data)?, result))
+            Ok((extent, operation, stage(queue, data)?, result))
         });
         // A rank that has failed still votes, or the others would wait for it for ever.
         let votes = self.link.vote(Vote {
             leaving: false,
             failed: prepared.is_err().then_some(self.rank()),
-            len: prepared.as_ref().map_or(0, |(shape, ..)| shape.len),
+            len: prepared.as_ref().map_or(0, |(extent, ..)| extent.len),
             kind: xxh3_64(format!("{reduction:?} {}", type_name::<T>()).as_bytes()) as i32,
         })?;
-        let (shape, operation, own, result) = prepared?;
+        let (extent, operation, own, result) = prepared?;
 
         let (least, greatest) = (votes.least, votes.greatest);
         if greatest.leaving {
@@ -180,7 +180,7 @@ impl World {
         let (from, to) = (own.__region().pointer(), result.__region().pointer());
         // SAFETY: both are idle buffers of `len` elements of the operation's type, `own` is
         // filled, and the vote shows that all ranks make the same call.
-        unsafe { self.link.all_reduce(from, to, shape.len, operation.datatype, operation.op) }?;
+        unsafe { self.link.all_reduce(from, to, extent.len, operation.datatype, operation.op) }?;
         queue.copy(&result, data)
     }
 }

@@ -1,7 +1,7 @@
 //! How the elements of a buffer make a matrix.
 
 use crate::{require, sys};
-use oneapi_rs::__private::Operand;
+use oneapi_rs::__private::Loan;
 use oneapi_rs::Result;
 
 /// A reference to a buffer or view, seen as a matrix or as a batch of matrices.
@@ -22,11 +22,11 @@ use oneapi_rs::Result;
 #[must_use]
 pub struct Matrix<M> {
     pub(super) memory: M,
-    pub(super) shape: Shape,
+    pub(super) geometry: Geometry,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Shape {
+pub(super) struct Geometry {
     pub(super) rows: usize,
     pub(super) columns: usize,
     pub(super) count: usize,
@@ -38,8 +38,9 @@ pub(super) struct Shape {
 impl<M> Matrix<M> {
     /// A matrix that is stored row after row.
     pub fn row_major(memory: M, rows: usize, columns: usize) -> Self {
-        let shape = Shape { rows, columns, count: 1, by_rows: true, leading: None, stride: None };
-        Self { memory, shape }
+        let geometry =
+            Geometry { rows, columns, count: 1, by_rows: true, leading: None, stride: None };
+        Self { memory, geometry }
     }
 
     /// A matrix that is stored column after column.
@@ -49,40 +50,41 @@ impl<M> Matrix<M> {
 
     /// The transpose, in the same memory.
     pub fn transposed(mut self) -> Self {
-        let Shape { rows, columns, by_rows, .. } = self.shape;
-        self.shape = Shape { rows: columns, columns: rows, by_rows: !by_rows, ..self.shape };
+        let Geometry { rows, columns, by_rows, .. } = self.geometry;
+        self.geometry =
+            Geometry { rows: columns, columns: rows, by_rows: !by_rows, ..self.geometry };
         self
     }
 
     /// Sets the elements from the start of one stored row or column to that of the next. By
     /// default there is no gap.
     pub fn leading_dimension(mut self, elements: usize) -> Self {
-        self.shape.leading = Some(elements);
+        self.geometry.leading = Some(elements);
         self
     }
 
     /// Makes it `count` such matrices, one after another.
     pub fn batch(mut self, count: usize) -> Self {
-        self.shape.count = count;
+        self.geometry.count = count;
         self
     }
 
     /// Sets the elements from the start of one matrix of a batch to that of the next. The default,
     /// which is also the least, is the leading dimension times the stored rows or columns.
     pub fn batch_stride(mut self, elements: usize) -> Self {
-        self.shape.stride = Some(elements);
+        self.geometry.stride = Some(elements);
         self
     }
 }
 
-impl Shape {
+impl Geometry {
     pub(super) fn is_empty(&self) -> bool {
         self.rows == 0 || self.columns == 0 || self.count == 0
     }
 
     /// The matrix for the shim, if it lies within `memory` and does not overlap itself. `name`
     /// starts the message. Unless the matrix is empty, no number in it exceeds the memory's length.
-    pub(super) fn place(&self, name: &str, memory: &Operand<'_>) -> Result<sys::Matrix> {
+    pub(super) fn place(&self, name: &str, memory: &Loan<'_>) -> Result<sys::Matrix> {
         let Self { rows, columns, count, by_rows, .. } = *self;
         let (line, lines, unit) =
             if by_rows { (columns, rows, "row") } else { (rows, columns, "column") };

@@ -8,7 +8,7 @@ use crate::float::{Float, is_double};
 use crate::require;
 use crate::submit::submit;
 use crate::sys::{Api, Pointer, Status};
-use oneapi_rs::__private::{Operand, map_pending};
+use oneapi_rs::__private::{Loan, map_pending};
 use oneapi_rs::Result;
 use oneapi_rs::prelude::*;
 use std::ptr::null;
@@ -25,7 +25,7 @@ pub fn gemm<T: Float>(
     beta: T,
     c: Matrix<&mut impl Destination<T>>,
 ) -> Result<Event> {
-    let (left, right, out) = (a.shape, b.shape, c.shape);
+    let (left, right, out) = (a.geometry, b.geometry, c.geometry);
     require!(
         (left.rows, left.columns, right.columns) == (out.rows, right.rows, out.columns),
         "gemm: `a` is {}×{}, `b` is {}×{} and `c` is {}×{}, but they must be m×k, k×n and m×n",
@@ -43,7 +43,7 @@ pub fn gemm<T: Float>(
             out.count
         );
     }
-    let operands = [Operand::read(a.memory), Operand::read(b.memory), Operand::write(c.memory)];
+    let operands = [Loan::read(a.memory), Loan::read(b.memory), Loan::write(c.memory)];
     let a = left.place("gemm: `a`", &operands[0])?;
     let b = right.place("gemm: `b`", &operands[1])?;
     let c = out.place("gemm: `c`", &operands[2])?;
@@ -68,23 +68,27 @@ pub fn gemv<T: Float>(
     beta: T,
     y: &mut impl Destination<T>,
 ) -> Result<Event> {
-    let (shape, x_len, y_len) = (a.shape, Operand::read(x).len(), Operand::read(y).len());
-    require!(shape.count == 1, "gemv: `a` is a batch of {}; use gemm for batches", shape.count);
+    let (geometry, x_len, y_len) = (a.geometry, Loan::read(x).len(), Loan::read(y).len());
     require!(
-        (shape.rows, shape.columns) == (y_len, x_len),
+        geometry.count == 1,
+        "gemv: `a` is a batch of {}; use gemm for batches",
+        geometry.count
+    );
+    require!(
+        (geometry.rows, geometry.columns) == (y_len, x_len),
         "gemv: `a` is {}×{}, so `x` must have {1} elements and `y` {0}, but they have {x_len} and \
          {y_len}",
-        shape.rows,
-        shape.columns
+        geometry.rows,
+        geometry.columns
     );
-    let matrix = shape.place("gemv: `a`", &Operand::read(a.memory))?;
-    if shape.is_empty() {
+    let matrix = geometry.place("gemv: `a`", &Loan::read(a.memory))?;
+    if geometry.is_empty() {
         // BLAS's gemv would return without scaling `y`.
         let (x, y) = (Matrix::column_major(x, x_len, 1), Matrix::column_major(y, y_len, 1));
         return gemm(queue, alpha, a, x, beta, y);
     }
-    let operands = [Operand::read(a.memory), Operand::read(x), Operand::write(y)];
-    let [_, x, y] = operands.each_ref().map(Operand::pointer);
+    let operands = [Loan::read(a.memory), Loan::read(x), Loan::write(y)];
+    let [_, x, y] = operands.each_ref().map(Loan::pointer);
     // SAFETY: the matrix lies within its operand, and the vectors are as long as its sides.
     unsafe {
         submit::<T>(queue, "run gemv", operands, |api, queue| {
@@ -100,9 +104,9 @@ pub fn axpy<T: Float>(
     x: &impl Source<T>,
     y: &mut impl Destination<T>,
 ) -> Result<Event> {
-    let operands = [Operand::read(x), Operand::write(y)];
+    let operands = [Loan::read(x), Loan::write(y)];
     let len = common_len("axpy", &operands)?;
-    let [x, y] = operands.each_ref().map(Operand::pointer);
+    let [x, y] = operands.each_ref().map(Loan::pointer);
     // SAFETY: both operands have `len` elements.
     unsafe {
         submit::<T>(queue, "run axpy", operands, |api, queue| match len {
@@ -114,9 +118,9 @@ pub fn axpy<T: Float>(
 
 /// The dot product of `x` and `y`.
 pub fn dot<T: Float>(queue: &Queue, x: &impl Source<T>, y: &impl Source<T>) -> Result<Pending<T>> {
-    let operands = [Operand::read(x), Operand::read(y)];
+    let operands = [Loan::read(x), Loan::read(y)];
     let len = common_len("dot", &operands)?;
-    let [x, y] = operands.each_ref().map(Operand::pointer);
+    let [x, y] = operands.each_ref().map(Loan::pointer);
     // SAFETY: both operands have `len` elements.
     unsafe {
         reduce(queue, "run dot", operands, |api, queue, out| {
@@ -127,7 +131,7 @@ pub fn dot<T: Float>(queue: &Queue, x: &impl Source<T>, y: &impl Source<T>) -> R
 
 /// The Euclidean norm of `x`.
 pub fn nrm2<T: Float>(queue: &Queue, x: &impl Source<T>) -> Result<Pending<T>> {
-    let operand = Operand::read(x);
+    let operand = Loan::read(x);
     let (len, x) = (operand.len() as i64, operand.pointer());
     // SAFETY: the operand has `len` elements.
     unsafe {
@@ -137,8 +141,8 @@ pub fn nrm2<T: Float>(queue: &Queue, x: &impl Source<T>) -> Result<Pending<T>> {
     }
 }
 
-fn common_len(name: &str, operands: &[Operand<'_>; 2]) -> Result<i64> {
-    let [x, y] = operands.each_ref().map(Operand::len);
+fn common_len(name: &str, operands: &[Loan<'_>; 2]) -> Result<i64> {
+    let [x, y] = operands.each_ref().map(Loan::len);
     require!(x == y, "{name}: `x` has {x} elements and `y` has {y}; take a view of the longer");
     Ok(x as i64)
 }
@@ -150,11 +154,11 @@ fn common_len(name: &str, operands: &[Operand<'_>; 2]) -> Result<i64> {
 unsafe fn reduce<T: Float, const N: usize>(
     queue: &Queue,
     action: &str,
-    operands: [Operand<'_>; N],
+    operands: [Loan<'_>; N],
     call: impl FnOnce(&Api, Pointer, Pointer) -> Status,
 ) -> Result<Pending<T>> {
     let mut value = queue.alloc_filled(1, T::zeroed())?;
-    let result = Operand::write(&mut value);
+    let result = Loan::write(&mut value);
     let (out, empty) = (result.pointer(), operands[0].len() == 0);
     // SAFETY: the caller vouches for the operands, and the result is one more.
     unsafe {

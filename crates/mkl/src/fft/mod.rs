@@ -8,7 +8,7 @@
 mod plan;
 
 use crate::{Complex, Float};
-use oneapi_rs::__private::Operand;
+use oneapi_rs::__private::Loan;
 use oneapi_rs::Result;
 use oneapi_rs::prelude::*;
 use plan::Plan;
@@ -43,7 +43,7 @@ impl<T: Float> Fft<T> {
     }
 
     fn compute(&self, forward: bool, data: &mut impl Destination<Complex<T>>) -> Result<Event> {
-        let data = Operand::write(data);
+        let data = Loan::write(data);
         self.0.check("data", &data, self.0.len)?;
         // SAFETY: the plan is complex, and `data` is writable and has its length.
         unsafe { self.0.compute(forward, [data]) }
@@ -75,7 +75,7 @@ impl<T: Float> RealFft<T> {
         signal: &impl Source<T>,
         spectrum: &mut impl Destination<Complex<T>>,
     ) -> Result<Event> {
-        let (signal, spectrum) = (Operand::read(signal), Operand::write(spectrum));
+        let (signal, spectrum) = (Loan::read(signal), Loan::write(spectrum));
         self.check(&signal, &spectrum)?;
         // SAFETY: the plan is real, and the lengths are its own. Out of place, oneMKL keeps a real
         // input unless `DESTROY_INPUT` is set.
@@ -88,17 +88,17 @@ impl<T: Float> RealFft<T> {
         spectrum: &impl Source<Complex<T>>,
         signal: &mut impl Destination<T>,
     ) -> Result<Event> {
-        let signal = Operand::write(signal);
-        self.check(&signal, &Operand::read(spectrum))?;
+        let signal = Loan::write(signal);
+        self.check(&signal, &Loan::read(spectrum))?;
         // A transform from complex to real may use its input as scratch, so it is given a copy.
         // SAFETY: the copy covers the buffer, and the transform follows it.
         let mut copy: DeviceBuffer<_> = unsafe { self.0.queue.alloc_uninit(self.spectrum_len()) }?;
         self.0.queue.copy(spectrum, &mut copy)?.wait()?;
         // SAFETY: the plan is real, and both operands are writable and have its lengths.
-        unsafe { self.0.compute(false, [Operand::write(&mut copy), signal]) }
+        unsafe { self.0.compute(false, [Loan::write(&mut copy), signal]) }
     }
 
-    fn check(&self, signal: &Operand<'_>, spectrum: &Operand<'_>) -> Result<()> {
+    fn check(&self, signal: &Loan<'_>, spectrum: &Loan<'_>) -> Result<()> {
         self.0.check("signal", signal, self.0.len)?;
         self.0.check("spectrum", spectrum, self.spectrum_len())
     }

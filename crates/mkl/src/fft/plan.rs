@@ -4,7 +4,7 @@ use crate::float::{Float, is_double};
 use crate::submit::submit;
 use crate::sys::Pointer;
 use crate::{loader, require};
-use oneapi_rs::__private::{Operand, call_shim, drop_behind, out_of_memory};
+use oneapi_rs::__private::{Loan, call_shim, drop_behind, out_of_memory};
 use oneapi_rs::Result;
 use oneapi_rs::prelude::*;
 use std::fmt;
@@ -113,7 +113,7 @@ impl<T: Float> Plan<T> {
     }
 
     /// Refuses an operand that does not have `len` elements.
-    pub(super) fn check(&self, name: &str, operand: &Operand<'_>, len: usize) -> Result<()> {
+    pub(super) fn check(&self, name: &str, operand: &Loan<'_>, len: usize) -> Result<()> {
         let (shape, count) = (&self.shape, operand.len());
         require!(count == len, "an FFT of {shape:?} needs {len} elements in `{name}`, not {count}");
         Ok(())
@@ -127,7 +127,7 @@ impl<T: Float> Plan<T> {
     pub(super) unsafe fn compute<const N: usize>(
         &self,
         forward: bool,
-        operands: [Operand<'_>; N],
+        operands: [Loan<'_>; N],
     ) -> Result<Event> {
         self.check_room()?;
         let (from, to) = (operands[0].pointer(), operands[N - 1].pointer());

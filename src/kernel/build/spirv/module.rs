@@ -106,7 +106,7 @@ impl Module {
 }
 
 #[derive(Clone, Copy)]
-enum Shape {
+enum TypeKind {
     Number { float: bool, lanes: u32 },
     Aggregate,
     Image { dimensions: usize, read_only: bool },
@@ -120,7 +120,7 @@ struct Reader<'a> {
     names: HashMap<u32, String>,
     decorations: HashSet<(u32, &'a [u32])>,
     constants: HashMap<u32, u32>,
-    types: HashMap<u32, (Shape, Layout)>,
+    types: HashMap<u32, (TypeKind, Layout)>,
     /// The type and the id of each parameter.
     functions: HashMap<u32, Vec<(u32, u32)>>,
 }
@@ -214,29 +214,29 @@ impl<'a> Reader<'a> {
     }
 
     /// The type that an instruction declares, if it is one whose layout is known.
-    fn declared_type(&self, opcode: u32, id: u32, operands: &[u32]) -> Option<(Shape, Layout)> {
+    fn declared_type(&self, opcode: u32, id: u32, operands: &[u32]) -> Option<(TypeKind, Layout)> {
         let natural = |size: usize| Layout::from_size_align(size, size).ok();
         match (opcode, operands) {
             (op::TYPE_INT | op::TYPE_FLOAT, &[bits @ (8 | 16 | 32 | 64), ..]) => Some((
-                Shape::Number { float: opcode == op::TYPE_FLOAT, lanes: 1 },
+                TypeKind::Number { float: opcode == op::TYPE_FLOAT, lanes: 1 },
                 natural(bits as usize / 8)?,
             )),
             (op::TYPE_VECTOR, &[lane, lanes @ 2..=16]) => match *self.types.get(&lane)? {
-                (Shape::Number { float, lanes: 1 }, lane) => Some((
-                    Shape::Number { float, lanes },
+                (TypeKind::Number { float, lanes: 1 }, lane) => Some((
+                    TypeKind::Number { float, lanes },
                     natural(lane.size() * lanes.next_power_of_two() as usize)?,
                 )),
                 _ => None,
             },
             (op::TYPE_IMAGE, &[_, dimension @ 0..=2, 0, 0, 0, _, _, access]) => Some((
-                Shape::Image { dimensions: dimension as usize + 1, read_only: access == 0 },
+                TypeKind::Image { dimensions: dimension as usize + 1, read_only: access == 0 },
                 natural(8)?,
             )),
-            (op::TYPE_SAMPLER, []) => Some((Shape::Sampler, natural(8)?)),
+            (op::TYPE_SAMPLER, []) => Some((TypeKind::Sampler, natural(8)?)),
             (op::TYPE_ARRAY, &[element, len]) => {
                 let element = self.types.get(&element)?.1;
                 let size = element.size().checked_mul(*self.constants.get(&len)? as usize)?;
-                Some((Shape::Aggregate, Layout::from_size_align(size, element.align()).ok()?))
+                Some((TypeKind::Aggregate, Layout::from_size_align(size, element.align()).ok()?))
             }
             (op::TYPE_STRUCT, members) => {
                 let packed = self.decorations.contains(&(id, PACKED));
@@ -246,11 +246,12 @@ impl<'a> Reader<'a> {
                         if packed { Layout::array::<u8>(member.size()).ok()? } else { member };
                     Some(layout.extend(member).ok()?.0)
                 })?;
-                Some((Shape::Aggregate, layout.pad_to_align()))
+                Some((TypeKind::Aggregate, layout.pad_to_align()))
             }
-            (op::TYPE_POINTER | op::TYPE_UNTYPED_POINTER, &[storage, ref pointee @ ..]) => {
-                Some((Shape::Pointer { storage, pointee: pointee.first().copied() }, natural(8)?))
-            }
+            (op::TYPE_POINTER | op::TYPE_UNTYPED_POINTER, &[storage, ref pointee @ ..]) => Some((
+                TypeKind::Pointer { storage, pointee: pointee.first().copied() },
+                natural(8)?,
+            )),
             _ => None,
         }
     }
@@ -259,7 +260,7 @@ impl<'a> Reader<'a> {
         let name = self.names.get(&id).map_or("", String::as_str);
         let name = name.strip_prefix("__arg_").or(name.strip_prefix("_arg_")).unwrap_or(name);
         let (kind, element) = match self.types.get(&ty) {
-            Some(&(Shape::Pointer { storage, pointee }, _)) => {
+            Some(&(TypeKind::Pointer { storage, pointee }, _)) => {
                 let kind = match storage {
                     // A struct passed by value.
                     storage::FUNCTION => ParameterKind::Value,
@@ -270,10 +271,10 @@ impl<'a> Reader<'a> {
                 };
                 (kind, pointee)
             }
-            Some(&(Shape::Image { dimensions, read_only }, _)) => {
+            Some(&(TypeKind::Image { dimensions, read_only }, _)) => {
                 return Parameter::image(name, dimensions, read_only);
             }
-            Some((Shape::Sampler, _)) => return Parameter::sampler(name),
+            Some((TypeKind::Sampler, _)) => return Parameter::sampler(name),
             Some(_) => (ParameterKind::Value, Some(ty)),
             None => {
                 return Parameter::new(
@@ -290,7 +291,7 @@ impl<'a> Reader<'a> {
     /// and a byte means that they could not tell.
     fn foreign_type(&self, id: Option<u32>, exact: bool) -> ForeignType {
         match id.and_then(|id| self.types.get(&id)) {
-            Some(&(Shape::Number { float, lanes }, layout)) if exact || layout.size() > 1 => {
+            Some(&(TypeKind::Number { float, lanes }, layout)) if exact || layout.size() > 1 => {
                 let bits = 8 * layout.size() / lanes.next_power_of_two() as usize;
                 let lane = match (exact, float, bits) {
                     (false, ..) => format!("{bits}-bit number"),
