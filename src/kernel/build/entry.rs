@@ -6,15 +6,8 @@ use crate::kernel::signature::{
 };
 use crate::kernel::{Kernel, KernelBundle, SourceBundle};
 use crate::sys;
-
-/// The log and the programs. One source can become several programs.
-type Entry = (String, Vec<StoredProgram>);
-/// A binary for each device, and the kernels in them.
-type StoredProgram = (Vec<Vec<u8>>, Vec<StoredKernel>);
-/// The name, the symbol, indices into `INDEXINGS` and `HIDDEN`, and the parameters.
-type StoredKernel = (String, String, usize, usize, Vec<StoredParameter>);
-/// The name, an index into `KINDS`, the type's name, size and alignment, and the fixed bytes.
-type StoredParameter = (String, usize, String, usize, usize, usize);
+use borsh::{BorshDeserialize, BorshSerialize};
+use std::io::{self, ErrorKind, Read, Write};
 
 const INDEXINGS: [Indexing; 6] = {
     use Indexing::*;
@@ -26,19 +19,75 @@ const KINDS: [ParameterKind; 8] = {
     [Value, Pointer, ConstPointer, Local, Unsupported, Image, ConstImage, Sampler]
 };
 
-/// What an entry holds.
-#[derive(Debug, PartialEq)]
-pub(super) struct Contents {
-    pub(super) log: String,
-    pub(super) programs: Vec<Program>,
+/// Declares structs that are stored field after field. Borsh's own derive would add ten crates to
+/// every build.
+macro_rules! stored {
+    ($(
+        $(#[$meta:meta])* $visibility:vis struct $name:ident {
+            $($(#[$field_meta:meta])* $field:ident: $type:ty,)*
+        }
+    )*) => {$(
+        $(#[$meta])*
+        #[derive(Debug, PartialEq)]
+        $visibility struct $name {
+            $($(#[$field_meta])* $visibility $field: $type,)*
+        }
+
+        impl BorshSerialize for $name {
+            fn serialize<W: Write>(&self, writer: &mut W) -> io::Result<()> {
+                ($(&self.$field,)*).serialize(writer)
+            }
+        }
+
+        impl BorshDeserialize for $name {
+            fn deserialize_reader<R: Read>(reader: &mut R) -> io::Result<Self> {
+                Ok(Self { $($field: BorshDeserialize::deserialize_reader(reader)?,)* })
+            }
+        }
+    )*};
 }
 
+stored! {
+    /// What an entry holds.
+    pub(super) struct Contents {
+        log: String,
+        /// One source can become several programs.
+        programs: Vec<Program>,
+    }
+
+    pub(super) struct Program {
+        /// One for each device.
+        binaries: Vec<Vec<u8>>,
+        kernels: Vec<CachedKernel>,
+    }
+
+    struct StoredKernel {
+        name: String,
+        symbol: String,
+        /// An index into `INDEXINGS`.
+        indexing: usize,
+        /// An index into `HIDDEN`.
+        hidden: usize,
+        parameters: Vec<StoredParameter>,
+    }
+
+    struct StoredParameter {
+        name: String,
+        /// An index into `KINDS`.
+        kind: usize,
+        type_name: String,
+        size: usize,
+        alignment: usize,
+        fixed_bytes: usize,
+    }
+}
+
+/// A kernel of a program. It is written as a [`StoredKernel`], whose numbers are checked on reading.
 #[derive(Debug, PartialEq)]
-pub(super) struct Program {
-    /// One for each device.
-    pub(super) binaries: Vec<Vec<u8>>,
-    /// The name, the symbol and the signature of each.
-    pub(super) kernels: Vec<(String, String, Signature)>,
+pub(super) struct CachedKernel {
+    pub(super) name: String,
+    pub(super) symbol: String,
+    pub(super) signature: Signature,
 }
 
 /// The cached kernels, or `None` if anything is amiss.
@@ -49,7 +98,7 @@ pub(super) fn load(source: &SourceBundle, key: u128) -> Option<KernelBundle> {
         // SAFETY: `store` wrote these for the devices and driver in the key; the cache has checked
         // that they are whole and that only this user could write them.
         let program = unsafe { sys::Program::load(source.context.handle(), &binaries) }.ok()?;
-        for (name, symbol, signature) in stored {
+        for CachedKernel { name, symbol, signature } in stored {
             let handle = program.kernel(&symbol).ok()?.into_direct();
             kernels.push(Kernel::new(&source.context, name, signature, handle).ok()?);
         }
@@ -73,8 +122,10 @@ impl Contents {
             let symbols = program.symbols().ok()?;
             let inside = remaining.extract_if(.., |(_, symbol)| symbols.contains(symbol));
             let kernels: Vec<_> = inside
-                .map(|(kernel, symbol)| {
-                    (kernel.name().to_owned(), symbol.clone(), kernel.signature().clone())
+                .map(|(kernel, symbol)| CachedKernel {
+                    name: kernel.name().to_owned(),
+                    symbol: symbol.clone(),
+                    signature: kernel.signature().clone(),
                 })
                 .collect();
             if kernels.is_empty() {
@@ -86,56 +137,72 @@ impl Contents {
     }
 
     pub(super) fn encode(&self) -> Option<Vec<u8>> {
-        let programs = self.programs.iter().map(|Program { binaries, kernels }| {
-            Some((binaries, kernels.iter().map(stored_kernel).collect::<Option<Vec<_>>>()?))
-        });
-        borsh::to_vec(&(&self.log, programs.collect::<Option<Vec<_>>>()?)).ok()
+        borsh::to_vec(self).ok()
     }
 
     /// Checks the whole entry, so that no driver sees a part of a bad one.
     pub(super) fn decode(bytes: &[u8]) -> Option<Self> {
-        let (log, programs): Entry = borsh::from_slice(bytes).ok()?;
-        let programs = programs.into_iter().map(|(binaries, kernels)| {
-            if binaries.is_empty() || kernels.is_empty() {
-                return None;
-            }
-            let kernels = kernels.into_iter().map(restored_kernel).collect::<Option<_>>()?;
-            Some(Program { binaries, kernels })
-        });
-        Some(Self { log, programs: programs.collect::<Option<_>>()? })
+        let is_whole =
+            |program: &Program| !program.binaries.is_empty() && !program.kernels.is_empty();
+        borsh::from_slice(bytes)
+            .ok()
+            .filter(|contents: &Self| contents.programs.iter().all(is_whole))
     }
 }
 
-fn restored_kernel(
-    (name, symbol, indexing, hidden, parameters): StoredKernel,
-) -> Option<(String, String, Signature)> {
-    let parameters =
-        parameters.into_iter().map(|(name, kind, ty, size, alignment, fixed_bytes)| {
-            let element = ForeignType::checked(&ty, size, alignment)?;
-            Some(Parameter { name, kind: *KINDS.get(kind)?, element, fixed_bytes })
-        });
-    let parameters = parameters.collect::<Option<_>>()?;
-    Some((
-        name,
-        symbol,
-        Signature { parameters, indexing: *INDEXINGS.get(indexing)?, hidden: *HIDDEN.get(hidden)? },
-    ))
+impl BorshSerialize for CachedKernel {
+    fn serialize<W: Write>(&self, writer: &mut W) -> io::Result<()> {
+        StoredKernel::of(self).ok_or(ErrorKind::InvalidInput)?.serialize(writer)
+    }
 }
 
-fn stored_kernel((name, symbol, signature): &(String, String, Signature)) -> Option<StoredKernel> {
-    let Signature { parameters, indexing, hidden } = signature;
-    let parameters = parameters.iter().map(|Parameter { name, kind, element, fixed_bytes }| {
-        let kind = KINDS.iter().position(|known| known == kind)?;
-        Some((
-            name.clone(),
-            kind,
-            element.name().to_owned(),
-            element.size(),
-            element.alignment(),
-            *fixed_bytes,
-        ))
-    });
-    let indexing = INDEXINGS.iter().position(|known| known == indexing)?;
-    let hidden = HIDDEN.iter().position(|known| known == hidden)?;
-    Some((name.clone(), symbol.clone(), indexing, hidden, parameters.collect::<Option<_>>()?))
+impl BorshDeserialize for CachedKernel {
+    fn deserialize_reader<R: Read>(reader: &mut R) -> io::Result<Self> {
+        Ok(StoredKernel::deserialize_reader(reader)?.restore().ok_or(ErrorKind::InvalidData)?)
+    }
+}
+
+impl StoredKernel {
+    fn of(CachedKernel { name, symbol, signature }: &CachedKernel) -> Option<Self> {
+        let Signature { parameters, indexing, hidden } = signature;
+        Some(Self {
+            name: name.clone(),
+            symbol: symbol.clone(),
+            indexing: INDEXINGS.iter().position(|known| known == indexing)?,
+            hidden: HIDDEN.iter().position(|known| known == hidden)?,
+            parameters: parameters.iter().map(StoredParameter::of).collect::<Option<_>>()?,
+        })
+    }
+
+    fn restore(self) -> Option<CachedKernel> {
+        let parameters = self.parameters.into_iter().map(StoredParameter::restore);
+        let signature = Signature {
+            parameters: parameters.collect::<Option<_>>()?,
+            indexing: *INDEXINGS.get(self.indexing)?,
+            hidden: *HIDDEN.get(self.hidden)?,
+        };
+        Some(CachedKernel { name: self.name, symbol: self.symbol, signature })
+    }
+}
+
+impl StoredParameter {
+    fn of(Parameter { name, kind, element, fixed_bytes }: &Parameter) -> Option<Self> {
+        Some(Self {
+            name: name.clone(),
+            kind: KINDS.iter().position(|known| known == kind)?,
+            type_name: element.name().to_owned(),
+            size: element.size(),
+            alignment: element.alignment(),
+            fixed_bytes: *fixed_bytes,
+        })
+    }
+
+    fn restore(self) -> Option<Parameter> {
+        Some(Parameter {
+            name: self.name,
+            kind: *KINDS.get(self.kind)?,
+            element: ForeignType::checked(&self.type_name, self.size, self.alignment)?,
+            fixed_bytes: self.fixed_bytes,
+        })
+    }
 }

@@ -1,6 +1,6 @@
 //! The contents of cache entries.
 
-use super::super::entry::{Contents, Program};
+use super::super::entry::{CachedKernel, Contents, Program};
 use super::arguments::assert_sane;
 use super::signature;
 use crate::fuzzing::cost::in_linear_memory;
@@ -17,7 +17,7 @@ fn generate(random: &mut Random) -> Contents {
         kernels: random.list(1..3, |random| {
             let mut signature = signature::generate(random).1;
             signature.indexing = random.pick(&[signature.indexing, Indexing::OpenCl]);
-            (random.identifier(), random.identifier(), signature)
+            CachedKernel { name: random.identifier(), symbol: random.identifier(), signature }
         }),
     });
     Contents { log: random.pick(&["", "warning: ‘x’\n"]).to_owned(), programs }
@@ -27,7 +27,7 @@ fn accepts(input: &[u8]) -> bool {
     let Some(contents) = in_linear_memory(input, || Contents::decode(input)) else { return false };
     for Program { binaries, kernels } in &contents.programs {
         assert!(!binaries.is_empty() && !kernels.is_empty());
-        kernels.iter().for_each(|(.., signature)| assert_sane(signature));
+        kernels.iter().for_each(|kernel| assert_sane(&kernel.signature));
     }
     let rewritten = contents.encode().unwrap();
     assert_eq!(rewritten.len(), input.len());
