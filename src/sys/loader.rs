@@ -5,7 +5,7 @@ use super::{exit, ffi, signals};
 use crate::Result;
 use crate::error::error;
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
-use oneapi_rs_build::toolchain::Search;
+use oneapi_rs_toolchain::search::Search;
 use std::ffi::{OsStr, c_void};
 use std::fs::File;
 use std::io::{self, Write};

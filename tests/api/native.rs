@@ -4,7 +4,7 @@ use crate::support::*;
 use oneapi_rs::Result;
 use oneapi_rs::interop::native::{opencl_handles, sycl_queue, usm_pointer};
 use oneapi_rs::prelude::*;
-use oneapi_rs_build::toolchain::Search;
+use oneapi_rs_toolchain::search::Search;
 use std::ffi::c_void;
 use std::process::Command;
 use std::sync::LazyLock;

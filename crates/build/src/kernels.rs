@@ -1,10 +1,10 @@
 //! Compiling a crate's kernels from its build script.
 
 use crate::cuda::Cuda;
-use crate::reflect::{self, Compiled};
-use crate::release;
-use crate::syclbin::{self, Architecture, Syclbin};
-use crate::toolchain::{Search, Toolchain};
+use oneapi_rs_toolchain::reflect::{self, Compiled};
+use oneapi_rs_toolchain::release;
+use oneapi_rs_toolchain::search::{Search, Toolchain};
+use oneapi_rs_toolchain::syclbin::{self, Architecture, Syclbin};
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};

@@ -7,14 +7,9 @@ mod kernels;
 
 pub use kernels::{Error, Kernels};
 
-// Shared with `oneapi-rs`, which pins this crate's exact version. Not a stable interface.
+// For the build scripts of `oneapi-rs` and its companions, which pin this crate's exact version and
+// so need no other. Not a stable interface.
 #[doc(hidden)]
-pub mod reflect;
-#[doc(hidden)]
-pub mod release;
-#[doc(hidden)]
-pub mod scan;
-#[doc(hidden)]
-pub mod syclbin;
+pub use oneapi_rs_toolchain::{reflect, release, scan, syclbin};
 #[doc(hidden)]
 pub mod toolchain;

@@ -4,7 +4,7 @@ use crate::sys::Api;
 use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LAZY, RTLD_LOCAL, RTLD_NOW};
 use oneapi_rs::__private::{load_shim, runtime_unavailable};
 use oneapi_rs::Result;
-use oneapi_rs_build::toolchain::mkl;
+use oneapi_rs_toolchain::search::mkl;
 use std::error::Error;
 use std::ffi::c_int;
 use std::path::Path;

@@ -1,4 +1,5 @@
-//! Signatures from the descriptions that `reflect.hpp`, in `oneapi-rs-build`, has SYCL's compiler write.
+//! Signatures from the descriptions that `reflect.hpp`, in `oneapi-rs-toolchain`, has SYCL's
+//! compiler write.
 
 use crate::Result;
 use crate::error::error;

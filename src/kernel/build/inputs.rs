@@ -3,7 +3,7 @@
 use crate::info::{device, platform};
 use crate::kernel::source::{Code, SourceBundle};
 use crate::sys;
-use oneapi_rs_build::{reflect, scan};
+use oneapi_rs_toolchain::{reflect, scan};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::hash::Hash;

@@ -17,7 +17,7 @@ use crate::error::error;
 use crate::info::Backend;
 use crate::{Result, sys};
 use inputs::Inputs;
-use oneapi_rs_build::{reflect, scan};
+use oneapi_rs_toolchain::{reflect, scan};
 
 /// The compilers recurse on expressions, and overflow an ordinary thread's stack.
 const COMPILER_STACK: usize = 256 << 20;

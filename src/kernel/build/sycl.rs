@@ -6,7 +6,7 @@ use crate::error::error;
 use crate::kernel::{Kernel, SourceBundle};
 use crate::sync::lock;
 use crate::{Error, Result, sys};
-use oneapi_rs_build::{reflect, scan};
+use oneapi_rs_toolchain::{reflect, scan};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 

@@ -7,8 +7,8 @@ use crate::error::error;
 use crate::info::device::BackendVersion;
 use crate::kernel::{Kernel, SourceBundle};
 use crate::{Error, Result, sys};
-use oneapi_rs_build::syclbin::Syclbin;
-use oneapi_rs_build::{reflect, release};
+use oneapi_rs_toolchain::syclbin::Syclbin;
+use oneapi_rs_toolchain::{reflect, release};
 
 /// The SYCLBIN in `archive` that this runtime can load and that suits `devices` best.
 pub(in crate::kernel) fn choose<'a>(archive: &'a [u8], devices: &[Device]) -> Result<&'a [u8]> {
@@ -87,7 +87,7 @@ pub(super) fn build(source: &SourceBundle, syclbin: &[u8], spirv: &[u8]) -> Resu
 #[cfg(test)]
 mod tests {
     use super::*;
-    use oneapi_rs_build::syclbin::Architecture;
+    use oneapi_rs_toolchain::syclbin::Architecture;
 
     /// Chooses among SYCLBINs of 2025.3.2, each of which holds the name of its architecture.
     fn chosen(built: &[&str], gpus: &[(u32, u32)], release: &str) -> Result<String> {

@@ -2,7 +2,7 @@
 
 use crate::fuzzing::cost::in_linear_memory;
 use crate::fuzzing::{Random, Target};
-use oneapi_rs_build::syclbin::{Architecture, Syclbin};
+use oneapi_rs_toolchain::syclbin::{Architecture, Syclbin};
 
 /// The archive of kernels for NVIDIA GPUs.
 pub const ARCHIVE: Target = Target { generate: |random| archive(&generate(random)), accepts };

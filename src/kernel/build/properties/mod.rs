@@ -1,4 +1,4 @@
-//! What holds for any input to the parsers that a build uses, those of `oneapi-rs-build` included.
+//! What holds for any input to the parsers that a build uses, those of `oneapi-rs-toolchain` included.
 
 mod archive;
 mod arguments;

@@ -2,7 +2,7 @@
 
 use crate::fuzzing::cost::in_linear_memory;
 use crate::fuzzing::{Random, Target};
-use oneapi_rs_build::scan::{self, Function};
+use oneapi_rs_toolchain::scan::{self, Function};
 
 /// The scan of C++ and OpenCL C.
 pub const SOURCE: Target = Target { generate: |random| generate(random).0.into(), accepts };

@@ -3,7 +3,7 @@
 use super::signature;
 use crate::fuzzing::cost::in_linear_memory;
 use crate::fuzzing::{Random, Target};
-use oneapi_rs_build::reflect;
+use oneapi_rs_toolchain::reflect;
 use std::collections::BTreeMap;
 
 /// The symbols in SPIR-V, PTX and SYCLBIN.

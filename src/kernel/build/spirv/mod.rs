@@ -8,7 +8,7 @@ use super::{Built, described};
 use crate::error::error;
 use crate::kernel::{Kernel, SourceBundle};
 use crate::{Error, Result, sys};
-use oneapi_rs_build::reflect;
+use oneapi_rs_toolchain::reflect;
 use std::collections::HashMap;
 
 pub(super) fn build(source: &SourceBundle, bytes: &[u8]) -> Result<Built> {

@@ -125,7 +125,7 @@ fn symbols(images: &[Vec<u8>]) -> BTreeSet<&str> {
 }
 
 /// The free-function kernels that are not `extern "C"`: by name, or else by symbol.
-pub(crate) fn mangled_kernels(images: &[Vec<u8>]) -> Vec<String> {
+pub fn mangled_kernels(images: &[Vec<u8>]) -> Vec<String> {
     let symbols = symbols(images).into_iter();
     let mangled =
         symbols.filter(|symbol| !symbol.starts_with(KERNEL_PREFIX) && !is_description(symbol));

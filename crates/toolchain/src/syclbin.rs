@@ -86,7 +86,7 @@ pub(crate) fn is_syclbin(image: &[u8]) -> bool {
 
 /// The names in the lists called `list`. The code is compressed, but its metadata is plain text: a
 /// line `[list]`, and then lines `name=value`.
-pub(crate) fn listed<'a>(image: &'a [u8], list: &str) -> Vec<&'a str> {
+pub fn listed<'a>(image: &'a [u8], list: &str) -> Vec<&'a str> {
     let heading = format!("[{list}]");
     let (mut names, mut inside) = (Vec::new(), false);
     for line in image.split(|byte| *byte == b'\n') {
