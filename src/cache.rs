@@ -1,8 +1,5 @@
 //! The folder of built kernels. It stores bytes under keys, and knows nothing of their meaning.
 
-#[cfg(any(test, fuzzing))]
-pub(crate) mod properties;
-
 use crate::error::error;
 use crate::sync::lock;
 use crate::{Result, sys};
@@ -140,11 +137,11 @@ impl KernelCache {
         _ = shrink(folder, self.limit);
     }
 
-    fn admits(&self, file_bytes: u64) -> bool {
+    pub(crate) fn admits(&self, file_bytes: u64) -> bool {
         file_bytes <= self.limit.min(MAX_FILE_BYTES)
     }
 
-    fn path(&self, key: u128) -> Option<PathBuf> {
+    pub(crate) fn path(&self, key: u128) -> Option<PathBuf> {
         Some(self.folder.as_ref()?.join(format!("{key:032x}{SUFFIX}")))
     }
 
@@ -188,13 +185,13 @@ fn is_private(metadata: &fs::Metadata) -> bool {
 }
 
 /// The contents of a file, if the checksum that ends it is right.
-fn unseal(key: u128, mut file: Vec<u8>) -> Option<Vec<u8>> {
+pub fn unseal(key: u128, mut file: Vec<u8>) -> Option<Vec<u8>> {
     let stored = file.split_off(file.len().checked_sub(16)?);
     (stored == checksum(key, &file)).then_some(file)
 }
 
 /// Covers the key too, so that a renamed entry is not taken for another.
-fn checksum(key: u128, bytes: &[u8]) -> [u8; 16] {
+pub fn checksum(key: u128, bytes: &[u8]) -> [u8; 16] {
     let mut hasher = Xxh3::new();
     hasher.update(&key.to_le_bytes());
     hasher.update(bytes);

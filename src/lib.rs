@@ -14,6 +14,8 @@
 //! # Ok::<(), Error>(())
 //! ```
 
+#[doc(hidden)]
+pub mod __parsers;
 pub mod buffer;
 mod cache;
 pub mod compute;
@@ -21,9 +23,6 @@ pub mod context;
 pub mod device;
 mod error;
 pub mod event;
-#[cfg(any(test, fuzzing))]
-#[doc(hidden)]
-pub mod fuzzing;
 pub mod graph;
 pub mod group;
 pub mod image;

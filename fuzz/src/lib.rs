@@ -1,18 +1,21 @@
 //! Connects the parsers' properties, which `cargo test` checks too, to libFuzzer.
 
-use oneapi_rs::fuzzing::Target;
+#[path = "../../tests/parsers/targets/mod.rs"]
+pub mod targets;
+
 use std::fs;
 use std::path::Path;
+use targets::Target;
 
-/// Defines the fuzzer for one of the targets in `oneapi_rs::fuzzing`.
+/// Defines the fuzzer for one of the targets in [`targets`].
 #[macro_export]
 macro_rules! target {
     ($target:ident) => {
-        use oneapi_rs::fuzzing::$target;
+        use $crate::targets::$target;
 
         libfuzzer_sys::fuzz_target!(
             init: $crate::seed(env!("CARGO_BIN_NAME"), &$target),
-            |input: &[u8]| $target.check(input)
+            |input: &[u8]| { ($target.accepts)(input); }
         );
     };
 }

@@ -1,8 +1,5 @@
 //! Filter strings: `backend:type:index`.
 
-#[cfg(any(test, fuzzing))]
-pub(crate) mod properties;
-
 use super::{Device, nvidia};
 use crate::error::error;
 use crate::info::{Backend, DeviceType};
@@ -17,11 +14,13 @@ const BACKENDS: [Backend; 5] =
 const TYPES: [DeviceType; 4] =
     [DeviceType::Gpu, DeviceType::Cpu, DeviceType::Accelerator, DeviceType::Custom];
 
+/// One `backend:type:index`. A part that is `None` admits any device.
 #[derive(Debug, Default, PartialEq)]
-struct Filter {
-    backend: Option<Backend>,
-    kind: Option<DeviceType>,
-    index: Option<usize>,
+#[allow(missing_docs, reason = "the fields are those parts")]
+pub struct Filter {
+    pub backend: Option<Backend>,
+    pub kind: Option<DeviceType>,
+    pub index: Option<usize>,
 }
 
 impl Filter {
@@ -75,7 +74,8 @@ impl Filter {
     }
 }
 
-fn parse_fallbacks(text: &str) -> Result<Vec<Filter>> {
+/// The filters between the commas of `text`, in order of preference.
+pub fn parse_fallbacks(text: &str) -> Result<Vec<Filter>> {
     if text.len() > MAX_BYTES {
         return Err(error!(
             InvalidSelector,

@@ -1,11 +1,9 @@
 //! Devices: choosing, querying and splitting them.
 
-mod filter;
+pub(crate) mod filter;
 mod nvidia;
 mod partition;
 
-#[cfg(any(test, fuzzing))]
-pub(crate) use filter::properties;
 pub use partition::Partition;
 
 use crate::context::Context;

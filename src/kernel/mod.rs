@@ -1,17 +1,15 @@
 //! Kernels: building them from SYCL C++, OpenCL C or SPIR-V, and their arguments.
 
 pub(crate) mod arguments;
-mod build;
+pub(crate) mod build;
 mod bundle;
-mod signature;
+pub(crate) mod signature;
 mod source;
 
 pub use crate::cache::KernelCache;
 #[doc(hidden)]
 pub use arguments::__Appended;
 pub use arguments::{KernelArgument, KernelArgumentList, Local, Named, Null};
-#[cfg(any(test, fuzzing))]
-pub(crate) use build::properties;
 pub use bundle::KernelBundle;
 pub use oneapi_rs_macros::KernelArgumentList;
 pub(crate) use signature::Indexing;

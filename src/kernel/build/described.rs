@@ -22,7 +22,7 @@ const EXPERIMENTAL: &str = "sycl::ext::oneapi::experimental::";
 const WORK_GROUP_MEMORY: &str = "sycl::ext::oneapi::experimental::work_group_memory<";
 
 /// The signature of the kernel that `lines` describe. `compiled` is what its SPIR-V shows.
-pub(super) fn signature(
+pub fn signature(
     kernel: &str,
     lines: &[String],
     compiled: Option<&Signature>,

@@ -49,15 +49,18 @@ macro_rules! stored {
 
 stored! {
     /// What an entry holds.
-    pub(super) struct Contents {
+    pub struct Contents {
+        /// What the compiler printed.
         log: String,
         /// One source can become several programs.
         programs: Vec<Program>,
     }
 
-    pub(super) struct Program {
+    /// One of the driver's programs.
+    pub struct Program {
         /// One for each device.
         binaries: Vec<Vec<u8>>,
+        /// Those that are in the binaries.
         kernels: Vec<CachedKernel>,
     }
 
@@ -82,12 +85,15 @@ stored! {
     }
 }
 
-/// A kernel of a program. It is written as a [`StoredKernel`], whose numbers are checked on reading.
+/// A kernel of a program. It is written as a `StoredKernel`, whose numbers are checked on reading.
 #[derive(Debug, PartialEq)]
-pub(super) struct CachedKernel {
-    pub(super) name: String,
-    pub(super) symbol: String,
-    pub(super) signature: Signature,
+pub struct CachedKernel {
+    /// Its name in the source.
+    pub name: String,
+    /// Its name in the binaries.
+    pub symbol: String,
+    /// What it takes.
+    pub signature: Signature,
 }
 
 /// The cached kernels, or `None` if anything is amiss.
@@ -136,12 +142,13 @@ impl Contents {
         Some(Self { log: built.log.clone(), programs })
     }
 
-    pub(super) fn encode(&self) -> Option<Vec<u8>> {
+    /// The bytes to store, or `None` if a signature holds what an entry cannot.
+    pub fn encode(&self) -> Option<Vec<u8>> {
         borsh::to_vec(self).ok()
     }
 
     /// Checks the whole entry, so that no driver sees a part of a bad one.
-    pub(super) fn decode(bytes: &[u8]) -> Option<Self> {
+    pub fn decode(bytes: &[u8]) -> Option<Self> {
         let is_whole =
             |program: &Program| !program.binaries.is_empty() && !program.kernels.is_empty();
         borsh::from_slice(bytes)

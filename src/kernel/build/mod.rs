@@ -1,13 +1,11 @@
 //! From a `SourceBundle` to kernels, through the cache or a compiler.
 
-mod described;
-mod entry;
+pub(crate) mod described;
+pub(crate) mod entry;
 mod inputs;
 mod log;
 mod opencl;
-#[cfg(any(test, fuzzing))]
-pub(crate) mod properties;
-pub(super) mod spirv;
+pub(crate) mod spirv;
 mod sycl;
 pub(super) mod syclbin;
 

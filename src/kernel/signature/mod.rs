@@ -3,7 +3,8 @@
 mod check;
 mod types;
 
-pub(crate) use types::{ForeignType, RustType};
+pub use types::ForeignType;
+pub(crate) use types::RustType;
 
 use crate::sys::ImageBackend;
 use std::fmt;
@@ -23,7 +24,7 @@ pub struct Signature {
 /// Why the compiler gave a kernel parameters that its source does not show. Nothing can be passed
 /// for those, so the kernel cannot be launched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Hidden {
+pub enum Hidden {
     /// It calls `get_work_group_scratch_memory`.
     ScratchMemory,
     /// Any other reason, such as a struct that holds a `work_group_memory`.
@@ -32,7 +33,7 @@ pub(crate) enum Hidden {
 
 /// How a kernel sees its range.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Indexing {
+pub enum Indexing {
     /// The last dimension is the fastest. Holds their number if it is known; 0 is a single task.
     Sycl(Option<usize>),
     /// The first dimension is the fastest, and there may be an offset.

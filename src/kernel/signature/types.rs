@@ -78,7 +78,7 @@ impl Scalar {
 
 /// A type in a kernel's language.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct ForeignType {
+pub struct ForeignType {
     name: String,
     /// 0 if it is not known, as for `void`.
     size: usize,
@@ -89,7 +89,7 @@ pub(crate) struct ForeignType {
 
 impl ForeignType {
     /// The layout may be given as 0 and 1 for a number or a vector, whose name tells it.
-    pub(crate) fn new(name: &str, size: usize, alignment: usize) -> Self {
+    pub fn new(name: &str, size: usize, alignment: usize) -> Self {
         let vector = || {
             if let Some(part) = name.strip_prefix("std::complex<") {
                 return Some((Scalar::from_foreign(part.strip_suffix('>')?)?, 2));

@@ -2,7 +2,7 @@
 
 mod module;
 
-pub(crate) use module::Module;
+pub use module::Module;
 
 use super::{Built, described};
 use crate::error::error;

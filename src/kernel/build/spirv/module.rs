@@ -55,14 +55,17 @@ const PACKED: &[u32] = &[10];
 const CONSTANT: &[u32] = &[22];
 const NO_WRITE: &[u32] = &[38, 6];
 
-pub(crate) struct Module {
+/// What a module declares.
+#[derive(Debug)]
+pub struct Module {
     kernels: BTreeMap<String, Signature>,
     has_global_variables: bool,
     has_faulty_saturation: bool,
 }
 
 impl Module {
-    pub(crate) fn parse(bytes: &[u8]) -> Result<Self> {
+    /// Reads `bytes`, and refuses a module whose structure is broken.
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
         let refuse = |problem: &str| {
             error!(
                 InvalidArgument,
@@ -85,11 +88,12 @@ impl Module {
     }
 
     /// Each kernel's symbol and signature.
-    pub(crate) fn kernels(&self) -> impl Iterator<Item = (&str, &Signature)> {
+    pub fn kernels(&self) -> impl Iterator<Item = (&str, &Signature)> {
         self.kernels.iter().map(|(symbol, signature)| (symbol.as_str(), signature))
     }
 
-    pub(crate) fn signature(&self, symbol: &str) -> Option<&Signature> {
+    /// The signature of the kernel `symbol`, if there is one.
+    pub fn signature(&self, symbol: &str) -> Option<&Signature> {
         self.kernels.get(symbol)
     }
 

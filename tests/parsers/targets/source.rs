@@ -1,11 +1,11 @@
 //! Scanning source text for functions and included files.
 
-use crate::fuzzing::cost::in_linear_memory;
-use crate::fuzzing::{Random, Target};
+use super::cost::in_linear_memory;
+use super::{Choices, Target};
 use oneapi_rs_toolchain::scan::{self, Function};
 
 /// The scan of C++ and OpenCL C.
-pub const SOURCE: Target = Target { generate: |random| generate(random).0.into(), accepts };
+pub const SOURCE: Target = Target { generate: |choices| generate(choices).0.into(), accepts };
 
 /// None of these defines a `void` function or includes a file.
 const DECOYS: [&str; 6] = [
@@ -18,20 +18,20 @@ const DECOYS: [&str; 6] = [
 ];
 
 /// A text, the functions that it defines and the files that it includes.
-fn generate(random: &mut Random) -> (String, Vec<Function>, Vec<String>) {
+fn generate(choices: &mut Choices<'_>) -> (String, Vec<Function>, Vec<String>) {
     let (mut text, mut functions, mut includes) = (String::new(), Vec::new(), Vec::new());
-    for _ in 0..random.within(1..5) {
+    for _ in 0..choices.within(1..5) {
         let (open, inside, close) =
-            random.pick(&[('<', "/", '>'), ('<', "\"", '>'), ('"', " ", '"'), ('"', ">", '"')]);
+            choices.pick(&[('<', "/", '>'), ('<', "\"", '>'), ('"', " ", '"'), ('"', ">", '"')]);
         let directive =
-            random.pick(&["#include ", "# /**/ inc\\\nlude", "#inc\\ \nlude ", "%:import"]);
-        let file = format!("{}{inside}x.h", random.identifier());
-        text += &format!("{directive}{open}{file}{close}\n{}\n", random.pick(&DECOYS));
+            choices.pick(&["#include ", "# /**/ inc\\\nlude", "#inc\\ \nlude ", "%:import"]);
+        let file = format!("{}{inside}x.h", choices.identifier());
+        text += &format!("{directive}{open}{file}{close}\n{}\n", choices.pick(&DECOYS));
         includes.push(file);
 
-        let (name, parameters) = (random.identifier(), random.list(0..4, Random::identifier));
+        let (name, parameters) = (choices.identifier(), choices.list(0..4, Choices::identifier));
         let declare = |name| {
-            let (before, after) = random.pick(&[
+            let (before, after) = choices.pick(&[
                 ("int", ""),
                 ("const vec<T, 4> *", ""),
                 ("ns::T", "[2]"),
@@ -40,8 +40,8 @@ fn generate(random: &mut Random) -> (String, Vec<Function>, Vec<String>) {
             format!("{before} {name}{after}")
         };
         let list =
-            Vec::from_iter(parameters.iter().map(declare)).join(random.pick(&[",", ",\r\n"]));
-        let (before, after, global) = random.pick(&[
+            Vec::from_iter(parameters.iter().map(declare)).join(choices.pick(&[",", ",\r\n"]));
+        let (before, after, global) = choices.pick(&[
             ("", "", true),
             ("extern \"C\" {", "}", true),
             ("namespace n { extern \"C\" {", "} }", false),
@@ -73,13 +73,13 @@ fn accepts(input: &[u8]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fuzzing::cost::assert_linear_time;
-    use crate::fuzzing::for_each_seed;
+    use crate::cases::for_each_case;
+    use crate::targets::cost::assert_linear_time;
 
     #[test]
     fn a_scan_finds_what_the_text_defines_and_includes() {
-        for_each_seed(|random| {
-            let (text, functions, includes) = generate(random);
+        for_each_case(|choices| {
+            let (text, functions, includes) = generate(choices);
             assert_eq!(scan::functions(&text), functions, "{text}");
             assert_eq!(scan::includes(&text), Some(includes), "{text}");
         });

@@ -1,13 +1,13 @@
 //! The names and descriptions of kernels, in the symbols of device images.
 
+use super::cost::in_linear_memory;
 use super::signature;
-use crate::fuzzing::cost::in_linear_memory;
-use crate::fuzzing::{Random, Target};
+use super::{Choices, Target};
 use oneapi_rs_toolchain::reflect;
 use std::collections::BTreeMap;
 
 /// The symbols in SPIR-V, PTX and SYCLBIN.
-pub const SYMBOLS: Target = Target { generate: |random| generate(random).0, accepts };
+pub const SYMBOLS: Target = Target { generate: |choices| generate(choices).0, accepts };
 
 type ByName<T> = BTreeMap<String, T>;
 
@@ -23,18 +23,18 @@ fn carrier(text: &str) -> String {
 }
 
 /// An image, and the symbol and the description of each kernel by its name.
-fn generate(random: &mut Random) -> (Vec<u8>, ByName<String>, ByName<Vec<String>>) {
-    let (start, before, after) = random.pick(&[
+fn generate(choices: &mut Choices<'_>) -> (Vec<u8>, ByName<String>, ByName<Vec<String>>) {
+    let (start, before, after) = choices.pick(&[
         (&b"\x03\x02\x23\x07"[..], "\0", "\0"),
         (b".version 8.0\n", ".entry ", "(\n.param __sycl_kernel_x_param_0)\n"),
         (b"\x10\xff\x10\xad[SYCL/kernel names]\n", "", "=1|1\n"),
     ]);
     let (mut image, mut symbols, mut descriptions) =
         (start.to_vec(), BTreeMap::new(), BTreeMap::new());
-    for _ in 0..random.within(1..4) {
-        let (outer, inner) = (random.identifier(), random.identifier());
+    for _ in 0..choices.within(1..4) {
+        let (outer, inner) = (choices.identifier(), choices.identifier());
         let first = format!("__sycl_kernel_{outer}");
-        let (name, symbol) = match random.within(0..3) {
+        let (name, symbol) = match choices.within(0..3) {
             0 => (outer, first),
             1 => (outer, format!("_Z{}{first}Pf", first.len())),
             _ => (
@@ -42,7 +42,7 @@ fn generate(random: &mut Random) -> (Vec<u8>, ByName<String>, ByName<Vec<String>
                 format!("_ZN{}{first}{}{inner}EPf", first.len(), inner.len()),
             ),
         };
-        let description = signature::generate(random).0;
+        let description = signature::generate(choices).0;
         for symbol in [&symbol, &carrier(&format!("{name}\n{description}"))] {
             image.extend([before, symbol, after].concat().bytes());
         }
@@ -68,13 +68,13 @@ fn accepts(input: &[u8]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fuzzing::cost::{assert_linear_time, peak_memory};
-    use crate::fuzzing::for_each_seed;
+    use crate::cases::for_each_case;
+    use crate::targets::cost::{assert_linear_time, peak_memory};
 
     #[test]
     fn an_image_gives_its_kernels_and_their_descriptions() {
-        for_each_seed(|random| {
-            let (image, symbols, descriptions) = generate(random);
+        for_each_case(|choices| {
+            let (image, symbols, descriptions) = generate(choices);
             let images = [image];
             assert_eq!(reflect::kernels(&images), symbols);
             assert_eq!(reflect::descriptions(&images), descriptions);

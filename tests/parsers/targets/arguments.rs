@@ -1,22 +1,24 @@
 //! Checks arguments against a signature, wherever it was read from.
 
-use crate::Error;
-use crate::kernel::arguments::{Argument, Arguments};
-use crate::kernel::{KernelArgument, Local, Null, Parameter, ParameterKind, Signature};
+use oneapi_rs::__parsers::{alignment, arrange, check_one, fixed_bytes};
+use oneapi_rs::__private::{Argument, Arguments};
+use oneapi_rs::Error;
+use oneapi_rs::kernel::{KernelArgument, Local, Null, Parameter, ParameterKind, Signature};
 
 const LOCAL_ROOM: usize = 1024;
 
 /// Panics if `signature` is absurd, or lets through an argument that cannot be right.
 pub(super) fn assert_sane(signature: &Signature) {
     assert!(signature.dimensions().is_none_or(|count| count <= 3));
-    for Parameter { element, .. } in signature.parameters() {
-        assert!(element.alignment().is_power_of_two() && isize::try_from(element.size()).is_ok());
+    for parameter in signature.parameters() {
+        assert!(alignment(parameter).is_power_of_two());
+        assert!(isize::try_from(parameter.size().unwrap_or(0)).is_ok());
     }
     for (index, parameter) in signature.parameters().iter().enumerate().take(8) {
         let accepts = |argument: Argument<'_>| {
-            let result = signature.check_one("k", index, &argument.content, &mut { LOCAL_ROOM });
+            let result = check_one(signature, "k", index, &argument, LOCAL_ROOM);
             let place = format!("kernel `k`, parameter {index}");
-            let is_clear = |error: &Error| matches!(error, Error::InvalidArgument { message } if message.starts_with(&place));
+            let is_clear = |error: &Error| matches!(error, Error::InvalidArgument { message, .. } if message.starts_with(&place));
             result.inspect_err(|error| assert!(is_clear(error), "{error}")).is_ok()
         };
         let kind = parameter.kind();
@@ -32,7 +34,7 @@ pub(super) fn assert_sane(signature: &Signature) {
             assert!(!accepts(value) || kind == ParameterKind::Value && fits, "{parameter:?}");
         }
         for len in [0, 4, LOCAL_ROOM, usize::MAX] {
-            let fits = len == 4 && parameter.fixed_bytes <= 16;
+            let fits = len == 4 && fixed_bytes(parameter) <= 16;
             let accepted = accepts(Local::<f32>::new(len).__describe());
             assert!(!accepted || kind == ParameterKind::Local && fits, "{parameter:?}");
         }
@@ -47,8 +49,8 @@ pub(super) fn assert_sane(signature: &Signature) {
         if let Some(name) = signature.parameters().last().and_then(Parameter::name)
             && let Some(first) = arguments.first_mut()
         {
-            first.name = Some(name);
+            *first = first.clone().named(name);
         }
-        assert_eq!(signature.arrange("k", &mut arguments).is_ok(), given == count);
+        assert_eq!(arrange(signature, "k", &mut arguments).is_ok(), given == count);
     }
 }

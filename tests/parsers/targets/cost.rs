@@ -41,13 +41,13 @@ unsafe impl GlobalAlloc for Counting {
 }
 
 /// The result of `work`, and the most bytes that it held at once.
-pub(crate) fn peak_memory<T>(work: impl FnOnce() -> T) -> (T, usize) {
+pub fn peak_memory<T>(work: impl FnOnce() -> T) -> (T, usize) {
     HELD.set((0, 0));
     (work(), HELD.get().1 as usize)
 }
 
 /// The result of `parse`, which must need no more memory than a multiple of `input`.
-pub(crate) fn in_linear_memory<T>(input: &[u8], parse: impl FnOnce() -> T) -> T {
+pub fn in_linear_memory<T>(input: &[u8], parse: impl FnOnce() -> T) -> T {
     let (result, peak) = peak_memory(parse);
     assert!(peak <= (2 << 20) + 128 * input.len(), "{} bytes took {peak} to parse", input.len());
     result
@@ -57,7 +57,7 @@ pub(crate) fn in_linear_memory<T>(input: &[u8], parse: impl FnOnce() -> T) -> T 
 /// Quadratic time would make it 256.
 #[cfg(test)]
 #[track_caller]
-pub(crate) fn assert_linear_time<T>(input: impl Fn(usize) -> T, parse: impl Fn(&T)) {
+pub fn assert_linear_time<T>(input: impl Fn(usize) -> T, parse: impl Fn(&T)) {
     let now = || {
         let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
         // SAFETY: the pointer is to a live `timespec`.

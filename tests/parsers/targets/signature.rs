@@ -1,14 +1,14 @@
 //! The descriptions of kernels, and the names of types in them.
 
-use super::super::described;
 use super::arguments::assert_sane;
-use crate::Result;
-use crate::fuzzing::cost::in_linear_memory;
-use crate::fuzzing::{Random, Target};
-use crate::kernel::signature::{ForeignType, Indexing, Parameter, ParameterKind, Signature};
+use super::cost::in_linear_memory;
+use super::{Choices, Target};
+use oneapi_rs::__parsers::{ForeignType, Indexing, described_signature, parameter, signature};
+use oneapi_rs::Result;
+use oneapi_rs::kernel::{Parameter, ParameterKind, Signature};
 
 /// Descriptions of kernels, and checking arguments against them.
-pub const SIGNATURE: Target = Target { generate: |random| generate(random).0.into(), accepts };
+pub const SIGNATURE: Target = Target { generate: |choices| generate(choices).0.into(), accepts };
 
 /// Each with its size and alignment.
 const TYPES: [(&str, usize, usize); 9] = [
@@ -31,56 +31,58 @@ fn describe(passing: &str, held_bytes: usize, types: [(&str, usize, usize); 2]) 
     format!("{passing}\n{held_bytes}\n{}", types.concat())
 }
 
-fn generate_parameter(random: &mut Random) -> (String, Parameter) {
+fn generate_parameter(choices: &mut Choices<'_>) -> (String, Parameter) {
     use ParameterKind::*;
-    let (name, held) = (random.identifier(), random.pick(&TYPES));
+    let (name, held) = (choices.identifier(), choices.pick(&TYPES));
     let foreign = |(name, size, alignment): (&str, _, _)| {
         ForeignType::new(&name.replace("_V1::", ""), size, alignment)
     };
-    let plain = |kind| Parameter::new(&name, kind, foreign(held));
+    let plain = |kind| parameter(&name, kind, foreign(held), 0);
+    let opaque = |kind, ty: &str| parameter(&name, kind, foreign((ty, 0, 1)), 0);
     let class = |whole: &str, held_bytes| describe("value", held_bytes, [(whole, 8, 8), held]);
-    match random.within(0..7) {
+    match choices.within(0..7) {
         0 => (describe("value", held.1, [held; 2]), plain(Value)),
         1 => (describe("const", held.1, [("const T *", 8, 8), held]), plain(ConstPointer)),
         2 => (describe("mutable", held.1, [("T *", 8, 8), held]), plain(Pointer)),
         3 => {
-            let fixed_bytes = held.1 * random.within(0..3);
+            let fixed_bytes = held.1 * choices.within(0..3);
             let whole = "sycl::_V1::ext::oneapi::experimental::work_group_memory<T>";
-            (class(whole, fixed_bytes), Parameter { fixed_bytes, ..plain(Local) })
+            (class(whole, fixed_bytes), parameter(&name, Local, foreign(held), fixed_bytes))
         }
         4 => {
-            let (dimensions, mode) = (random.within(1..4), random.pick(&["read", "read_write"]));
+            let (dimensions, mode) = (choices.within(1..4), choices.pick(&["read", "read_write"]));
             let whole = format!(
                 "sycl::accessor<T, {dimensions}, sycl::access::mode::{mode}, sycl::access::target::image>"
             );
-            (class(&whole, 16), Parameter::image(&name, dimensions, mode == "read"))
+            let kind = if mode == "read" { ConstImage } else { Image };
+            (class(&whole, 16), opaque(kind, &format!("image{dimensions}d_t")))
         }
-        5 => (class("sycl::_V1::sampler", 8), Parameter::sampler(&name)),
+        5 => (class("sycl::_V1::sampler", 8), opaque(Sampler, "sampler_t")),
         _ => {
             let whole = "sycl::local_accessor<T, 1>";
-            (class(whole, 4), Parameter::new(&name, Unsupported, foreign((whole, 8, 8))))
+            (class(whole, 4), parameter(&name, Unsupported, foreign((whole, 8, 8)), 0))
         }
     }
 }
 
 /// A description, and what it describes.
-pub(super) fn generate(random: &mut Random) -> (String, Signature) {
+pub(super) fn generate(choices: &mut Choices<'_>) -> (String, Signature) {
     let (texts, parameters): (String, Vec<_>) =
-        random.list(0..5, generate_parameter).into_iter().unzip();
+        choices.list(0..5, generate_parameter).into_iter().unzip();
     let names: Vec<_> = parameters.iter().filter_map(Parameter::name).collect();
-    let (marks, dimensions) = random.pick(&[(0, None), (1, Some(0)), (2, Some(1)), (4, Some(3))]);
+    let (marks, dimensions) = choices.pick(&[(0, None), (1, Some(0)), (2, Some(1)), (4, Some(3))]);
     let text = format!("{}\n{marks}\n{texts}", names.join(","));
-    (text, Signature::new(parameters, Indexing::Sycl(dimensions)))
+    (text, signature(parameters, Indexing::Sycl(dimensions), None))
 }
 
 fn read(text: &str) -> Result<Signature> {
-    described::signature("k", &Vec::from_iter(text.lines().map(str::to_owned)), None)
+    described_signature("k", &Vec::from_iter(text.lines().map(str::to_owned)), None)
 }
 
 /// A kernel that takes one value. With a size of 0 it is as an OpenCL driver tells it.
 fn taking(name: &str, size: usize) -> Signature {
-    let parameter = Parameter::new("", ParameterKind::Value, ForeignType::new(name, size, 1));
-    Signature::new(vec![parameter], Indexing::OpenCl)
+    let value = parameter("", ParameterKind::Value, ForeignType::new(name, size, 1), 0);
+    signature(vec![value], Indexing::OpenCl, None)
 }
 
 fn accepts(input: &[u8]) -> bool {
@@ -95,14 +97,15 @@ fn accepts(input: &[u8]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fuzzing::cost::assert_linear_time;
-    use crate::fuzzing::for_each_seed;
-    use crate::kernel::KernelArgument;
+    use crate::cases::for_each_case;
+    use crate::targets::cost::assert_linear_time;
+    use oneapi_rs::__parsers::check_one;
+    use oneapi_rs::kernel::KernelArgument;
 
     #[test]
     fn a_description_gives_the_signature_that_it_describes() {
-        for_each_seed(|random| {
-            let (text, signature) = generate(random);
+        for_each_case(|choices| {
+            let (text, signature) = generate(choices);
             assert_eq!(read(&text).unwrap(), signature);
         });
     }
@@ -140,15 +143,15 @@ mod tests {
         ] {
             assert_eq!(taking(name, 0).parameters()[0].size(), None, "{name}");
         }
-        assert!(taking("int32", 0).check("k", &[1_i32.__describe()], 0).is_ok());
-        assert!(taking("uint8", 1).check("k", &[1_u8.__describe()], 0).is_ok());
-        assert!(taking("uint8", 32).check("k", &[[1_f32; 8].__describe()], 0).is_err());
+        assert!(check_one(&taking("int32", 0), "k", 0, &1_i32.__describe(), 0).is_ok());
+        assert!(check_one(&taking("uint8", 1), "k", 0, &1_u8.__describe(), 0).is_ok());
+        assert!(check_one(&taking("uint8", 32), "k", 0, &[1_f32; 8].__describe(), 0).is_err());
     }
 
     #[test]
     fn a_type_of_unknown_size_takes_any_value_but_an_empty_one() {
         let accepted = [1_u8.__describe(), ().__describe()]
-            .map(|value| taking("T", 0).check("k", &[value], 0).is_ok());
+            .map(|value| check_one(&taking("T", 0), "k", 0, &value, 0).is_ok());
         assert_eq!(accepted, [true, false]);
     }
 

@@ -1,19 +1,19 @@
 //! Archives of SYCLBIN files.
 
-use crate::fuzzing::cost::in_linear_memory;
-use crate::fuzzing::{Random, Target};
+use super::cost::in_linear_memory;
+use super::{Choices, Target};
 use oneapi_rs_toolchain::syclbin::{Architecture, Syclbin};
 
 /// The archive of kernels for NVIDIA GPUs.
-pub const ARCHIVE: Target = Target { generate: |random| archive(&generate(random)), accepts };
+pub const ARCHIVE: Target = Target { generate: |choices| archive(&generate(choices)), accepts };
 
 /// The architecture, the release and the bytes.
 type Member = (String, &'static str, Vec<u8>);
 
-fn generate(random: &mut Random) -> Vec<Member> {
-    random.list(1..4, |random| {
-        let name = format!("sm_{}{}", random.within(50..130), random.pick(&["", "a", "f"]));
-        (name, random.pick(&["2025.3.2", "libsycl.so.9"]), random.bytes(0..60))
+fn generate(choices: &mut Choices<'_>) -> Vec<Member> {
+    choices.list(1..4, |choices| {
+        let name = format!("sm_{}{}", choices.within(50..130), choices.pick(&["", "a", "f"]));
+        (name, choices.pick(&["2025.3.2", "libsycl.so.9"]), choices.bytes(0..60))
     })
 }
 
@@ -40,14 +40,14 @@ fn accepts(input: &[u8]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fuzzing::for_each_seed;
+    use crate::cases::for_each_case;
 
     #[test]
     fn an_archive_cut_anywhere_gives_its_whole_members() {
-        for_each_seed(|random| {
-            let members = generate(random);
+        for_each_case(|choices| {
+            let members = generate(choices);
             let whole = archive(&members);
-            for len in [whole.len(), random.within(0..whole.len())] {
+            for len in [whole.len(), choices.within(0..whole.len())] {
                 let found: Vec<_> = Syclbin::all_in(&whole[..len])
                     .map(|found| {
                         (found.architecture.to_string(), found.release, found.bytes.to_vec())

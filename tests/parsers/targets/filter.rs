@@ -1,17 +1,20 @@
 //! What holds for any filter string.
 
-use super::{Filter, MAX_BYTES, parse_fallbacks};
-use crate::Error;
-use crate::fuzzing::cost::in_linear_memory;
-use crate::fuzzing::{Random, Target};
-use crate::info::{Backend, DeviceType};
+use super::cost::in_linear_memory;
+use super::{Choices, Target};
+use oneapi_rs::__parsers::{Filter, parse_fallbacks};
+use oneapi_rs::Error;
+use oneapi_rs::info::{Backend, DeviceType};
+
+/// The documented limit of a filter.
+const MAX_BYTES: usize = 4096;
 
 /// Device filters.
-pub const FILTER: Target = Target { generate: |random| generate(random).0.into(), accepts };
+pub const FILTER: Target = Target { generate: |choices| generate(choices).0.into(), accepts };
 
-fn generate(random: &mut Random) -> (String, Vec<Filter>) {
-    let fallbacks = random.list(1..4, |random| {
-        let backend = random.pick(&[
+fn generate(choices: &mut Choices<'_>) -> (String, Vec<Filter>) {
+    let fallbacks = choices.list(1..4, |choices| {
+        let backend = choices.pick(&[
             ("", None),
             ("*", None),
             ("opencl", Some(Backend::OpenCl)),
@@ -20,7 +23,7 @@ fn generate(random: &mut Random) -> (String, Vec<Filter>) {
             ("hip", Some(Backend::Hip)),
             ("native_cpu", Some(Backend::NativeCpu)),
         ]);
-        let kind = random.pick(&[
+        let kind = choices.pick(&[
             ("", None),
             ("*", None),
             ("GPU", Some(DeviceType::Gpu)),
@@ -28,16 +31,19 @@ fn generate(random: &mut Random) -> (String, Vec<Filter>) {
             ("accelerator", Some(DeviceType::Accelerator)),
             ("custom", Some(DeviceType::Custom)),
         ]);
-        let index = random.pick(&[None, Some(0), Some(17), Some(usize::MAX)]);
+        let index = choices.pick(&[None, Some(0), Some(17), Some(usize::MAX)]);
         let digits = index.map(|index| index.to_string()).unwrap_or_default();
         let parts = [backend.0, kind.0, &digits].into_iter().filter(|part| !part.is_empty());
         // A wildcard has no name to tell its place, so it needs the places before it.
-        let parts = if kind.0 == "*" || random.flip() {
+        let parts = if kind.0 == "*" || choices.flip() {
             vec![backend.0, kind.0, &digits]
         } else {
             parts.collect()
         };
-        (parts.join(random.pick(&[":", " : "])), Filter { backend: backend.1, kind: kind.1, index })
+        (
+            parts.join(choices.pick(&[":", " : "])),
+            Filter { backend: backend.1, kind: kind.1, index },
+        )
     });
     let (texts, filters): (Vec<_>, _) = fallbacks.into_iter().unzip();
     (texts.join(","), filters)
@@ -72,12 +78,12 @@ fn accepts(input: &[u8]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fuzzing::for_each_seed;
+    use crate::cases::for_each_case;
 
     #[test]
     fn a_filter_means_what_was_written() {
-        for_each_seed(|random| {
-            let (text, filters) = generate(random);
+        for_each_case(|choices| {
+            let (text, filters) = generate(choices);
             assert_eq!(parse_fallbacks(&text).unwrap(), filters, "{text}");
         });
     }

@@ -1,18 +1,18 @@
 //! SPIR-V modules. The numbers are the specification's, and are not shared with the reader.
 
-use super::super::spirv::Module;
 use super::arguments::assert_sane;
-use crate::Error;
-use crate::fuzzing::cost::in_linear_memory;
-use crate::fuzzing::{Random, Target};
-use crate::kernel::ParameterKind;
+use super::cost::in_linear_memory;
+use super::{Choices, Target};
+use oneapi_rs::__parsers::Module;
+use oneapi_rs::Error;
+use oneapi_rs::kernel::ParameterKind;
 use std::collections::BTreeMap;
 
 /// The structure of SPIR-V modules.
-pub const SPIRV: Target = Target { generate: |random| generate(random).0, accepts };
+pub const SPIRV: Target = Target { generate: |choices| generate(choices).0, accepts };
 
 /// The name, the kind and the size of each parameter, by kernel.
-type Kernels = BTreeMap<String, Vec<(String, ParameterKind, Option<usize>)>>;
+type ParameterLists = BTreeMap<String, Vec<(String, ParameterKind, Option<usize>)>>;
 
 struct Assembler {
     words: Vec<u32>,
@@ -59,26 +59,26 @@ impl Assembler {
     }
 
     /// The id, the size and the alignment of a number, a vector, an array or a struct.
-    fn value_type(&mut self, random: &mut Random, depth: usize) -> (u32, usize, usize) {
-        match random.within(0..if depth == 0 { 2 } else { 4 }) {
+    fn value_type(&mut self, choices: &mut Choices<'_>, depth: usize) -> (u32, usize, usize) {
+        match choices.within(0..if depth == 0 { 2 } else { 4 }) {
             choice @ (0 | 1) => {
-                let size = random.pick(&[2, 4, 8]);
-                let lane = self.declare(random.pick(&[21, 22]), &[8 * size as u32]);
-                let (lanes, room) = random.pick(&[(2, 2), (3, 4), (16, 16)]);
+                let size = choices.pick(&[2, 4, 8]);
+                let lane = self.declare(choices.pick(&[21, 22]), &[8 * size as u32]);
+                let (lanes, room) = choices.pick(&[(2, 2), (3, 4), (16, 16)]);
                 match choice {
                     0 => (lane, size, size),
                     _ => (self.declare(23, &[lane, lanes]), size * room, size * room),
                 }
             }
             2 => {
-                let (element, size, alignment) = self.value_type(random, depth - 1);
-                let (constant, len) = (self.id(), random.within(1..9));
+                let (element, size, alignment) = self.value_type(choices, depth - 1);
+                let (constant, len) = (self.id(), choices.within(1..9));
                 self.put(43, &[0, constant, len as u32]);
                 (self.declare(28, &[element, constant]), size * len, alignment)
             }
             _ => {
-                let members = random.list(1..4, |random| self.value_type(random, depth - 1));
-                let packed = random.flip();
+                let members = choices.list(1..4, |choices| self.value_type(choices, depth - 1));
+                let packed = choices.flip();
                 if packed {
                     self.put(71, &[self.last_id + 1, 10]);
                 }
@@ -95,28 +95,36 @@ impl Assembler {
     }
 
     /// The type, the kind and the size of the parameter `id`.
-    fn parameter(&mut self, random: &mut Random, id: u32) -> (u32, ParameterKind, Option<usize>) {
+    fn parameter(
+        &mut self,
+        choices: &mut Choices<'_>,
+        id: u32,
+    ) -> (u32, ParameterKind, Option<usize>) {
         use ParameterKind::*;
-        match random.within(0..6) {
+        match choices.within(0..6) {
             choice @ (0 | 1) => {
-                let (ty, size, _) = self.value_type(random, 2);
+                let (ty, size, _) = self.value_type(choices, 2);
                 (if choice == 0 { ty } else { self.declare(32, &[7, ty]) }, Value, Some(size))
             }
             2 | 3 => {
-                let (ty, size, _) = self.value_type(random, 0);
+                let (ty, size, _) = self.value_type(choices, 0);
                 let (storage, kind) =
-                    random.pick(&[(5, Pointer), (5, ConstPointer), (0, ConstPointer), (4, Local)]);
+                    choices.pick(&[(5, Pointer), (5, ConstPointer), (0, ConstPointer), (4, Local)]);
                 if (storage, kind) == (5, ConstPointer) {
                     self.put(71, &[id, 38, 6]);
                 }
                 (self.declare(32, &[storage, ty]), kind, Some(size))
             }
             4 => {
-                let (access, kind) = random.pick(&[(0, ConstImage), (1, Image), (2, Image)]);
-                (self.declare(25, &[0, random.pick(&[0, 1, 2]), 0, 0, 0, 0, 0, access]), kind, None)
+                let (access, kind) = choices.pick(&[(0, ConstImage), (1, Image), (2, Image)]);
+                (
+                    self.declare(25, &[0, choices.pick(&[0, 1, 2]), 0, 0, 0, 0, 0, access]),
+                    kind,
+                    None,
+                )
             }
             _ => {
-                let (opcode, kind) = random.pick(&[(26, Sampler), (34, Unsupported)]);
+                let (opcode, kind) = choices.pick(&[(26, Sampler), (34, Unsupported)]);
                 (self.declare(opcode, &[]), kind, None)
             }
         }
@@ -127,20 +135,20 @@ impl Assembler {
     }
 }
 
-fn generate(random: &mut Random) -> (Vec<u8>, Kernels) {
+fn generate(choices: &mut Choices<'_>) -> (Vec<u8>, ParameterLists) {
     let mut module = Assembler::new();
-    let entries = random.list(1..4, |random| (module.id(), random.identifier()));
+    let entries = choices.list(1..4, |choices| (module.id(), choices.identifier()));
     entries.iter().for_each(|(id, symbol)| module.entry_point(*id, symbol));
-    let mut kernels = Kernels::new();
+    let mut kernels = ParameterLists::new();
     for (function, symbol) in entries {
-        let parameters = random.list(0..5, |random| {
-            let (id, name) = (module.id(), random.identifier());
+        let parameters = choices.list(0..5, |choices| {
+            let (id, name) = (module.id(), choices.identifier());
             module.put_with_text(
                 5,
                 &[id],
-                &[random.pick(&["", "_arg_", "__arg_"]), &name].concat(),
+                &[choices.pick(&["", "_arg_", "__arg_"]), &name].concat(),
             );
-            let (ty, kind, size) = module.parameter(random, id);
+            let (ty, kind, size) = module.parameter(choices, id);
             ([ty, id], (name, kind, size))
         });
         let (declared, expected): (Vec<_>, _) = parameters.into_iter().unzip();
@@ -174,26 +182,28 @@ fn accepts(input: &[u8]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fuzzing::cost::{assert_linear_time, peak_memory};
-    use crate::fuzzing::for_each_seed;
+    use crate::cases::for_each_case;
+    use crate::targets::cost::{assert_linear_time, peak_memory};
 
     fn refusal(bytes: &[u8]) -> String {
-        in_linear_memory(bytes, || Module::parse(bytes)).err().expect("it was accepted").to_string()
+        in_linear_memory(bytes, || Module::parse(bytes)).expect_err("it was accepted").to_string()
     }
 
     #[test]
     fn a_module_gives_the_kernels_that_were_assembled() {
-        for_each_seed(|random| {
-            let (bytes, expected) = generate(random);
+        for_each_case(|choices| {
+            let (bytes, expected) = generate(choices);
             let module = Module::parse(&bytes).unwrap();
             let found = module.kernels().map(|(symbol, signature)| {
                 let parameters = signature.parameters().iter();
                 (
                     symbol.to_owned(),
-                    parameters.map(|p| (p.name.clone(), p.kind(), p.size())).collect(),
+                    parameters
+                        .map(|p| (p.name().unwrap().to_owned(), p.kind(), p.size()))
+                        .collect(),
                 )
             });
-            assert_eq!(found.collect::<Kernels>(), expected);
+            assert_eq!(found.collect::<ParameterLists>(), expected);
         });
     }
 
@@ -270,7 +280,7 @@ mod tests {
     #[test]
     fn a_module_over_256_mib_is_not_read() {
         let bytes = vec![0; (256 << 20) + 1];
-        let (message, peak) = peak_memory(|| Module::parse(&bytes).err().unwrap().to_string());
+        let (message, peak) = peak_memory(|| Module::parse(&bytes).unwrap_err().to_string());
         assert!(message.ends_with("the limit is 256 MiB") && peak < 1 << 10, "{message}");
     }
 }

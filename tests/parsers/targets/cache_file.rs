@@ -1,13 +1,14 @@
 //! What holds for any file in the cache's folder.
 
-use super::{checksum, unseal};
-use crate::fuzzing::Target;
-use crate::fuzzing::cost::in_linear_memory;
+use super::Target;
+use super::cost::in_linear_memory;
+use oneapi_rs::__parsers::{checksum, unseal};
 
 const KEY: u128 = 0xfeed;
 
 /// The checksum around a cache entry.
-pub const CACHE_FILE: Target = Target { generate: |random| sealed(&random.bytes(0..100)), accepts };
+pub const CACHE_FILE: Target =
+    Target { generate: |choices| sealed(&choices.bytes(0..100)), accepts };
 
 fn sealed(contents: &[u8]) -> Vec<u8> {
     [contents, &checksum(KEY, contents)].concat()
@@ -24,9 +25,10 @@ fn accepts(input: &[u8]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::cache::KernelCache;
-    use crate::fuzzing::cost::peak_memory;
-    use crate::fuzzing::for_each_seed;
+    use crate::cases::for_each_case;
+    use crate::targets::cost::peak_memory;
+    use oneapi_rs::__parsers::{admits, get, path_of, put};
+    use oneapi_rs::kernel::KernelCache;
     use std::fs::{self, File};
     use std::time::UNIX_EPOCH;
 
@@ -34,19 +36,19 @@ mod tests {
     fn a_file_gives_what_was_put_or_nothing() {
         let folder = tempfile::tempdir().unwrap();
         let cache = KernelCache::at(folder.path());
-        let path = cache.path(KEY).unwrap();
-        for_each_seed(|random| {
-            let contents = random.bytes(0..100);
-            cache.put(KEY, &contents);
-            assert_eq!(cache.get(KEY), Some(contents));
+        let path = path_of(&cache, KEY).unwrap();
+        for_each_case(|choices| {
+            let contents = choices.bytes(0..100);
+            put(&cache, KEY, &contents);
+            assert_eq!(get(&cache, KEY), Some(contents));
             let whole = fs::read(&path).unwrap();
-            let (mut flipped, place) = (whole.clone(), random.within(0..whole.len()));
-            flipped[place] ^= 1 << random.within(0..8);
+            let (mut flipped, place) = (whole.clone(), choices.within(0..whole.len()));
+            flipped[place] ^= 1 << choices.within(0..8);
             for damaged in
-                [&flipped, &whole[..place], &[whole.clone(), random.bytes(1..20)].concat()]
+                [&flipped, &whole[..place], &[whole.clone(), choices.bytes(1..20)].concat()]
             {
                 fs::write(&path, damaged).unwrap();
-                assert_eq!(cache.get(KEY), None);
+                assert_eq!(get(&cache, KEY), None);
             }
         });
     }
@@ -55,14 +57,14 @@ mod tests {
     fn a_file_over_either_limit_is_not_read() {
         let folder = tempfile::tempdir().unwrap();
         let cache = |limit| KernelCache::at(folder.path()).with_limit(limit);
-        cache(116).put(KEY, &[7; 100]);
-        assert_eq!((cache(116).get(KEY), cache(115).get(KEY)), (Some(vec![7; 100]), None));
+        put(&cache(116), KEY, &[7; 100]);
+        assert_eq!((get(&cache(116), KEY), get(&cache(115), KEY)), (Some(vec![7; 100]), None));
 
         let unlimited = cache(u64::MAX);
-        assert!(unlimited.admits(1 << 30));
-        let file = File::options().write(true).open(unlimited.path(KEY).unwrap()).unwrap();
+        assert!(admits(&unlimited, 1 << 30));
+        let file = File::options().write(true).open(path_of(&unlimited, KEY).unwrap()).unwrap();
         file.set_len((1 << 30) + 1).unwrap();
-        let (found, peak) = peak_memory(|| unlimited.get(KEY));
+        let (found, peak) = peak_memory(|| get(&unlimited, KEY));
         assert!(found.is_none() && peak < 1 << 16, "{peak} bytes were allocated");
     }
 
@@ -71,10 +73,10 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let cache = KernelCache::at(folder.path());
         for (len, is_whole) in [(116, true), (115, false)] {
-            cache.put(KEY, &[7; 100]);
-            let file = File::options().write(true).open(cache.path(KEY).unwrap()).unwrap();
+            put(&cache, KEY, &[7; 100]);
+            let file = File::options().write(true).open(path_of(&cache, KEY).unwrap()).unwrap();
             file.set_len(len).and_then(|()| file.set_modified(UNIX_EPOCH)).unwrap();
-            assert_eq!(cache.get(KEY).is_some(), is_whole);
+            assert_eq!(get(&cache, KEY).is_some(), is_whole);
             assert_eq!(file.metadata().unwrap().modified().unwrap() > UNIX_EPOCH, is_whole);
         }
     }
