@@ -14,6 +14,8 @@
 //! # Ok::<(), Error>(())
 //! ```
 
+#[doc(hidden)]
+pub mod __parsers;
 pub mod buffer;
 mod cache;
 pub mod compute;
@@ -21,12 +23,10 @@ pub mod context;
 pub mod device;
 mod error;
 pub mod event;
-#[cfg(any(test, fuzzing))]
-#[doc(hidden)]
-pub mod fuzzing;
 pub mod graph;
 pub mod group;
 pub mod image;
+mod image_object;
 pub mod info;
 pub mod interop;
 pub mod kernel;

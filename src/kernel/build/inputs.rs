@@ -3,7 +3,7 @@
 use crate::info::{device, platform};
 use crate::kernel::source::{Code, SourceBundle};
 use crate::sys;
-use oneapi_rs_build::{reflect, scan};
+use oneapi_rs_toolchain::{reflect, scan};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::hash::Hash;
@@ -13,7 +13,7 @@ use std::sync::LazyLock;
 use xxhash_rust::xxh3::Xxh3;
 
 /// Changes whenever an entry's layout or meaning does.
-const FORMAT: u32 = 3;
+const FORMAT: u32 = 4;
 const SYSTEM_FOLDERS: [&str; 3] =
     ["/usr/local/include", "/usr/include/x86_64-linux-gnu", "/usr/include"];
 const FOLDER_VARIABLES: [&str; 3] = ["CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH"];

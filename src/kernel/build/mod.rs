@@ -1,13 +1,11 @@
 //! From a `SourceBundle` to kernels, through the cache or a compiler.
 
-mod described;
-mod entry;
+pub(crate) mod described;
+pub(crate) mod entry;
 mod inputs;
 mod log;
 mod opencl;
-#[cfg(any(test, fuzzing))]
-pub(crate) mod properties;
-pub(super) mod spirv;
+pub(crate) mod spirv;
 mod sycl;
 pub(super) mod syclbin;
 
@@ -17,7 +15,7 @@ use crate::error::error;
 use crate::info::Backend;
 use crate::{Result, sys};
 use inputs::Inputs;
-use oneapi_rs_build::{reflect, scan};
+use oneapi_rs_toolchain::{reflect, scan};
 
 /// The compilers recurse on expressions, and overflow an ordinary thread's stack.
 const COMPILER_STACK: usize = 256 << 20;
