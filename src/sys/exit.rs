@@ -2,10 +2,10 @@
 //! still inside it, so a handler of ours first stops new calls, lets running ones finish and
 //! waits for every queue.
 
-use super::queue::wait_for_all_queues;
 use crate::sync::{Mutex, lock};
 use std::cell::Cell;
 use std::marker::PhantomData;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 use std::time::Duration;
 
@@ -15,6 +15,8 @@ const CLOSED: usize = 1 << (usize::BITS - 1);
 static INSIDE: AtomicUsize = AtomicUsize::new(0);
 /// The process that owns the runtime's threads; a forked child has none to wait for.
 static OWNER: AtomicU32 = AtomicU32::new(0);
+/// Waits for the commands that were submitted. Until there is a queue, there are none.
+static DRAIN: OnceLock<fn()> = OnceLock::new();
 
 // Neither has a destructor, so both work while other thread-locals are being destroyed.
 thread_local! {
@@ -101,6 +103,11 @@ pub(super) fn arm() {
     unsafe { libc::atexit(close) };
 }
 
+/// Has `drain` called at exit, once the gate is closed and no thread is inside the runtime.
+pub(super) fn drain_with(drain: fn()) {
+    DRAIN.get_or_init(|| drain);
+}
+
 extern "C" fn close() {
     if OWNER.load(Ordering::Relaxed) != std::process::id() || EXITING.replace(true) {
         return;
@@ -111,7 +118,7 @@ extern "C" fn close() {
     while INSIDE.load(Ordering::Acquire) & !CLOSED > ours {
         std::thread::sleep(Duration::from_micros(100));
     }
-    if ours == 0 {
-        wait_for_all_queues();
+    if let (0, Some(drain)) = (ours, DRAIN.get()) {
+        drain();
     }
 }

@@ -1,6 +1,6 @@
 //! Queues.
 
-use super::{Context, Device, Handle, ffi, get, loader};
+use super::{Context, Device, Handle, exit, ffi, get, loader};
 use crate::Result;
 use crate::sync::lock;
 use std::sync::{Arc, Mutex, Weak};
@@ -21,6 +21,7 @@ impl Queue {
         let queue = Arc::new(Handle::create("create a queue", |api, out| unsafe {
             api.sycl_shim_queue_create(context.raw(), device.raw(), in_order, profiling, out)
         })?);
+        exit::drain_with(wait_for_all_queues);
         let mut queues = lock(&QUEUES);
         queues.retain(|queue| queue.strong_count() > 0);
         queues.push(Arc::downgrade(&queue));
@@ -39,7 +40,7 @@ impl Queue {
 }
 
 /// For the exit gate, which is closed by now and so cannot be passed through.
-pub(super) fn wait_for_all_queues() {
+fn wait_for_all_queues() {
     for queue in lock(&QUEUES).iter().filter_map(Weak::upgrade) {
         let Ok(api) = loader::api() else { return };
         // SAFETY: the handle is live, and so is the runtime: the gate runs before its teardown.
