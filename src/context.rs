@@ -2,6 +2,7 @@
 
 use crate::device::Device;
 use crate::error::error;
+use crate::platform::Platform;
 use crate::sync::lock;
 use crate::{Result, sys};
 use std::any::Any;
@@ -43,7 +44,7 @@ impl Context {
         Ok(Self::wrap(sys::Context::new(devices.iter().map(Device::handle))?, devices.to_vec()))
     }
 
-    pub(crate) fn wrap(handle: sys::Context, devices: Vec<Device>) -> Self {
+    fn wrap(handle: sys::Context, devices: Vec<Device>) -> Self {
         Self(Arc::new(Inner { handle: Arc::new(handle), devices, attachments: Mutex::default() }))
     }
 
@@ -67,6 +68,37 @@ impl Context {
             attachment
         })
     }
+}
+
+impl Platform {
+    /// The context that holds all of the platform's devices, which their queues share by default.
+    pub fn get_default_context(&self) -> Result<Context> {
+        let devices = self.get_devices();
+        shared_by(devices, || Ok(Context::wrap(self.handle().default_context()?, devices.to_vec())))
+    }
+}
+
+impl Device {
+    /// The context that the device's queues share unless they are given another.
+    pub(crate) fn default_context(&self) -> Result<Context> {
+        match self.split() {
+            // OpenCL does not let a sub-device use its parent's context, so a split has its own.
+            Some(devices) => shared_by(devices, || Context::new(devices)),
+            None => self.get_platform().get_default_context(),
+        }
+    }
+}
+
+/// The default context of `devices`, which is made on first use and then kept.
+fn shared_by(devices: &[Device], make: impl FnOnce() -> Result<Context>) -> Result<Context> {
+    static DEFAULTS: Mutex<Vec<Context>> = Mutex::new(Vec::new());
+    let mut defaults = lock(&DEFAULTS);
+    if let Some(known) = defaults.iter().find(|known| known.get_devices() == devices) {
+        return Ok(known.clone());
+    }
+    let context = make()?;
+    defaults.push(context.clone());
+    Ok(context)
 }
 
 impl PartialEq for Context {

@@ -3,10 +3,10 @@
 #[cfg(any(test, fuzzing))]
 pub(crate) mod properties;
 
+use super::discovery::device_selector;
 use super::{Device, nvidia};
 use crate::error::error;
 use crate::info::{Backend, DeviceType};
-use crate::platform::device_selector;
 use crate::{Error, Result, sys};
 
 /// Of a filter with all its fallbacks.

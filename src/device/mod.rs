@@ -1,5 +1,6 @@
 //! Devices: choosing, querying and splitting them.
 
+mod discovery;
 mod filter;
 mod nvidia;
 mod partition;
@@ -8,7 +9,6 @@ mod partition;
 pub(crate) use filter::properties;
 pub use partition::Partition;
 
-use crate::context::Context;
 use crate::info::{self, Aspect, Backend, DeviceType, Query, device as query};
 use crate::platform::Platform;
 use crate::{Result, sys};
@@ -147,12 +147,9 @@ impl Device {
         self.0.family.map(Family::parent)
     }
 
-    /// The context that the device's queues share unless they are given another.
-    pub(crate) fn default_context(&self) -> Result<Context> {
-        match self.0.family {
-            Some(family) => family.context(),
-            None => self.0.platform.get_default_context(),
-        }
+    /// For a sub-device, all those of its split, itself among them.
+    pub(crate) fn split(&self) -> Option<&'static [Device]> {
+        self.0.family.map(Family::members)
     }
 
     pub(crate) fn handle(&self) -> &'static sys::Device {

@@ -1,6 +1,6 @@
 //! Why a machine's NVIDIA card is not among the devices. The runtime passes over it in silence.
 
-use crate::platform::device_selector;
+use super::discovery::device_selector;
 use crate::sys;
 use std::fs;
 use std::path::Path;

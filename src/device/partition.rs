@@ -2,11 +2,10 @@
 
 use super::Device;
 use crate::Result;
-use crate::context::Context;
 use crate::error::error;
 use crate::info::PartitionAffinityDomain;
 use crate::sync::lock;
-use std::sync::{Mutex, OnceLock};
+use std::sync::OnceLock;
 
 /// How [`Device::create_sub_devices`] splits a device.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,8 +23,6 @@ pub enum Partition {
 pub(crate) struct Family {
     parent: Device,
     members: OnceLock<Vec<Device>>,
-    /// OpenCL does not let a sub-device use its parent's context, so the members share their own.
-    context: Mutex<Option<Context>>,
 }
 
 impl Family {
@@ -37,13 +34,7 @@ impl Family {
         self.members().iter().take_while(|other| *other != member).count()
     }
 
-    pub(super) fn context(&self) -> Result<Context> {
-        let mut slot = lock(&self.context);
-        let context = slot.take().map_or_else(|| Context::new(self.members()), Ok)?;
-        Ok(slot.insert(context).clone())
-    }
-
-    fn members(&self) -> &[Device] {
+    pub(super) fn members(&self) -> &[Device] {
         self.members.get().map_or(&[], Vec::as_slice)
     }
 }
@@ -70,8 +61,7 @@ impl Device {
                 self.handle().partition_by_domain(domain.sycl_name())
             }
         }?;
-        let family =
-            Family { parent: self.clone(), members: OnceLock::new(), context: Mutex::new(None) };
+        let family = Family { parent: self.clone(), members: OnceLock::new() };
         let family: &'static Family = Box::leak(Box::new(family));
         let members = handles
             .into_iter()

@@ -1,0 +1,80 @@
+//! Start-up: the one listing of the platforms and their devices.
+
+use super::Device;
+use crate::cache::KernelCache;
+use crate::error::error;
+use crate::info::Backend;
+use crate::platform::Platform;
+use crate::{Error, Result, sys};
+use std::fmt;
+use std::sync::OnceLock;
+
+/// Each platform with its devices.
+type Listing = Vec<(Platform, Vec<Device>)>;
+
+static LISTING: OnceLock<Result<Listing>> = OnceLock::new();
+
+impl Platform {
+    /// The platforms that `ONEAPI_DEVICE_SELECTOR` leaves visible; perhaps none.
+    ///
+    /// The first call into this crate loads the runtime and fixes this list for the process.
+    pub fn get_platforms() -> Result<Vec<Platform>> {
+        let listing = LISTING.get_or_init(enumerate).as_ref().map_err(Clone::clone)?;
+        Ok(listing.iter().map(|(platform, _)| platform.clone()).collect())
+    }
+
+    /// The platform's devices, without sub-devices.
+    pub fn get_devices(&self) -> &[Device] {
+        let mut listing = LISTING.get().into_iter().flatten().flatten();
+        listing.find(|(platform, _)| platform == self).map_or(&[], |(_, devices)| devices)
+    }
+}
+
+impl fmt::Debug for Platform {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Platform")
+            .field("backend", &self.get_backend())
+            .field("devices", &self.get_devices())
+            .finish()
+    }
+}
+
+fn enumerate() -> Result<Listing> {
+    let mut listing = Listing::new();
+    for handle in sys::Platform::enumerate().map_err(blame_selector)? {
+        let Some(platform) = Platform::wrap(handle)? else { continue };
+        let handles = platform.handle().devices().map_err(blame_selector)?;
+        let devices = handles
+            .into_iter()
+            .map(|handle| Device::wrap(handle, &platform, None))
+            .collect::<Result<Vec<_>>>()?;
+        if !devices.is_empty() {
+            listing.push((platform, devices));
+        }
+    }
+    let backends = || listing.iter().map(|(platform, _)| platform.get_backend());
+    if backends().any(|backend| backend != Backend::OpenCl) {
+        KernelCache::default().share_with_runtime();
+    }
+    // Asked for a program's binary, the CUDA adapter gives its address. The runtime's disk cache
+    // stores that for a SYCLBIN, which then never loads again. Compiled source is cached regardless.
+    if backends().any(|backend| backend == Backend::Cuda) {
+        sys::set_start_up_variable("SYCL_CACHE_MAX_DEVICE_IMAGE_SIZE", Some("1".as_ref()));
+    }
+    Ok(listing)
+}
+
+/// The value of `ONEAPI_DEVICE_SELECTOR`, if it is set.
+pub(super) fn device_selector() -> Option<String> {
+    Some(std::env::var_os("ONEAPI_DEVICE_SELECTOR")?.to_string_lossy().into_owned())
+}
+
+fn blame_selector(error: Error) -> Error {
+    match (device_selector(), &error) {
+        (Some(selector), Error::Runtime { .. }) => error!(
+            InvalidSelector,
+            "{error}\nONEAPI_DEVICE_SELECTOR is `{selector}`; write it like `opencl:cpu` or `*:gpu`, or unset it"
+        ),
+        _ => error,
+    }
+}
