@@ -169,11 +169,12 @@ impl KernelCache {
             && self.limit > 0
             && usable()
         {
-            let values = ["1".into(), folder.into_os_string(), self.limit.to_string().into()];
-            VARIABLES
-                .iter()
-                .zip(values)
-                .for_each(|(name, value)| sys::set_start_up_variable(name, Some(&value)));
+            let ([persistent, place, size], limit) = (VARIABLES, self.limit.to_string());
+            sys::change_environment(&[
+                (persistent, Some("1".as_ref())),
+                (place, Some(folder.as_ref())),
+                (size, Some(limit.as_ref())),
+            ]);
         }
     }
 }

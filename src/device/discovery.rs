@@ -59,7 +59,7 @@ fn enumerate() -> Result<Listing> {
     // Asked for a program's binary, the CUDA adapter gives its address. The runtime's disk cache
     // stores that for a SYCLBIN, which then never loads again. Compiled source is cached regardless.
     if backends().any(|backend| backend == Backend::Cuda) {
-        sys::set_start_up_variable("SYCL_CACHE_MAX_DEVICE_IMAGE_SIZE", Some("1".as_ref()));
+        sys::change_environment(&[("SYCL_CACHE_MAX_DEVICE_IMAGE_SIZE", Some("1".as_ref()))]);
     }
     Ok(listing)
 }

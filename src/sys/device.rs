@@ -1,6 +1,6 @@
 //! Platforms, devices and contexts.
 
-use super::{Handle, Items, c_string, exit, ffi, get, loader, signals};
+use super::{Handle, Items, c_string, environment, exit, ffi, get, loader, signals};
 use crate::Result;
 
 pub(crate) type Platform = Handle<ffi::sycl_shim_platform>;
@@ -22,7 +22,7 @@ impl Platform {
         let list = || unsafe {
             Ok(Items::of("list the platforms", |api, out| api.sycl_shim_platforms(out))?.handles())
         };
-        loader::with_driver_registered(|| starting(list))
+        loader::with_driver_registered(|| environment::with_slot_for_sysman(|| starting(list)))
     }
 
     pub(crate) fn backend(&self) -> Result<Vec<String>> {

@@ -1,6 +1,7 @@
 //! Finds the SYCL runtime and loads the embedded shim, once, and those of companion crates. Nothing
 //! is ever unloaded, because `dlclose` with work in flight crashes the runtime.
 
+use super::environment::change_environment;
 use super::{exit, ffi, signals};
 use crate::Result;
 use crate::error::error;
@@ -171,24 +172,10 @@ pub(super) fn with_driver_registered<T>(enumerate: impl FnOnce() -> Result<T>) -
     }
     drivers.push(if drivers.is_empty() { "" } else { ":" });
     drivers.push(driver);
-    set_start_up_variable(VARIABLE, Some(&drivers));
+    change_environment(&[(VARIABLE, Some(&drivers))]);
     let result = enumerate();
-    set_start_up_variable(VARIABLE, before.as_deref());
+    change_environment(&[(VARIABLE, before.as_deref())]);
     result
-}
-
-/// Sets or removes a variable. Only for the one enumeration of platforms, and only for what the
-/// runtime takes in no other way.
-pub(crate) fn set_start_up_variable(name: &str, value: Option<&OsStr>) {
-    // SAFETY: Rust's own readers take the lock that these calls hold. C code that calls `getenv`
-    // on another thread at this moment would race, as it would with the runtime's own `setenv`
-    // during the same enumeration. docs/safety.md states the limit.
-    unsafe {
-        match value {
-            Some(value) => std::env::set_var(name, value),
-            None => std::env::remove_var(name),
-        }
-    }
 }
 
 /// The system's reason why a driver or an adapter of the runtime cannot be loaded, if that is so.

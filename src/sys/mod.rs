@@ -1,6 +1,7 @@
 //! The shim's functions with Rust types: owned handles, `Result`s and no policy.
 
 mod device;
+mod environment;
 mod event;
 mod exit;
 mod image;
@@ -20,13 +21,12 @@ mod ffi {
 }
 
 pub(crate) use device::{Context, Device, Platform};
+pub(crate) use environment::change_environment;
 pub(crate) use event::{Event, Events, State};
 pub use image::Addressing;
 pub(crate) use image::{Channel, Format, ImageBackend, ImageOperation, Opaque, Sampling};
 pub(crate) use kernel::{Bundle, Kernel, KernelLimits, Program, Source};
-pub(crate) use loader::{
-    SONAME, driver_problem, load_problem, runtime_prefix, set_start_up_variable,
-};
+pub(crate) use loader::{SONAME, driver_problem, load_problem, runtime_prefix};
 pub(crate) use loader::{call_companion, load_companion};
 pub(crate) use queue::Queue;
 pub use stream::MemoryAdvice;

@@ -56,6 +56,57 @@ fn start_up_leaves_the_drivers_variable_as_it_was() {
     );
 }
 
+/// A thread inside `getenv` holds the address of the list of variables, and no lock.
+#[test]
+fn start_up_leaves_the_list_of_variables_that_a_reader_holds_untouched() {
+    unsafe extern "C" {
+        static environ: *const *const libc::c_char;
+    }
+    isolated(
+        |child| child.env_remove("ZES_ENABLE_SYSMAN").env_remove("OCL_ICD_FILENAMES"),
+        || {
+            // SAFETY: the harness's thread only waits. The C library now owns the list, and would
+            // resize it for the next variable.
+            unsafe { std::env::set_var("SET_BY_THE_PROGRAM", "kept") };
+            let variables: Vec<_> = std::env::vars_os().collect();
+            // SAFETY: the list has a pointer for each variable and a null. That it outlives
+            // start-up is what is being tested.
+            let (list, read) = unsafe {
+                (environ, |list| std::slice::from_raw_parts(list, variables.len() + 1).to_vec())
+            };
+            let before: Vec<*const libc::c_char> = read(list);
+            round_trip();
+            assert_eq!(read(list), before);
+            for (name, value) in &variables {
+                assert_eq!(std::env::var_os(name).as_ref(), Some(value), "{name:?}");
+            }
+        },
+    );
+}
+
+#[test]
+fn the_runtimes_own_cache_is_used_exactly_where_ours_cannot_be() {
+    let folder = tempfile::tempdir().unwrap();
+    isolated(
+        |child| child.env("ONEAPI_RS_CACHE", folder.path()),
+        || {
+            let queue = Queue::new();
+            build(&queue, "KERNEL(1) void nothing() {}").unwrap();
+            let theirs = KernelCache::default().folder().unwrap().join("sycl-runtime-cache");
+            let backends: Vec<_> =
+                Device::get_devices().unwrap().iter().map(Device::get_backend).collect();
+            assert_eq!(
+                theirs.read_dir().is_ok_and(|mut entries| entries.next().is_some()),
+                backends.iter().any(|backend| *backend != Backend::OpenCl)
+            );
+            assert_eq!(
+                std::env::var("SYCL_CACHE_MAX_DEVICE_IMAGE_SIZE").ok().as_deref(),
+                backends.contains(&Backend::Cuda).then_some("1")
+            );
+        },
+    );
+}
+
 #[test]
 fn libraries_in_the_working_directory_are_not_loaded() {
     let folder = tempfile::tempdir().unwrap();

@@ -1,0 +1,62 @@
+//! Changes the environment while other threads may be reading it.
+//!
+//! The runtime and the OpenCL loader take some settings in no other way. `setenv` will not do: it
+//! frees the list of variables under a thread that is in `getenv`, as one that resolves a host name
+//! is. So a change makes a new list and points `environ` at it, and no list is ever freed.
+
+use crate::sync::lock;
+use std::ffi::{CString, OsStr, c_char};
+use std::os::unix::ffi::OsStrExt;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicPtr, Ordering};
+
+unsafe extern "C" {
+    static mut environ: *mut *mut c_char;
+}
+
+/// A list in C's form. The C library writes to its pointers when it replaces or removes a variable.
+struct List {
+    _entries: Vec<CString>,
+    pointers: Vec<AtomicPtr<c_char>>,
+}
+
+/// Sets each variable, or for `None` removes it. Each call keeps a copy of the whole environment
+/// for good, so this is only for start-up.
+pub(crate) fn change_environment(changes: &[(&str, Option<&OsStr>)]) {
+    static PUBLISHED: Mutex<Vec<List>> = Mutex::new(Vec::new());
+    let mut published = lock(&PUBLISHED);
+    // A NUL cannot be put in the environment, so a value that holds one leaves its variable unset.
+    let entry = |name: &OsStr, value: &OsStr| {
+        CString::new([name.as_bytes(), b"=", value.as_bytes()].concat()).ok()
+    };
+    let entries: Vec<_> = std::env::vars_os()
+        .filter(|(name, _)| changes.iter().all(|(changed, _)| name != changed))
+        .filter_map(|(name, value)| entry(&name, &value))
+        .chain(changes.iter().filter_map(|(name, value)| entry(name.as_ref(), (*value)?)))
+        .collect();
+    let pointers = entries.iter().map(|entry| entry.as_ptr().cast_mut());
+    let pointers = pointers.chain([std::ptr::null_mut()]).map(AtomicPtr::new).collect();
+    let list = List { _entries: entries, pointers };
+    // SAFETY: POSIX lets a program point `environ` at a list of its own. This one is complete and
+    // lives for ever, and the store is of one aligned word, so a reader walks either it or the old
+    // one, which is left untouched. Only a thread that changes the environment writes that word.
+    unsafe { AtomicPtr::from_ptr(&raw mut environ) }
+        .store(list.pointers.as_ptr().cast_mut().cast(), Ordering::Release);
+    published.push(list);
+}
+
+/// Runs `start_up`, in which the Level Zero adapters of 2025.3 and 2026.2 call `setenv` for
+/// `ZES_ENABLE_SYSMAN`. If the variable exists, that replaces one pointer and frees nothing.
+pub(super) fn with_slot_for_sysman<T>(start_up: impl FnOnce() -> T) -> T {
+    const VARIABLE: &str = "ZES_ENABLE_SYSMAN";
+    let off = OsStr::new("0");
+    if std::env::var_os(VARIABLE).is_some() {
+        return start_up();
+    }
+    change_environment(&[(VARIABLE, Some(off))]);
+    let result = start_up();
+    if std::env::var_os(VARIABLE).is_some_and(|value| value == off) {
+        change_environment(&[(VARIABLE, None)]);
+    }
+    result
+}
