@@ -5,9 +5,10 @@ use crate::cache::KernelCache;
 use crate::error::error;
 use crate::info::Backend;
 use crate::platform::Platform;
+use crate::sync::lock;
 use crate::{Error, Result, sys};
 use std::fmt;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 /// Each platform with its devices.
 type Listing = Vec<(Platform, Vec<Device>)>;
@@ -19,8 +20,7 @@ impl Platform {
     ///
     /// The first call into this crate loads the runtime and fixes this list for the process.
     pub fn get_platforms() -> Result<Vec<Platform>> {
-        let listing = LISTING.get_or_init(enumerate).as_ref().map_err(Clone::clone)?;
-        Ok(listing.iter().map(|(platform, _)| platform.clone()).collect())
+        Ok(listing()?.iter().map(|(platform, _)| platform.clone()).collect())
     }
 
     /// The platform's devices, without sub-devices.
@@ -37,6 +37,22 @@ impl fmt::Debug for Platform {
             .field("devices", &self.get_devices())
             .finish()
     }
+}
+
+/// Starts the runtime if need be. A refusal to try is not kept, so that a call after its cure works.
+fn listing() -> Result<&'static Listing> {
+    const ACTION: &str = "start the SYCL runtime";
+    // Otherwise a thread would count what another's start-up has taken, and ask for it again.
+    static STARTING: Mutex<()> = Mutex::new(());
+    let _turn = LISTING.get().is_none().then(|| lock(&STARTING));
+    let mut _room = None;
+    if LISTING.get().is_none() {
+        sys::require_working_directory(ACTION)?;
+        // The CPU driver starts a thread with a stack of 8 MiB for each core.
+        let cores = std::thread::available_parallelism().map_or(1, usize::from) as u64;
+        _room = Some(sys::Room::reserve(ACTION, sys::Need { code: 192, data: 192 + 8 * cores })?);
+    }
+    LISTING.get_or_init(enumerate).as_ref().map_err(Clone::clone)
 }
 
 fn enumerate() -> Result<Listing> {

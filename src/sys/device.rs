@@ -1,6 +1,6 @@
 //! Platforms, devices and contexts.
 
-use super::{Handle, Items, c_string, environment, exit, ffi, get, loader, signals};
+use super::{Handle, Items, Need, Room, c_string, environment, exit, ffi, get, loader, signals};
 use crate::Result;
 
 pub(crate) type Platform = Handle<ffi::sycl_shim_platform>;
@@ -13,6 +13,15 @@ fn starting<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
     let result = signals::preserved(call);
     exit::arm();
     result
+}
+
+/// Makes a call that writes a new context. The first on a CPU device sets its compiler up.
+fn new_context(
+    function: impl FnOnce(&ffi::Api, *mut *mut ffi::sycl_shim_context) -> ffi::sycl_shim_result,
+) -> Result<Context> {
+    const ACTION: &str = "create a context";
+    let _room = Room::reserve(ACTION, Need { code: 16, data: 32 })?;
+    starting(|| Handle::create(ACTION, function))
 }
 
 impl Platform {
@@ -54,12 +63,8 @@ impl Platform {
     }
 
     pub(crate) fn default_context(&self) -> Result<Context> {
-        starting(|| {
-            // SAFETY: the handle is live.
-            Handle::create("create a context", |api, out| unsafe {
-                api.sycl_shim_platform_default_context(self.raw(), out)
-            })
-        })
+        // SAFETY: the handle is live.
+        new_context(|api, out| unsafe { api.sycl_shim_platform_default_context(self.raw(), out) })
     }
 }
 
@@ -122,11 +127,9 @@ impl Device {
 impl Context {
     pub(crate) fn new<'a>(devices: impl Iterator<Item = &'a Device>) -> Result<Self> {
         let devices: Vec<_> = devices.map(|device| device.raw().cast_const()).collect();
-        starting(|| {
-            // SAFETY: the handles are live for `'a`.
-            Handle::create("create a context", |api, out| unsafe {
-                api.sycl_shim_context_create(devices.as_ptr(), devices.len(), out)
-            })
+        // SAFETY: the handles are live for `'a`.
+        new_context(|api, out| unsafe {
+            api.sycl_shim_context_create(devices.as_ptr(), devices.len(), out)
         })
     }
 }

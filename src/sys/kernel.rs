@@ -1,6 +1,8 @@
 //! Kernel bundles, OpenCL programs and kernels.
 
-use super::{Context, Device, Handle, Items, Strings, c_string, exit, ffi, get};
+use super::{
+    Context, Device, Handle, Items, Need, Room, Strings, c_string, exit, ffi, folders, get,
+};
 use crate::Result;
 
 pub(crate) type Bundle = Handle<ffi::sycl_shim_bundle>;
@@ -56,11 +58,13 @@ fn compile<T>(
 impl Bundle {
     /// Compiles SYCL source for every device of `context`.
     pub(crate) fn build(context: &Context, source: &Source<'_>) -> Result<(Self, String)> {
+        folders::require_working_directory("compile SYCL source")?;
         source.with_raw(|source| {
             // SAFETY: the handle and the strings are live.
             compile(|api, log, out| unsafe {
                 api.sycl_shim_bundle_build(context.raw(), source, log, out)
             })
+            .map_err(folders::blame_temporary_folder)
         })
     }
 
@@ -138,6 +142,7 @@ impl Program {
     /// `binaries` must be what [`Program::binaries`] gave for the same devices and driver.
     pub(crate) unsafe fn load(context: &Context, binaries: &[Vec<u8>]) -> Result<Self> {
         let binaries: Vec<_> = binaries.iter().map(|binary| raw_bytes(binary)).collect();
+        let _room = Room::reserve("load kernels", Need { code: 0, data: 32 })?;
         // SAFETY: all arguments are live, and the caller vouches for the binaries.
         Ok(compile(|api, _, out| unsafe {
             api.sycl_shim_program_load(context.raw(), binaries.as_ptr(), binaries.len(), out)

@@ -25,4 +25,5 @@ mod soak;
 mod sources;
 mod spirv;
 mod support;
+mod surroundings;
 mod trace;

@@ -18,6 +18,7 @@ use crate::info::Backend;
 use crate::{Result, sys};
 use inputs::Inputs;
 use oneapi_rs_build::{reflect, scan};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// The compilers recurse on expressions, and overflow an ordinary thread's stack.
 const COMPILER_STACK: usize = 256 << 20;
@@ -59,7 +60,7 @@ fn load_or_compile(source: &SourceBundle) -> Result<KernelBundle> {
     if let Some(bundle) = key.and_then(|key| entry::load(source, key)) {
         return Ok(bundle);
     }
-    let built = on_large_stack(|| match &source.code {
+    let built = on_large_stack(&source.code, || match &source.code {
         Code::Sycl(text) => sycl::build(source, text, &inputs),
         Code::OpenCl(text) => opencl::build(source, text),
         Code::Spirv(bytes) => spirv::build(source, bytes),
@@ -123,8 +124,17 @@ fn check(source: &SourceBundle) -> Result<()> {
     }
 }
 
-fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    std::thread::scope(|scope| {
+/// Runs the compiler of `code`, if the process's limits leave room for it and its stack.
+fn on_large_stack<T: Send>(code: &Code, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    static SYCL_COMPILER_LOADED: AtomicBool = AtomicBool::new(false);
+    let is_sycl = matches!(code, Code::Sycl(_));
+    let libraries = if is_sycl && !SYCL_COMPILER_LOADED.load(Ordering::Relaxed) { 192 } else { 0 };
+    // Enough for a small kernel, with all of <sycl/sycl.hpp> if it is SYCL source.
+    let heap = if is_sycl { 256 } else { 64 };
+    // `malloc` reserves 64 MiB of address space at a time for a thread.
+    let need = sys::Need { code: libraries + 64, data: heap + (COMPILER_STACK >> 20) as u64 };
+    let _room = sys::Room::reserve("build the kernels", need)?;
+    let result = std::thread::scope(|scope| {
         let thread = std::thread::Builder::new()
             .name("oneapi-rs-build".into())
             .stack_size(COMPILER_STACK)
@@ -132,7 +142,9 @@ fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T>
         let thread = thread
             .map_err(|cause| error!(Runtime, "cannot start a thread for the compiler: {cause}"))?;
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
+    });
+    SYCL_COMPILER_LOADED.fetch_or(is_sycl && result.is_ok(), Ordering::Relaxed);
+    result
 }
 
 /// `text` behind its defines, which so need no quoting, with its own file name and line numbers.
