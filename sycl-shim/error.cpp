@@ -1,4 +1,4 @@
-#include "common.hpp"
+#include "opencl.hpp"
 
 namespace {
 
@@ -6,7 +6,7 @@ struct owned_error : sycl_shim_error {
   std::string text;
 };
 
-constexpr sycl_shim_error no_memory{SYCL_SHIM_ERROR_OTHER, "the host is out of memory"};
+constexpr sycl_shim_error no_memory{SYCL_SHIM_ERROR_OUT_OF_MEMORY, "the host is out of memory"};
 
 // A plain pointer, because a thread-local with a destructor could be gone when it is needed.
 thread_local std::exception_ptr *async_error = nullptr;
@@ -21,7 +21,24 @@ sycl_shim_result make_error(sycl_shim_error_kind kind, const char *message) noex
   }
 }
 
-sycl_shim_error_kind kind_of(const std::error_code &code) noexcept {
+// SYCL's code tells which call failed, and the adapter's tells why. CUDA's adapter says
+// "host memory" for the device's too. "Out of resources" also stands for a kernel that needs too
+// many registers, so it does not count.
+bool lacks_memory(const sycl::exception &error) noexcept {
+  switch (sycl::detail::get_ur_error(error)) {
+  case UR_RESULT_ERROR_OUT_OF_HOST_MEMORY:
+  case UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY:
+  case UR_RESULT_ERROR_MEM_OBJECT_ALLOCATION_FAILURE:
+    return true;
+  default:
+    return false;
+  }
+}
+
+sycl_shim_error_kind kind_of(const sycl::exception &error) noexcept {
+  const std::error_code &code = error.code();
+  if (lacks_memory(error))
+    return SYCL_SHIM_ERROR_OUT_OF_MEMORY;
   if (code == sycl::errc::build)
     return SYCL_SHIM_ERROR_BUILD;
   if (code == sycl::errc::feature_not_supported || code == sycl::errc::kernel_not_supported)
@@ -35,7 +52,11 @@ sycl_shim_result shim::current_error() noexcept {
   try {
     throw;
   } catch (const sycl::exception &error) {
-    return make_error(kind_of(error.code()), error.what());
+    return make_error(kind_of(error), error.what());
+  } catch (const opencl_error &error) {
+    return make_error(is_out_of_memory(error.status) ? SYCL_SHIM_ERROR_OUT_OF_MEMORY
+                                                     : SYCL_SHIM_ERROR_OTHER,
+                      error.what());
   } catch (const std::bad_alloc &) {
     return &no_memory;
   } catch (const std::exception &error) {

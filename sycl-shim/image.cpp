@@ -56,6 +56,9 @@ sycl_shim_result sycl_shim_image_create(const sycl_shim_context *context, uint32
     cl_mem image =
         OPENCL(clCreateImage)(shim::native_of(context->value, OPENCL(clReleaseContext)).get(),
                               CL_MEM_READ_WRITE, &native_format, &shape, nullptr, &status);
+    // Memory is the only resource that an image takes.
+    if (status == CL_OUT_OF_RESOURCES)
+      status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
     shim::check_opencl(status, "clCreateImage");
     *out = own(image, OPENCL(clReleaseMemObject));
   });

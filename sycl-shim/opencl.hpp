@@ -17,9 +17,21 @@ inline void *opencl_symbol(const char *name) {
   return symbol;
 }
 
+struct opencl_error : std::runtime_error {
+  opencl_error(cl_int status, const char *call)
+      : runtime_error(std::string(call) + " gave OpenCL error " + std::to_string(status)),
+        status(status) {}
+  cl_int status;
+};
+
+// Drivers give CL_OUT_OF_RESOURCES for many other failures too, so it does not count.
+inline bool is_out_of_memory(cl_int status) {
+  return status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY;
+}
+
 inline void check_opencl(cl_int status, const char *call) {
   if (status != CL_SUCCESS)
-    throw std::runtime_error(std::string(call) + " gave OpenCL error " + std::to_string(status));
+    throw opencl_error(status, call);
 }
 
 } // namespace shim

@@ -30,6 +30,8 @@ program_ptr from_text(cl_context context, const char *text) {
 
 // Adds the log of a step to `log`, and throws all of it if the step failed.
 void check_step(cl_int status, cl_program program, cl_context context, std::string &log) {
+  if (shim::is_out_of_memory(status))
+    throw shim::opencl_error(status, "the compiler");
   for (cl_device_id device : program ? devices_of(context) : std::vector<cl_device_id>()) {
     auto text =
         shim::opencl_text(OPENCL(clGetProgramBuildInfo), program, device, CL_PROGRAM_BUILD_LOG);

@@ -132,8 +132,7 @@ impl Queue {
         let padded = std::array::from_fn(|i| size.get(i).copied().unwrap_or(1));
         let create =
             || sys::Opaque::image::<D>(backend, context.handle(), device.handle(), padded, format);
-        // The runtime tells a lack of memory from other failures only in its text.
-        let no_room = |error: &Error| error.to_string().contains("_OUT_OF_");
+        let no_room = |error: &Error| matches!(error, Error::OutOfMemory { .. });
         let mut handle = create();
         if handle.as_ref().is_err_and(no_room) {
             context.trim_pool();

@@ -56,6 +56,7 @@ pub struct sycl_shim_graph {
 pub const SYCL_SHIM_ERROR_OTHER: sycl_shim_error_kind = 0;
 pub const SYCL_SHIM_ERROR_BUILD: sycl_shim_error_kind = 1;
 pub const SYCL_SHIM_ERROR_UNSUPPORTED: sycl_shim_error_kind = 2;
+pub const SYCL_SHIM_ERROR_OUT_OF_MEMORY: sycl_shim_error_kind = 3;
 pub type sycl_shim_error_kind = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]

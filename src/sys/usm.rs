@@ -1,7 +1,7 @@
 //! USM allocations.
 
 use super::{Context, Device, exit, ffi, get, loader};
-use crate::Result;
+use crate::{Error, Result};
 use std::ptr::NonNull;
 use std::sync::Arc;
 
@@ -52,7 +52,11 @@ impl Block {
                 size,
                 out,
             )
-        })?;
+        });
+        let pointer = match pointer {
+            Err(Error::OutOfMemory { .. }) => return Ok(None),
+            other => other?,
+        };
         let block =
             NonNull::new(pointer.cast()).map(|pointer| Self { pointer, context: context.clone() });
         Ok(block.filter(|block| block.pointer.addr().get() % Self::ALIGNMENT == 0))

@@ -38,6 +38,7 @@ typedef enum {
   SYCL_SHIM_ERROR_OTHER,
   SYCL_SHIM_ERROR_BUILD,
   SYCL_SHIM_ERROR_UNSUPPORTED,
+  SYCL_SHIM_ERROR_OUT_OF_MEMORY,
 } sycl_shim_error_kind;
 
 typedef struct {

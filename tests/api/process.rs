@@ -192,6 +192,27 @@ fn memory_exhausted_under_a_cap_is_an_error_and_a_small_allocation_then_works() 
 }
 
 #[test]
+fn an_image_under_a_cap_takes_the_pools_memory_and_then_is_refused() {
+    isolated(
+        |child| child,
+        || {
+            // A GPU's images are outside the process; `images.rs` fills one.
+            let Some(queue) = image_queue().filter(|queue| queue.get_device().has(Aspect::Cpu))
+            else {
+                return;
+            };
+            // It takes 256 MiB.
+            let image = || queue.alloc_image::<oneapi_rs::image::Rgba32Float, 2>([4096, 4096]);
+            queue.get_context().set_pool_limit(1 << 30);
+            drop(queue.alloc_device::<u8>(256 << 20).unwrap().wait().unwrap());
+            set_limit(libc::RLIMIT_DATA, (process_status("VmData") as u64 + 128 * 1024) * 1024);
+            let _first = image().unwrap().wait().unwrap();
+            assert_error!(image(), OutOfMemory, "268435456 bytes", "no room");
+        },
+    );
+}
+
+#[test]
 fn a_panicking_waker_or_callback_harms_nothing_else() {
     struct Bomb;
     impl Drop for Bomb {
