@@ -11,7 +11,7 @@ pub(crate) type Context = Handle<ffi::sycl_shim_context>;
 fn starting<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
     loader::api()?;
     let result = signals::preserved(call);
-    exit::arm();
+    exit::arm_after(exit::Step::StartDriver);
     result
 }
 

@@ -6,7 +6,7 @@ use crate::sync::{Mutex, lock};
 use std::cell::Cell;
 use std::marker::PhantomData;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering};
 use std::time::Duration;
 
 const CLOSED: usize = 1 << (usize::BITS - 1);
@@ -101,6 +101,28 @@ pub(super) fn arm() {
     OWNER.store(std::process::id(), Ordering::Relaxed);
     // SAFETY: `close` can run at any time and does not unwind.
     unsafe { libc::atexit(close) };
+}
+
+/// A step that a program may repeat without end, and that may start a new part of the runtime.
+#[derive(Clone, Copy)]
+pub(super) enum Step {
+    StartDriver,
+    BuildSycl,
+    BuildOpenCl,
+    BuildSpirv,
+    LoadSyclbin,
+    LoadBinary,
+}
+
+/// Calls [`arm`] after each of the first few steps of a kind, and then ever more rarely. A handler
+/// cannot be taken back, and a part of the runtime registers its own when it is first used.
+pub(super) fn arm_after(step: Step) {
+    const EARLY: u64 = 32;
+    static COUNTS: [AtomicU64; Step::LoadBinary as usize + 1] = [const { AtomicU64::new(0) }; 6];
+    let count = COUNTS[step as usize].fetch_add(1, Ordering::Relaxed) + 1;
+    if count <= EARLY || count.is_power_of_two() {
+        arm();
+    }
 }
 
 /// Has `drain` called at exit, once the gate is closed and no thread is inside the runtime.

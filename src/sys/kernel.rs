@@ -1,8 +1,7 @@
 //! Kernel bundles, OpenCL programs and kernels.
 
-use super::{
-    Context, Device, Handle, Items, Need, Room, Strings, c_string, exit, ffi, folders, get,
-};
+use super::exit::{self, Step};
+use super::{Context, Device, Handle, Items, Need, Room, Strings, c_string, ffi, folders, get};
 use crate::Result;
 
 pub(crate) type Bundle = Handle<ffi::sycl_shim_bundle>;
@@ -44,12 +43,13 @@ fn raw_bytes(bytes: &[u8]) -> ffi::sycl_shim_bytes {
 
 /// Makes a call that runs a compiler, and returns its log as well.
 fn compile<T>(
+    step: Step,
     function: impl FnOnce(&ffi::Api, ffi::sycl_shim_sink, *mut *mut T) -> ffi::sycl_shim_result,
 ) -> Result<(Handle<T>, String)> {
     let mut log = Items::default();
     let handle = Handle::create("build the kernels", |api, out| {
         let result = function(api, log.sink(), out);
-        exit::arm();
+        exit::arm_after(step);
         result
     })?;
     Ok((handle, log.texts().concat()))
@@ -61,7 +61,7 @@ impl Bundle {
         folders::require_working_directory("compile SYCL source")?;
         source.with_raw(|source| {
             // SAFETY: the handle and the strings are live.
-            compile(|api, log, out| unsafe {
+            compile(Step::BuildSycl, |api, log, out| unsafe {
                 api.sycl_shim_bundle_build(context.raw(), source, log, out)
             })
             .map_err(folders::blame_temporary_folder)
@@ -77,7 +77,7 @@ impl Bundle {
     ) -> Result<(Self, String)> {
         let options = Strings::new("a build option", options)?;
         // SAFETY: all arguments are live, and the caller vouches for the module.
-        compile(|api, log, out| unsafe {
+        compile(Step::BuildSpirv, |api, log, out| unsafe {
             api.sycl_shim_bundle_build_spirv(
                 context.raw(),
                 raw_bytes(spirv),
@@ -92,7 +92,7 @@ impl Bundle {
     /// `syclbin` must be an executable SYCLBIN file from the compiler of the runtime's release.
     pub(crate) unsafe fn load(context: &Context, syclbin: &[u8]) -> Result<Self> {
         // SAFETY: all arguments are live, and the caller vouches for the file. The runtime copies it.
-        Ok(compile(|api, _, out| unsafe {
+        Ok(compile(Step::LoadSyclbin, |api, _, out| unsafe {
             api.sycl_shim_bundle_load(context.raw(), raw_bytes(syclbin), out)
         })?
         .0)
@@ -132,7 +132,7 @@ impl Program {
     pub(crate) fn build(context: &Context, source: &Source<'_>) -> Result<(Self, String)> {
         source.with_raw(|source| {
             // SAFETY: the handle and the strings are live.
-            compile(|api, log, out| unsafe {
+            compile(Step::BuildOpenCl, |api, log, out| unsafe {
                 api.sycl_shim_program_build(context.raw(), source, log, out)
             })
         })
@@ -144,7 +144,7 @@ impl Program {
         let binaries: Vec<_> = binaries.iter().map(|binary| raw_bytes(binary)).collect();
         let _room = Room::reserve("load kernels", Need { code: 0, data: 32 })?;
         // SAFETY: all arguments are live, and the caller vouches for the binaries.
-        Ok(compile(|api, _, out| unsafe {
+        Ok(compile(Step::LoadBinary, |api, _, out| unsafe {
             api.sycl_shim_program_load(context.raw(), binaries.as_ptr(), binaries.len(), out)
         })?
         .0)

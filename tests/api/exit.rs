@@ -137,3 +137,53 @@ fn an_exit_handler_can_drop_a_kernel_and_gets_errors() {
     let kernel = build(&queue, BUMP).unwrap().get_kernel("bump").unwrap();
     *KEPT.lock().unwrap() = Some((queue, kernel));
 }
+
+/// Counts the exit handlers that a process registers.
+const COUNTER: &str = r#"
+#include <atomic>
+#include <dlfcn.h>
+static std::atomic<int> count;
+extern "C" int handlers_registered() { return count; }
+extern "C" int __cxa_atexit(void (*handler)(void *), void *argument, void *library) {
+  ++count;
+  auto real = (decltype(&__cxa_atexit))dlsym(RTLD_NEXT, "__cxa_atexit");
+  return real(handler, argument, library);
+}
+"#;
+
+#[test]
+fn exit_handlers_do_not_pile_up_with_builds_and_contexts() {
+    let folder = tempfile::tempdir().unwrap();
+    isolated(
+        |child| {
+            let [source, library] = ["count.cpp", "count.so"].map(|name| folder.path().join(name));
+            std::fs::write(&source, COUNTER).unwrap();
+            let mut compiler = std::process::Command::new("c++");
+            compiler.env_remove("LD_PRELOAD").args(["-shared", "-fPIC", "-Wl,--as-needed", "-o"]);
+            assert_clean(&compiler.arg(&library).arg(source).output().unwrap());
+            let preloaded = std::env::var("LD_PRELOAD").unwrap_or_default();
+            child
+                .env("LD_PRELOAD", format!("{preloaded} {}", library.display()))
+                .env("ONEAPI_RS_CACHE", folder.path())
+        },
+        || {
+            let this = libloading::os::unix::Library::this();
+            // SAFETY: that is the function's type.
+            let registered =
+                *unsafe { this.get::<extern "C" fn() -> i32>(b"handlers_registered") }.unwrap();
+            let device = Device::select("").unwrap();
+            let source = opencl_queue().map(|queue| {
+                queue.get_context().create_kernel_bundle_from_opencl("kernel void k() {}").unwrap()
+            });
+            let repeat = |times| {
+                for _ in 0..times {
+                    Context::new(std::slice::from_ref(&device)).unwrap();
+                    source.iter().for_each(|source| drop(source.build().unwrap()));
+                }
+                registered()
+            };
+            let (early, late) = (repeat(40), repeat(60));
+            assert!(early > 0 && late - early < 10, "{early} handlers grew to {late}");
+        },
+    );
+}
