@@ -7,6 +7,9 @@ use std::fs::Permissions;
 use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
+const SINE: &str =
+    "#include <sycl/sycl.hpp>\nKERNEL(1) void sine(float *y) { *y = sycl::sin(*y); }";
+
 fn uncached(child: &mut Command) -> &mut Command {
     child.env("ONEAPI_RS_CACHE", "off")
 }
@@ -104,7 +107,8 @@ fn a_read_only_temporary_folder_is_named() {
 }
 
 /// Raises each limit in steps, from what the process has, until `work` is no longer refused. So
-/// `work` runs with the least memory that the crate accepts for it.
+/// `work` runs with the least memory that the crate accepts for it. `prepare` runs before any
+/// limit is set, and tells whether the device can do such work at all.
 fn with_the_least_memory(prepare: impl FnOnce() -> bool, work: impl Fn() -> Result<()>) {
     let Ok(option) = std::env::var("LIMIT") else {
         return ["-v", "-d"].into_iter().for_each(|option| {
@@ -147,14 +151,39 @@ fn start_up_under_a_cap_is_refused_or_works() {
 
 #[test]
 fn building_sycl_source_under_a_cap_is_refused_or_works() {
-    let text = "#include <sycl/sycl.hpp>\nKERNEL(1) void sine(float *y) { *y = sycl::sin(*y); }";
     let queue = std::cell::LazyCell::new(Queue::new);
     with_the_least_memory(
         || {
             queue.wait().unwrap();
             true
         },
-        || build(&queue, text)?.get_kernel("sine").map(drop),
+        || build(&queue, SINE)?.get_kernel("sine").map(drop),
+    );
+}
+
+#[test]
+fn building_sycl_source_again_under_a_cap_is_refused_or_works() {
+    let queue = std::cell::LazyCell::new(Queue::new);
+    with_the_least_memory(
+        || {
+            assert_eq!(increment(&queue).unwrap(), [2, 6]);
+            true
+        },
+        || build(&queue, SINE)?.get_kernel("sine").map(drop),
+    );
+}
+
+#[test]
+fn loading_from_the_cache_under_a_cap_is_refused_or_works() {
+    let folder = tempfile::tempdir().unwrap();
+    let source = std::cell::LazyCell::new(|| {
+        let source =
+            opencl_queue()?.get_context().create_kernel_bundle_from_opencl("kernel void k() {}");
+        Some(source.unwrap().cache(KernelCache::at(folder.path())))
+    });
+    with_the_least_memory(
+        || source.as_ref().map(|source| source.build().unwrap()).is_some(),
+        || source.as_ref().unwrap().build().map(|bundle| assert!(bundle.is_from_cache())),
     );
 }
 
