@@ -64,9 +64,8 @@ fn cause(
         return "ONEAPI_DEVICE_SELECTOR hides it. Unset that, or let it include `cuda:*`".into();
     }
     format!(
-        "the CUDA adapter lists no device. Check that `nvidia-smi` shows the card, that \
-         CUDA_VISIBLE_DEVICES does not hide it, and that `ulimit -v` leaves the driver the many GiB \
-         of address space that it reserves; {ADVICE}"
+        "the CUDA adapter lists no device. Check that `nvidia-smi` shows the card and that \
+         CUDA_VISIBLE_DEVICES does not hide it; {ADVICE}"
     )
 }
 

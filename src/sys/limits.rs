@@ -25,23 +25,15 @@ impl Room {
     pub(crate) fn reserve(action: &str, need: Need) -> Result<Self> {
         static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
         let mut turn = None;
-        for (resource, option, field, needed) in [
-            (libc::RLIMIT_AS, "-v", "VmSize:", need.code + need.data),
-            (libc::RLIMIT_DATA, "-d", "VmData:", need.data),
-        ] {
-            let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
-            // SAFETY: the call only writes to `limit`.
-            unsafe { libc::getrlimit(resource, &mut limit) };
-            if limit.rlim_cur == libc::RLIM_INFINITY {
-                continue;
-            }
+        for (limit, needed) in [(ADDRESS_SPACE, need.code + need.data), (DATA, need.data)] {
+            let Some(allowed) = limit.allowed() else { continue };
             turn.get_or_insert_with(|| lock(&ONE_AT_A_TIME));
-            let (limit, used) = (limit.rlim_cur >> 20, mebibytes_in_use(field).unwrap_or(0));
-            if used + needed > limit {
+            let (used, option) = (limit.used().unwrap_or(0), limit.option);
+            if used + needed > allowed {
                 return Err(error!(
                     OutOfMemory,
                     "cannot {action}: that may take {needed} MiB, and the process has used {used} of \
-                     the {limit} MiB that `ulimit {option}` allows; raise that limit, or free memory"
+                     the {allowed} MiB that `ulimit {option}` allows; raise that limit, or free memory"
                 ));
             }
         }
@@ -49,9 +41,43 @@ impl Room {
     }
 }
 
-fn mebibytes_in_use(field: &str) -> Option<u64> {
-    let status = std::fs::read("/proc/self/status").ok()?;
-    let status = String::from_utf8_lossy(&status);
-    let line = status.lines().find_map(|line| line.strip_prefix(field))?;
-    Some(line.split_whitespace().next()?.parse::<u64>().ok()?.div_ceil(1024))
+/// What to do after the runtime has run out of memory, for which a limit is the likeliest cause.
+pub(super) fn advice() -> String {
+    let describe = |limit: &Limit| {
+        Some(format!(
+            ", or raise the {} MiB that `ulimit {}` allows",
+            limit.allowed()?,
+            limit.option
+        ))
+    };
+    format!("free some{}", [ADDRESS_SPACE, DATA].iter().filter_map(describe).collect::<String>())
+}
+
+struct Limit {
+    resource: libc::__rlimit_resource_t,
+    /// The shell's name for it.
+    option: &'static str,
+    /// The line of `/proc/self/status` that counts towards it.
+    field: &'static str,
+}
+
+const ADDRESS_SPACE: Limit = Limit { resource: libc::RLIMIT_AS, option: "-v", field: "VmSize:" };
+const DATA: Limit = Limit { resource: libc::RLIMIT_DATA, option: "-d", field: "VmData:" };
+
+impl Limit {
+    /// In MiB, if the limit is set.
+    fn allowed(&self) -> Option<u64> {
+        let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
+        // SAFETY: the call only writes to `limit`.
+        unsafe { libc::getrlimit(self.resource, &mut limit) };
+        (limit.rlim_cur != libc::RLIM_INFINITY).then_some(limit.rlim_cur >> 20)
+    }
+
+    /// In MiB.
+    fn used(&self) -> Option<u64> {
+        let status = std::fs::read("/proc/self/status").ok()?;
+        let status = String::from_utf8_lossy(&status);
+        let line = status.lines().find_map(|line| line.strip_prefix(self.field))?;
+        Some(line.split_whitespace().next()?.parse::<u64>().ok()?.div_ceil(1024))
+    }
 }

@@ -62,7 +62,11 @@ fn call(action: &str, function: impl FnOnce(&ffi::Api) -> ffi::sycl_shim_result)
         ffi::SYCL_SHIM_ERROR_BUILD => Error::Build { log: text },
         ffi::SYCL_SHIM_ERROR_UNSUPPORTED => error!(Unsupported, "cannot {action}: {text}"),
         ffi::SYCL_SHIM_ERROR_OUT_OF_MEMORY => {
-            error!(OutOfMemory, "cannot {action}: {text}; memory has run out, so free some")
+            error!(
+                OutOfMemory,
+                "cannot {action}: {text}; memory has run out, so {}",
+                limits::advice()
+            )
         }
         _ => error!(Runtime, "cannot {action}: {text}"),
     })

@@ -88,7 +88,7 @@ fn start_up_leaves_the_list_of_variables_that_a_reader_holds_untouched() {
 fn the_runtimes_own_cache_is_used_exactly_where_ours_cannot_be() {
     let folder = tempfile::tempdir().unwrap();
     isolated(
-        |child| child.env("ONEAPI_RS_CACHE", folder.path()),
+        |child| with_cache(child, folder.path()),
         || {
             let queue = Queue::new();
             build(&queue, "KERNEL(1) void nothing() {}").unwrap();

@@ -79,6 +79,15 @@ pub fn isolated(configure: impl FnOnce(&mut Command) -> &mut Command, body: impl
     assert!(String::from_utf8_lossy(&output.stdout).contains("1 passed"), "the child ran no test");
 }
 
+/// Gives a child this value of `ONEAPI_RS_CACHE`, and none of the variables that this process may
+/// have set for the runtime's own cache.
+pub fn with_cache(child: &mut Command, cache: impl AsRef<std::ffi::OsStr>) -> &mut Command {
+    for name in ["PERSISTENT", "DIR", "MAX_SIZE", "MAX_DEVICE_IMAGE_SIZE"] {
+        child.env_remove(format!("SYCL_CACHE_{name}"));
+    }
+    child.env("ONEAPI_RS_CACHE", cache)
+}
+
 pub fn assert_clean(output: &Output) {
     let [out, err] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
     assert!(output.status.success(), "the child ended with {}:\n{out}\n{err}", output.status);

@@ -11,7 +11,7 @@ const SINE: &str =
     "#include <sycl/sycl.hpp>\nKERNEL(1) void sine(float *y) { *y = sycl::sin(*y); }";
 
 fn uncached(child: &mut Command) -> &mut Command {
-    child.env("ONEAPI_RS_CACHE", "off")
+    with_cache(child, "off")
 }
 
 fn increment(queue: &Queue) -> Result<Vec<u32>> {
@@ -139,8 +139,13 @@ fn start_up_under_a_cap_is_refused_or_works() {
     with_the_least_memory(
         || true,
         || {
-            // A GPU's driver takes far more address space, and without it lists no device.
-            for device in Device::get_devices_of_type(info::DeviceType::Cpu)? {
+            let devices = Device::get_devices_of_type(info::DeviceType::Cpu);
+            // NVIDIA's driver takes far more address space, and is started only once.
+            if devices.as_ref().is_err_and(|error| error.to_string().contains("cuda backend")) {
+                assert_error!(devices, OutOfMemory, "raise", "`ulimit -v`");
+                return Ok(());
+            }
+            for device in devices? {
                 let queue = Queue::builder().device(&device).build()?;
                 assert_eq!(contents(&queue, &queue.upload(&[1, 2])?), [1, 2]);
             }
