@@ -29,7 +29,9 @@ fn increment_in_opencl_c(queue: &Queue) -> Result<Vec<u32>> {
 }
 
 fn delete_the_working_directory() {
-    std::env::set_current_dir(&tempfile::tempdir().unwrap()).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    std::env::set_current_dir(folder.path()).unwrap();
+    folder.close().unwrap();
 }
 
 /// Turns a hang, also one at exit, into a failure.
