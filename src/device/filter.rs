@@ -1,9 +1,9 @@
 //! Filter strings: `backend:type:index`.
 
+use super::discovery::device_selector;
 use super::{Device, nvidia};
 use crate::error::error;
 use crate::info::{Backend, DeviceType};
-use crate::platform::device_selector;
 use crate::{Error, Result, sys};
 
 /// Of a filter with all its fallbacks.

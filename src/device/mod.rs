@@ -1,12 +1,12 @@
 //! Devices: choosing, querying and splitting them.
 
+mod discovery;
 pub(crate) mod filter;
 mod nvidia;
 mod partition;
 
 pub use partition::Partition;
 
-use crate::context::Context;
 use crate::info::{self, Aspect, Backend, DeviceType, Query, device as query};
 use crate::platform::Platform;
 use crate::{Result, sys};
@@ -145,12 +145,9 @@ impl Device {
         self.0.family.map(Family::parent)
     }
 
-    /// The context that the device's queues share unless they are given another.
-    pub(crate) fn default_context(&self) -> Result<Context> {
-        match self.0.family {
-            Some(family) => family.context(),
-            None => self.0.platform.get_default_context(),
-        }
+    /// For a sub-device, all those of its split, itself among them.
+    pub(crate) fn split(&self) -> Option<&'static [Device]> {
+        self.0.family.map(Family::members)
     }
 
     pub(crate) fn handle(&self) -> &'static sys::Device {

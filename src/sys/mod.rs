@@ -1,10 +1,13 @@
 //! The shim's functions with Rust types: owned handles, `Result`s and no policy.
 
 mod device;
+mod environment;
 mod event;
 mod exit;
+mod folders;
 mod image;
 mod kernel;
+mod limits;
 mod loader;
 mod queue;
 mod signals;
@@ -20,13 +23,14 @@ mod ffi {
 }
 
 pub(crate) use device::{Context, Device, Platform};
+pub(crate) use environment::change_environment;
 pub(crate) use event::{Event, Events, State};
+pub(crate) use folders::require_working_directory;
 pub use image::Addressing;
 pub(crate) use image::{Channel, Format, ImageBackend, ImageOperation, Opaque, Sampling};
 pub(crate) use kernel::{Bundle, Kernel, KernelLimits, Program, Source};
-pub(crate) use loader::{
-    SONAME, driver_problem, load_problem, runtime_prefix, set_start_up_variable,
-};
+pub(crate) use limits::{Need, Room};
+pub(crate) use loader::{SONAME, driver_problem, load_problem, runtime_prefix};
 pub(crate) use loader::{call_companion, load_companion};
 pub(crate) use queue::Queue;
 pub(crate) use stream::{Argument, Graph, Range, Step, Steps, Stream};
@@ -57,6 +61,13 @@ fn call(action: &str, function: impl FnOnce(&ffi::Api) -> ffi::sycl_shim_result)
     Err(match kind {
         ffi::SYCL_SHIM_ERROR_BUILD => Error::Build { log: text },
         ffi::SYCL_SHIM_ERROR_UNSUPPORTED => error!(Unsupported, "cannot {action}: {text}"),
+        ffi::SYCL_SHIM_ERROR_OUT_OF_MEMORY => {
+            error!(
+                OutOfMemory,
+                "cannot {action}: {text}; memory has run out, so {}",
+                limits::advice()
+            )
+        }
         _ => error!(Runtime, "cannot {action}: {text}"),
     })
 }
