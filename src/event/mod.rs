@@ -1,6 +1,7 @@
 //! Events: waiting for commands, by blocking or by `.await`.
 
 mod command;
+mod exit;
 mod failure;
 mod lineage;
 mod listeners;

@@ -62,6 +62,7 @@ impl QueueBuilder {
         }
         let timeline =
             Timeline::new(context.handle(), &device, !self.out_of_order, self.profiling)?;
+        timeline.check_at_exit();
         let inner = Inner { timeline, pool: Pool::of(&context), context, device };
         Ok(Queue { inner: Arc::new(inner), after: None, name: None })
     }

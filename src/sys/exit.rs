@@ -2,7 +2,7 @@
 //! still inside it, so a handler of ours first stops new calls, lets running ones finish and
 //! waits for every queue.
 
-use crate::sync::{Mutex, lock};
+use crate::sync::{Mutex, contain_panics, lock};
 use std::cell::Cell;
 use std::marker::PhantomData;
 use std::sync::OnceLock;
@@ -17,6 +17,8 @@ static INSIDE: AtomicUsize = AtomicUsize::new(0);
 static OWNER: AtomicU32 = AtomicU32::new(0);
 /// Waits for the commands that were submitted. Until there is a queue, there are none.
 static DRAIN: OnceLock<fn()> = OnceLock::new();
+/// Runs after that.
+static LAST: OnceLock<fn()> = OnceLock::new();
 
 // Neither has a destructor, so both work while other thread-locals are being destroyed.
 thread_local! {
@@ -130,6 +132,11 @@ pub(super) fn drain_with(drain: fn()) {
     DRAIN.get_or_init(|| drain);
 }
 
+/// Has `last` called at exit, once every command has ended. It cannot call the runtime.
+pub(crate) fn after_last_command(last: fn()) {
+    LAST.get_or_init(|| last);
+}
+
 extern "C" fn close() {
     if OWNER.load(Ordering::Relaxed) != std::process::id() || EXITING.replace(true) {
         return;
@@ -142,5 +149,6 @@ extern "C" fn close() {
     }
     if let (0, Some(drain)) = (ours, DRAIN.get()) {
         drain();
+        LAST.get().into_iter().for_each(contain_panics);
     }
 }

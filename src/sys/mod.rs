@@ -25,6 +25,7 @@ mod ffi {
 pub(crate) use device::{Context, Device, Platform};
 pub(crate) use environment::change_environment;
 pub(crate) use event::{Event, Events, State};
+pub(crate) use exit::after_last_command;
 pub(crate) use folders::require_working_directory;
 pub use image::Addressing;
 pub(crate) use image::{Channel, Format, ImageBackend, ImageOperation, Opaque, Sampling};

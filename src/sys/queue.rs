@@ -2,13 +2,13 @@
 
 use super::{Context, Device, Handle, exit, ffi, get, loader};
 use crate::Result;
-use crate::sync::lock;
-use std::sync::{Arc, Mutex, Weak};
+use crate::sync::WeakList;
+use std::sync::Arc;
 
 pub(crate) type Queue = Handle<ffi::sycl_shim_queue>;
 
 /// The queues that exit must wait for. A queue is kept alive until its commands end.
-static QUEUES: Mutex<Vec<Weak<Queue>>> = Mutex::new(Vec::new());
+static QUEUES: WeakList<Queue> = WeakList::new();
 
 impl Queue {
     pub(crate) fn new(
@@ -22,9 +22,7 @@ impl Queue {
             api.sycl_shim_queue_create(context.raw(), device.raw(), in_order, profiling, out)
         })?);
         exit::drain_with(wait_for_all_queues);
-        let mut queues = lock(&QUEUES);
-        queues.retain(|queue| queue.strong_count() > 0);
-        queues.push(Arc::downgrade(&queue));
+        QUEUES.push(&queue);
         Ok(queue)
     }
 
@@ -41,7 +39,7 @@ impl Queue {
 
 /// For the exit gate, which is closed by now and so cannot be passed through.
 fn wait_for_all_queues() {
-    for queue in lock(&QUEUES).iter().filter_map(Weak::upgrade) {
+    for queue in QUEUES.alive() {
         let Ok(api) = loader::api() else { return };
         // SAFETY: the handle is live, and so is the runtime: the gate runs before its teardown.
         // There is nobody left to tell of a failure.

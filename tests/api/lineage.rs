@@ -264,7 +264,7 @@ fn a_failure_that_nobody_saw_is_printed_once() -> Result<()> {
         let printed = String::from_utf8_lossy(&output.stderr);
         let lines = printed.lines().take_while(|line| *line != "still running");
         let named = lines.filter(|line| line.contains("`x / d`")).count();
-        assert_eq!(named, unseen.contains(&case).into(), "{case}: {printed}");
+        assert_eq!(named, usize::from(unseen.contains(&case)), "{case}: {printed}");
     }
     Ok(())
 }
