@@ -20,7 +20,6 @@ void flush(cl_event event) {
     OPENCL_CHECKED(clFlush, queue);
 }
 
-// After a fault on the GPU, the CUDA adapter reports every event as unfinished for ever.
 void throw_cuda_fault(const sycl::event &event) {
   constexpr int success = 0, not_ready = 600;
   static auto query = reinterpret_cast<int (*)(CUevent)>(
@@ -30,12 +29,12 @@ void throw_cuda_fault(const sycl::event &event) {
     throw std::runtime_error("the GPU has failed with CUDA error " + std::to_string(status));
 }
 
-sycl_shim_event_state state_of(const sycl::event &event) {
+sycl_shim_event_state state_of(const sycl::event &event, bool ask_cuda) {
   using sycl::info::event_command_status;
   auto status = event.get_info<sycl::info::event::command_execution_status>();
   if (status == event_command_status::complete)
     return SYCL_SHIM_EVENT_COMPLETE;
-  if (event.get_backend() == sycl::backend::ext_oneapi_cuda)
+  if (ask_cuda)
     throw_cuda_fault(event);
   return status == event_command_status::running ? SYCL_SHIM_EVENT_RUNNING
                                                  : SYCL_SHIM_EVENT_SUBMITTED;
@@ -65,11 +64,11 @@ sycl_shim_result sycl_shim_event_wait(sycl_shim_event *event) noexcept {
   });
 }
 
-sycl_shim_result sycl_shim_event_status(const sycl_shim_event *event,
+sycl_shim_result sycl_shim_event_status(const sycl_shim_event *event, bool ask_cuda,
                                         sycl_shim_event_state *out) noexcept {
   return shim::guard([&] {
     if (!event->direct) {
-      *out = state_of(*event->value);
+      *out = state_of(*event->value, ask_cuda);
       return;
     }
     cl_int status = status_of(event->direct.get());

@@ -56,9 +56,11 @@ template <int Dimensions> sycl::nd_range<Dimensions> nd_range_of(const sycl_shim
 } // namespace
 
 sycl_shim_result sycl_shim_queue_create(const sycl_shim_context *context,
-                                        const sycl_shim_device *device, bool in_order,
-                                        bool profiling, sycl_shim_queue **out) noexcept {
+                                        const sycl_shim_device *device,
+                                        sycl_shim_queue_options options,
+                                        sycl_shim_queue **out) noexcept {
   return shim::guard([&] {
+    const auto [in_order, profiling, direct, immortal] = options;
     sycl::property::queue::in_order ordered;
     sycl::property::queue::enable_profiling profiled;
     sycl::property_list properties = in_order && profiling ? sycl::property_list{ordered, profiled}
@@ -67,11 +69,10 @@ sycl_shim_result sycl_shim_queue_create(const sycl_shim_context *context,
                                                            : sycl::property_list{};
     auto queue = std::make_unique<sycl_shim_queue>(
         sycl::queue(context->value, device->value, shim::on_async_errors, properties));
-    if (in_order && !profiling && queue->value.get_backend() == sycl::backend::opencl)
+    if (direct)
       queue->direct = shim::native_of(queue->value, OPENCL(clReleaseCommandQueue));
-    // Kept for good. If the CPU driver's worker drops the last reference, which it can hold for a
-    // moment after a command has ended, it waits for itself, and all later commands hang.
-    if (device->value.is_cpu() && queue->value.get_backend() == sycl::backend::opencl)
+    // This takes a reference, which is never given back.
+    if (immortal)
       sycl::get_native<sycl::backend::opencl>(queue->value);
     *out = queue.release();
   });

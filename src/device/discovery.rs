@@ -3,7 +3,6 @@
 use super::Device;
 use crate::cache::KernelCache;
 use crate::error::error;
-use crate::info::Backend;
 use crate::platform::Platform;
 use crate::sync::lock;
 use crate::{Error, Result, sys};
@@ -68,13 +67,12 @@ fn enumerate() -> Result<Listing> {
             listing.push((platform, devices));
         }
     }
-    let backends = || listing.iter().map(|(platform, _)| platform.get_backend());
-    if backends().any(|backend| backend != Backend::OpenCl) {
+    let quirks = || listing.iter().flat_map(|(_, devices)| devices).map(Device::quirks);
+    if quirks().any(|quirks| !quirks.reloads_binaries) {
         KernelCache::default().share_with_runtime();
     }
-    // Asked for a program's binary, the CUDA adapter gives its address. The runtime's disk cache
-    // stores that for a SYCLBIN, which then never loads again. Compiled source is cached regardless.
-    if backends().any(|backend| backend == Backend::Cuda) {
+    // The limit keeps SYCLBINs out. Compiled source is cached regardless.
+    if quirks().any(|quirks| quirks.disk_cache_spoils_syclbins) {
         sys::change_environment(&[("SYCL_CACHE_MAX_DEVICE_IMAGE_SIZE", Some("1".as_ref()))]);
     }
     Ok(listing)

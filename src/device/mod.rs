@@ -4,8 +4,10 @@ mod discovery;
 pub(crate) mod filter;
 mod nvidia;
 mod partition;
+mod quirks;
 
 pub use partition::Partition;
+pub(crate) use quirks::Quirks;
 
 use crate::info::{self, Aspect, Backend, DeviceType, Query, device as query};
 use crate::platform::Platform;
@@ -34,6 +36,7 @@ struct Inner {
     name: String,
     kind: DeviceType,
     limits: Limits,
+    quirks: Quirks,
     /// The sub-devices that this one was made with.
     family: Option<&'static Family>,
     /// Each split is made once and kept, so that a device is a plain reference.
@@ -68,10 +71,12 @@ impl Device {
         platform: &Platform,
         family: Option<&'static Family>,
     ) -> Result<Self> {
+        let kind = ask::<query::DeviceType>(&handle)?;
         let inner = Inner {
             platform: platform.clone(),
             name: ask::<query::Name>(&handle)?,
-            kind: ask::<query::DeviceType>(&handle)?,
+            kind,
+            quirks: Quirks::of(platform.get_backend(), kind, sys::SONAME),
             limits: Limits {
                 compute_units: ask::<query::MaxComputeUnits>(&handle)? as usize,
                 work_item_sizes: ask::<query::MaxWorkItemSizes>(&handle)?,
@@ -120,10 +125,9 @@ impl Device {
     ///
     /// If so, a `copy` between them need not pass through the host.
     pub fn can_access_peer(&self, peer: &Device, access: PeerAccess) -> Result<bool> {
-        // OpenCL has no notion of peers.
         if self == peer
             || self.get_backend() != peer.get_backend()
-            || self.get_backend() == Backend::OpenCl
+            || self.quirks().lacks_peer_query
         {
             return Ok(self == peer);
         }
@@ -156,6 +160,10 @@ impl Device {
 
     pub(crate) fn limits(&self) -> &Limits {
         &self.0.limits
+    }
+
+    pub(crate) fn quirks(&self) -> &'static Quirks {
+        &self.0.quirks
     }
 
     pub(crate) fn is_cpu(&self) -> bool {

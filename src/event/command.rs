@@ -140,15 +140,19 @@ impl Command {
         self.is_over() || timeline.in_order && std::ptr::eq(self.timeline(), timeline)
     }
 
+    /// How far it has come, by the runtime.
+    pub(super) fn state(&self) -> Result<sys::State> {
+        self.events.last.state(self.timeline.quirks.fault_is_permanent)
+    }
+
     /// Whether the command is certain to have ended. Asks the runtime, and does not block.
     pub(crate) fn has_ended(&self) -> bool {
-        self.is_over() || self.events.last.state().is_ok_and(|state| state == sys::State::Complete)
+        self.is_over() || self.state().is_ok_and(|state| state == sys::State::Complete)
     }
 
     /// Whether concluding it would not block: it has ended, or its device has stopped answering.
     pub(super) fn is_ripe(&self) -> bool {
-        self.is_concluded()
-            || !self.events.last.state().is_ok_and(|state| state != sys::State::Complete)
+        self.is_concluded() || !self.state().is_ok_and(|state| state != sys::State::Complete)
     }
 
     /// Blocks until the command is concluded. Fails if its results depend on a failure that is
@@ -165,12 +169,14 @@ impl Command {
     /// The same, once `later`, of the same queue and a higher position, is concluded.
     pub(super) fn conclude_before(&self, later: &Command) {
         let succeeded = later.outcome().is_some_and(|outcome| outcome.failure.is_none());
-        let implied = succeeded && self.timeline.failures_spread;
+        // Asking each event would cost a microsecond.
+        let implied =
+            succeeded && self.timeline.in_order && self.timeline.quirks.fault_is_permanent;
         self.conclude_by(|| if implied { Ok(()) } else { self.block() });
     }
 
     fn block(&self) -> Result<()> {
-        if self.timeline.waits_by_callback && !self.is_ripe() {
+        if self.timeline.quirks.waiter_runs_tasks && !self.timeline.in_order && !self.is_ripe() {
             let ended = Arc::new(OnceLock::new());
             if self.events.last.notify(ended.clone(), |ended| _ = ended.set(())) {
                 ended.wait();
@@ -238,7 +244,7 @@ mod tests {
             false => Err(error!(Runtime, "interrupted")),
             true => command.block(),
         });
-        assert!(command.is_over() && command.events.last.state()? == sys::State::Complete);
+        assert!(command.is_over() && command.state()? == sys::State::Complete);
         assert!(event.wait().is_err());
         Ok(())
     }

@@ -106,7 +106,7 @@ impl Event {
         if self.command.outcome().is_some() {
             return Ok(EventStatus::Complete);
         }
-        Ok(match self.command.events().last.state()? {
+        Ok(match self.command.state()? {
             sys::State::Submitted => EventStatus::Submitted,
             sys::State::Running => EventStatus::Running,
             sys::State::Complete => EventStatus::Complete,

@@ -3,8 +3,7 @@
 //! A command points to its timeline, so this is generic over the command and knows nothing of it.
 
 use super::failure::Ledger;
-use crate::device::Device;
-use crate::info::Backend;
+use crate::device::{Device, Quirks};
 use crate::sync::lock;
 use crate::{Result, sys};
 use std::collections::VecDeque;
@@ -27,12 +26,7 @@ pub(crate) struct Timeline<Command> {
     context: Arc<sys::Context>,
     pub(crate) in_order: bool,
     pub(crate) profiling: bool,
-    /// Whether a command's success proves that of all before it. A CUDA failure is for good, and
-    /// asking each event would cost a microsecond.
-    pub(super) failures_spread: bool,
-    /// Whether to stay out of the driver until a command has ended. The CPU driver has a waiting
-    /// thread run an out-of-order queue's tasks, and one of those can come to wait for itself.
-    pub(super) waits_by_callback: bool,
+    pub(super) quirks: &'static Quirks,
     /// The next position. Held for a whole submission, which can be slow, so retiring needs only
     /// the locks below.
     pub(super) turn: Mutex<u64>,
@@ -53,13 +47,20 @@ impl<Command> Timeline<Command> {
         in_order: bool,
         profiling: bool,
     ) -> Result<Arc<Self>> {
+        let quirks = device.quirks();
+        let options = sys::QueueOptions {
+            in_order,
+            profiling,
+            // Only SYCL's own events have times.
+            direct: quirks.launches_directly && in_order && !profiling,
+            immortal: quirks.queue_release_deadlocks,
+        };
         Ok(Arc::new(Self {
-            queue: sys::Queue::new(context, device.handle(), in_order, profiling)?,
+            queue: sys::Queue::new(context, device.handle(), options)?,
             context: context.clone(),
             in_order,
             profiling,
-            failures_spread: in_order && device.get_backend() == Backend::Cuda,
-            waits_by_callback: !in_order && device.is_cpu(),
+            quirks,
             turn: Mutex::new(0),
             in_flight: Mutex::default(),
             weight: AtomicUsize::new(0),

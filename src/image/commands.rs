@@ -101,8 +101,9 @@ impl Queue {
             ));
         }
         let most = match D {
-            // This is where the CUDA adapter reports its limit for one dimension.
-            1 if bindless => [device.get_info::<query::ImageMaxBufferSize>()?, 1, 1],
+            1 if device.quirks().image_1d_limit_is_buffers => {
+                [device.get_info::<query::ImageMaxBufferSize>()?, 1, 1]
+            }
             3 => [
                 device.get_info::<query::Image3dMaxWidth>()?,
                 device.get_info::<query::Image3dMaxHeight>()?,

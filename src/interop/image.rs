@@ -1,7 +1,6 @@
 //! The `image` crate's buffers, with the feature `image`.
 
 use crate::Result;
-use crate::error::error;
 use crate::event::Pending;
 use crate::image::{
     Image, PixelFormat, R8Unorm, R32Float, R32Uint, Rgba8Unorm, Rgba32Float, Rgba32Uint,

@@ -7,7 +7,6 @@ use super::allocate::layout_of;
 use super::{Queue, Submission};
 use crate::Result;
 use crate::buffer::Region;
-use crate::info::Backend;
 use crate::sync::lock;
 use crate::sys::Steps;
 use crate::usm::Allocation;
@@ -22,9 +21,9 @@ impl Queue {
     /// Whether a slice of `size` bytes goes in chunks, if it is not staged whole.
     pub(super) fn takes_chunks(&self, size: usize) -> bool {
         let device = self.device();
-        // The slice may be another device's shared buffer, and OpenCL deadlocks on such a copy.
-        let must =
-            self.context().get_devices().len() > 1 && device.get_backend() == Backend::OpenCl;
+        // The slice may be another device's shared buffer.
+        let must = self.context().get_devices().len() > 1
+            && device.quirks().copy_between_devices_deadlocks;
         // A profiling queue keeps to one command, so that its event times the whole transfer.
         let gains = size >= 4 * CHUNK && !device.is_cpu() && !self.inner.timeline.profiling;
         size > 0 && must || gains

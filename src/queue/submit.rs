@@ -3,7 +3,6 @@
 use super::Queue;
 use crate::error::error;
 use crate::event::{Command, Enqueued, Event, Inputs, Payload, Payloads};
-use crate::info::Backend;
 use crate::sys::Steps;
 use crate::usm::{Access, Allocation, Claim};
 use crate::{Result, sys};
@@ -165,8 +164,7 @@ impl Queue {
                  or give both queues one context"
             ));
         }
-        // The OpenCL adapter stages such a copy, and deadlocks freeing its stage in a callback.
-        let bridged = between_devices && self.inner.device.get_backend() != Backend::OpenCl;
+        let bridged = between_devices && !self.device().quirks().copy_between_devices_deadlocks;
         match allocation.owner() {
             Some(owner) if *owner != self.inner.device && !bridged => Err(error!(
                 WrongDevice,

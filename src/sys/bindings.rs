@@ -120,6 +120,14 @@ pub struct sycl_shim_argument {
     pub data: *const ::std::os::raw::c_void,
     pub size: usize,
 }
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sycl_shim_queue_options {
+    pub in_order: bool,
+    pub profiling: bool,
+    pub direct: bool,
+    pub immortal: bool,
+}
 pub const SYCL_SHIM_HINT_PREFETCH: sycl_shim_hint = 0;
 pub const SYCL_SHIM_HINT_READ_MOSTLY: sycl_shim_hint = 1;
 pub const SYCL_SHIM_HINT_NOT_READ_MOSTLY: sycl_shim_hint = 2;
@@ -270,8 +278,7 @@ pub struct Api {
     pub sycl_shim_queue_create: unsafe extern "C" fn(
         context: *const sycl_shim_context,
         device: *const sycl_shim_device,
-        in_order: bool,
-        profiling: bool,
+        options: sycl_shim_queue_options,
         out: *mut *mut sycl_shim_queue,
     ) -> sycl_shim_result,
     pub sycl_shim_queue_wait: unsafe extern "C" fn(queue: *mut sycl_shim_queue) -> sycl_shim_result,
@@ -381,6 +388,7 @@ pub struct Api {
     pub sycl_shim_event_wait: unsafe extern "C" fn(event: *mut sycl_shim_event) -> sycl_shim_result,
     pub sycl_shim_event_status: unsafe extern "C" fn(
         event: *const sycl_shim_event,
+        ask_cuda: bool,
         out: *mut sycl_shim_event_state,
     ) -> sycl_shim_result,
     pub sycl_shim_event_times: unsafe extern "C" fn(
@@ -765,11 +773,10 @@ impl Api {
         &self,
         context: *const sycl_shim_context,
         device: *const sycl_shim_device,
-        in_order: bool,
-        profiling: bool,
+        options: sycl_shim_queue_options,
         out: *mut *mut sycl_shim_queue,
     ) -> sycl_shim_result {
-        unsafe { (self.sycl_shim_queue_create)(context, device, in_order, profiling, out) }
+        unsafe { (self.sycl_shim_queue_create)(context, device, options, out) }
     }
     pub unsafe fn sycl_shim_queue_wait(&self, queue: *mut sycl_shim_queue) -> sycl_shim_result {
         unsafe { (self.sycl_shim_queue_wait)(queue) }
@@ -938,9 +945,10 @@ impl Api {
     pub unsafe fn sycl_shim_event_status(
         &self,
         event: *const sycl_shim_event,
+        ask_cuda: bool,
         out: *mut sycl_shim_event_state,
     ) -> sycl_shim_result {
-        unsafe { (self.sycl_shim_event_status)(event, out) }
+        unsafe { (self.sycl_shim_event_status)(event, ask_cuda, out) }
     }
     pub unsafe fn sycl_shim_event_times(
         &self,

@@ -29,10 +29,11 @@ impl Event {
         call("complete a command", |api| unsafe { api.sycl_shim_event_wait(self.raw()) })
     }
 
-    pub(crate) fn state(&self) -> Result<State> {
+    /// With `ask_cuda`, which needs a CUDA event, one that reads unfinished fails if the GPU has.
+    pub(crate) fn state(&self, ask_cuda: bool) -> Result<State> {
         // SAFETY: the handle is live.
         let state = get("query an event", 0, |api, out| unsafe {
-            api.sycl_shim_event_status(self.raw(), out)
+            api.sycl_shim_event_status(self.raw(), ask_cuda, out)
         })?;
         Ok(match state {
             ffi::SYCL_SHIM_EVENT_COMPLETE => State::Complete,

@@ -33,7 +33,7 @@ pub(crate) use kernel::{Bundle, Kernel, KernelLimits, Program, Source};
 pub(crate) use limits::{Need, Room};
 pub(crate) use loader::{SONAME, driver_problem, load_problem, runtime_prefix};
 pub(crate) use loader::{call_companion, load_companion};
-pub(crate) use queue::Queue;
+pub(crate) use queue::{Queue, QueueOptions};
 pub(crate) use stream::{Argument, Graph, Range, Step, Steps, Stream};
 pub use usm::MemoryAdvice;
 pub(crate) use usm::{Block, Kind};

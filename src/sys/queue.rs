@@ -6,6 +6,7 @@ use crate::sync::WeakList;
 use std::sync::Arc;
 
 pub(crate) type Queue = Handle<ffi::sycl_shim_queue>;
+pub(crate) type QueueOptions = ffi::sycl_shim_queue_options;
 
 /// The queues that exit must wait for. A queue is kept alive until its commands end.
 static QUEUES: WeakList<Queue> = WeakList::new();
@@ -14,12 +15,11 @@ impl Queue {
     pub(crate) fn new(
         context: &Context,
         device: &Device,
-        in_order: bool,
-        profiling: bool,
+        options: QueueOptions,
     ) -> Result<Arc<Self>> {
         // SAFETY: the handles are live.
         let queue = Arc::new(Handle::create("create a queue", |api, out| unsafe {
-            api.sycl_shim_queue_create(context.raw(), device.raw(), in_order, profiling, out)
+            api.sycl_shim_queue_create(context.raw(), device.raw(), options, out)
         })?);
         exit::drain_with(wait_for_all_queues);
         QUEUES.push(&queue);

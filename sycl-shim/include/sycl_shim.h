@@ -151,9 +151,18 @@ typedef struct {
   size_t size;
 } sycl_shim_argument;
 
+/* The last two are only for OpenCL. */
+typedef struct {
+  bool in_order;
+  bool profiling;
+  bool direct;   /* launches may bypass SYCL; the queue must be in order */
+  bool immortal; /* the driver's queue is never released */
+} sycl_shim_queue_options;
+
 sycl_shim_result sycl_shim_queue_create(const sycl_shim_context *context,
-                                        const sycl_shim_device *device, bool in_order,
-                                        bool profiling, sycl_shim_queue **out) SYCL_SHIM_NOEXCEPT;
+                                        const sycl_shim_device *device,
+                                        sycl_shim_queue_options options,
+                                        sycl_shim_queue **out) SYCL_SHIM_NOEXCEPT;
 sycl_shim_result sycl_shim_queue_wait(sycl_shim_queue *queue) SYCL_SHIM_NOEXCEPT;
 sycl_shim_result sycl_shim_queue_barrier(sycl_shim_order order,
                                          sycl_shim_event **out) SYCL_SHIM_NOEXCEPT;
@@ -289,7 +298,8 @@ typedef struct {
 } sycl_shim_times;
 
 sycl_shim_result sycl_shim_event_wait(sycl_shim_event *event) SYCL_SHIM_NOEXCEPT;
-sycl_shim_result sycl_shim_event_status(const sycl_shim_event *event,
+/* With `ask_cuda`, a CUDA event that reads unfinished gives an error if the GPU has failed. */
+sycl_shim_result sycl_shim_event_status(const sycl_shim_event *event, bool ask_cuda,
                                         sycl_shim_event_state *out) SYCL_SHIM_NOEXCEPT;
 sycl_shim_result sycl_shim_event_times(const sycl_shim_event *event,
                                        sycl_shim_times *out) SYCL_SHIM_NOEXCEPT;

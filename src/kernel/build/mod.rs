@@ -12,7 +12,6 @@ pub(super) mod syclbin;
 use super::source::{Code, SourceBundle};
 use super::{Kernel, KernelBundle};
 use crate::error::error;
-use crate::info::Backend;
 use crate::{Result, sys};
 use inputs::Inputs;
 use oneapi_rs_toolchain::{reflect, scan};
@@ -53,7 +52,7 @@ fn load_or_compile(source: &SourceBundle) -> Result<KernelBundle> {
     check(source)?;
     let inputs = Inputs::of(source);
     let cached = source.cache.folder().is_some()
-        && source.context.get_devices()[0].get_backend() == Backend::OpenCl;
+        && source.context.get_devices()[0].quirks().reloads_binaries;
     let key = cached.then(|| inputs.key(source)).flatten();
     if let Some(bundle) = key.and_then(|key| entry::load(source, key)) {
         return Ok(bundle);

@@ -32,6 +32,10 @@ impl reflect::Compiled for Compiled {
     }
 }
 
+fn crashes_on_local_memory(source: &SourceBundle) -> bool {
+    source.context.get_devices()[0].quirks().compiler_crashes_on_local_memory
+}
+
 fn options_of(source: &SourceBundle) -> Vec<String> {
     // 2025.3 takes `-O3` for the Windows option `/O3`, and then for a file.
     let own = source.options.iter().map(|option| {
@@ -42,8 +46,7 @@ fn options_of(source: &SourceBundle) -> Vec<String> {
     let folders = source.include_dirs.iter().map(|folder| format!("-I{}", folder.display()));
     // Headers from memory appear in the working directory, where a file elsewhere would not look.
     let memory = (!source.headers.is_empty()).then(|| "-iquote.".to_owned());
-    let scratch = sys::SONAME
-        .ends_with(".9")
+    let scratch = crashes_on_local_memory(source)
         .then(|| format!("-D__sycl_dynamicLocalMemoryPlaceholder={NO_SCRATCH_MEMORY}"));
     own.chain(folders)
         .chain(memory)
@@ -79,7 +82,9 @@ fn compile(source: &SourceBundle, text: &str, options: &[String]) -> Result<Comp
 pub(super) fn build(source: &SourceBundle, text: &str, inputs: &Inputs) -> Result<Built> {
     let headers: Vec<_> = inputs.user_headers(source).collect();
     let texts: Vec<&str> = [text].into_iter().chain(headers.iter().map(AsRef::as_ref)).collect();
-    refuse_what_crashes(&texts)?;
+    if crashes_on_local_memory(source) {
+        refuse_group_local_memory(&texts)?;
+    }
     let (names, mut options) = (&source.instantiations, options_of(source));
     let Compiled { bundle, images, modules, log } =
         reflect::compile(&with_defines(source, text), texts, names, |text| {
@@ -127,12 +132,9 @@ pub(super) fn build(source: &SourceBundle, text: &str, inputs: &Inputs) -> Resul
     Ok(Built { kernels, log, reloadable, _program: None })
 }
 
-/// 2026.2's run-time compiler crashes on these.
-fn refuse_what_crashes(texts: &[&str]) -> Result<()> {
+fn refuse_group_local_memory(texts: &[&str]) -> Result<()> {
     const FUNCTIONS: [&str; 2] = ["group_local_memory", "group_local_memory_for_overwrite"];
-    for text in
-        texts.iter().filter(|text| sys::SONAME.ends_with(".9") && text.contains(FUNCTIONS[0]))
-    {
+    for text in texts.iter().filter(|text| text.contains(FUNCTIONS[0])) {
         let text = scan::logical_lines(text);
         let tokens: Vec<_> = scan::tokens(&text).collect();
         if let Some(call) =

@@ -1,0 +1,58 @@
+//! Where runtimes and drivers depart from SYCL, and which devices that concerns.
+//!
+//! A workaround asks this table, never the backend or the release, and the shim is told what it
+//! needs. One that costs nothing is applied everywhere and has no row.
+
+use crate::info::{Backend, DeviceType};
+
+/// What must be worked around on one device. Each was seen with DPC++ 2025.3 or 2026.2.
+#[derive(Clone, Copy)]
+pub(crate) struct Quirks {
+    /// After a fault on the GPU, every event fails or reads unfinished for ever. So CUDA itself is
+    /// asked about an unfinished one, and a command's success proves that of all before it.
+    pub(crate) fault_is_permanent: bool,
+    /// A waiting thread is put to run an out-of-order queue's tasks, and one of those can come to
+    /// wait for itself. So such a wait stays out of the driver until the command has ended.
+    pub(crate) waiter_runs_tasks: bool,
+    /// The driver's worker holds a queue for a moment after a command has ended. If that is the
+    /// last reference, it waits for itself and all later commands hang. So no queue is released.
+    pub(crate) queue_release_deadlocks: bool,
+    /// The adapter stages a copy between two devices, and deadlocks freeing the stage in a callback.
+    pub(crate) copy_between_devices_deadlocks: bool,
+    /// The adapter has no notion of peers, and cannot be asked about them.
+    pub(crate) lacks_peer_query: bool,
+    /// The limit of a 1-D image is reported as that of an image buffer.
+    pub(crate) image_1d_limit_is_buffers: bool,
+    /// SYCL's handler and events cost more than the driver's own launch, which an in-order queue
+    /// can use instead.
+    pub(crate) launches_directly: bool,
+    /// SYCL can make a kernel of the driver's binary, so this crate's own cache works. Elsewhere
+    /// the runtime's far slower one is switched on.
+    pub(crate) reloads_binaries: bool,
+    /// Asked for a program's binary, the adapter gives its address. The runtime's disk cache stores
+    /// that for a SYCLBIN, which then never loads again.
+    pub(crate) disk_cache_spoils_syclbins: bool,
+    /// The run-time compiler crashes on `group_local_memory` and on work-group scratch memory.
+    pub(crate) compiler_crashes_on_local_memory: bool,
+}
+
+impl Quirks {
+    /// `soname` is the runtime's file name, which tells its release.
+    pub(super) fn of(backend: Backend, kind: DeviceType, soname: &str) -> Self {
+        let (opencl, cuda) = (backend == Backend::OpenCl, backend == Backend::Cuda);
+        let (cpu_driver, release_2026) =
+            (opencl && kind == DeviceType::Cpu, soname.ends_with(".9"));
+        Self {
+            fault_is_permanent: cuda,
+            waiter_runs_tasks: cpu_driver,
+            queue_release_deadlocks: cpu_driver,
+            copy_between_devices_deadlocks: opencl,
+            lacks_peer_query: opencl,
+            image_1d_limit_is_buffers: !opencl,
+            launches_directly: opencl,
+            reloads_binaries: opencl,
+            disk_cache_spoils_syclbins: cuda,
+            compiler_crashes_on_local_memory: release_2026,
+        }
+    }
+}
