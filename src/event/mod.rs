@@ -3,6 +3,7 @@
 mod command;
 mod exit;
 mod failure;
+mod lease;
 mod lineage;
 mod listeners;
 mod pending;

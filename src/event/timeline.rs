@@ -3,6 +3,8 @@
 //! A command points to its timeline, so this is generic over the command and knows nothing of it.
 
 use super::failure::Ledger;
+use super::lease::Lease;
+use crate::context::Context;
 use crate::device::{Device, Quirks};
 use crate::sync::lock;
 use crate::{Result, sys};
@@ -22,7 +24,7 @@ pub(crate) struct Span {
 }
 
 pub(crate) struct Timeline<Command> {
-    queue: Arc<sys::Queue>,
+    queue: Lease,
     context: Arc<sys::Context>,
     pub(crate) in_order: bool,
     pub(crate) profiling: bool,
@@ -42,25 +44,17 @@ pub(crate) struct Timeline<Command> {
 
 impl<Command> Timeline<Command> {
     pub(crate) fn new(
-        context: &Arc<sys::Context>,
+        context: &Context,
         device: &Device,
         in_order: bool,
         profiling: bool,
     ) -> Result<Arc<Self>> {
-        let quirks = device.quirks();
-        let options = sys::QueueOptions {
-            in_order,
-            profiling,
-            // Only SYCL's own events have times.
-            direct: quirks.launches_directly && in_order && !profiling,
-            immortal: quirks.queue_release_deadlocks,
-        };
         Ok(Arc::new(Self {
-            queue: sys::Queue::new(context, device.handle(), options)?,
-            context: context.clone(),
+            queue: Lease::new(context, device, in_order, profiling)?,
+            context: context.handle().clone(),
             in_order,
             profiling,
-            quirks,
+            quirks: device.quirks(),
             turn: Mutex::new(0),
             in_flight: Mutex::default(),
             weight: AtomicUsize::new(0),

@@ -49,7 +49,7 @@ impl QueueBuilder {
         Self { profiling: true, ..self }
     }
 
-    /// Makes the queue. That takes about a millisecond, so keep queues rather than remake them.
+    /// Makes the queue. That takes about a millisecond, unless a dropped CPU queue can be reused.
     pub fn build(self) -> Result<Queue> {
         let device = self.device.or_else(|| self.context.as_ref()?.get_devices().first().cloned());
         let device = device.map_or_else(|| Device::select(""), Ok)?;
@@ -60,8 +60,7 @@ impl QueueBuilder {
                 "cannot make a queue: {device} is not in the given context; pass it to `Context::new`"
             ));
         }
-        let timeline =
-            Timeline::new(context.handle(), &device, !self.out_of_order, self.profiling)?;
+        let timeline = Timeline::new(&context, &device, !self.out_of_order, self.profiling)?;
         timeline.check_at_exit();
         let inner = Inner { timeline, pool: Pool::of(&context), context, device };
         Ok(Queue { inner: Arc::new(inner), after: None, name: None })

@@ -241,3 +241,60 @@ fn a_panicking_waker_or_callback_harms_nothing_else() {
         },
     );
 }
+
+#[test]
+fn queues_made_for_each_request_leak_nothing() {
+    isolated(
+        |child| child,
+        || {
+            let serve = |request: u32| {
+                let builder = Queue::builder();
+                let queue = if request % 3 == 0 { builder.out_of_order() } else { builder }
+                    .build()
+                    .unwrap();
+                let mut numbers = queue.upload(&[request; 100]).unwrap();
+                assert_eq!(contents(&queue, &numbers), [request; 100]);
+                // The queue is dropped with this still in flight.
+                queue.fill(&mut numbers, 0).unwrap();
+            };
+            (0..500).for_each(serve);
+            let before = process_status("VmRSS");
+            (0..3000).for_each(serve);
+            // A new queue of the CPU driver's for each would take over 30 MB.
+            let growth = process_status("VmRSS").saturating_sub(before);
+            assert!(growth < 6 << 10, "{growth} KiB");
+        },
+    );
+}
+
+#[test]
+fn a_new_queue_inherits_nothing_from_a_dropped_one() -> oneapi_rs::Result<()> {
+    let context = private_queue().get_context();
+    let builder = || Queue::builder().context(&context);
+    let (queue, zero) = (builder().build()?, 0);
+    let event = each!(&queue, (x in &mut buffer![&queue; 1]?) { *x /= zero })?;
+    assert_error!(event.wait(), KernelFault);
+    drop((event, queue));
+    builder().build()?.wait()?;
+    let profiling = builder().profiling().build()?;
+    profiling.fill(&mut buffer![&profiling; 1]?, 2)?.get_profiling_info().map(drop)
+}
+
+#[test]
+fn a_download_under_a_cap_trims_the_pool() {
+    isolated(
+        |child| child,
+        || {
+            let queue = Queue::new();
+            let big = buffer![&queue; 7_u8; 300 << 20].unwrap();
+            drop(queue.alloc_host::<u8>(600 << 20).unwrap().wait().unwrap());
+            queue.wait().unwrap();
+            assert!(queue.get_context().pool_size() >= 600 << 20);
+            set_limit(libc::RLIMIT_AS, (process_status("VmSize") as u64 + (150 << 10)) << 10);
+            let bytes = contents(&queue, &big);
+            assert_eq!((bytes.len(), bytes.last()), (300 << 20, Some(&7)));
+            let more: Vec<_> = (0..3).map(|_| queue.download(&big)).collect();
+            assert_error!(more.into_iter().next_back().unwrap(), OutOfMemory, "cannot download");
+        },
+    );
+}
