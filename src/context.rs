@@ -4,7 +4,7 @@ use crate::device::Device;
 use crate::error::error;
 use crate::platform::Platform;
 use crate::sync::lock;
-use crate::{Result, sys};
+use crate::{Result, fork, sys};
 use std::any::Any;
 use std::fmt;
 use std::sync::{Arc, Mutex};
@@ -60,6 +60,9 @@ impl Context {
     /// The context's one `T`, made on first use. This is how higher modules keep state for each
     /// context. A `T` must not hold the `Context`, or neither would ever be dropped.
     pub(crate) fn attachment<T: Any + Send + Sync>(&self, make: impl FnOnce() -> T) -> Arc<T> {
+        if fork::is_child() {
+            return Arc::new(make());
+        }
         let mut attachments = lock(&self.0.attachments);
         let known = attachments.iter().find_map(|attachment| attachment.clone().downcast().ok());
         known.unwrap_or_else(|| {
@@ -91,6 +94,7 @@ impl Device {
 
 /// The default context of `devices`, which is made on first use and then kept.
 fn shared_by(devices: &[Device], make: impl FnOnce() -> Result<Context>) -> Result<Context> {
+    fork::refuse_child()?;
     static DEFAULTS: Mutex<Vec<Context>> = Mutex::new(Vec::new());
     let mut defaults = lock(&DEFAULTS);
     if let Some(known) = defaults.iter().find(|known| known.get_devices() == devices) {

@@ -23,6 +23,7 @@ pub mod context;
 pub mod device;
 mod error;
 pub mod event;
+mod fork;
 pub mod graph;
 pub mod group;
 pub mod image;

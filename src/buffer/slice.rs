@@ -1,8 +1,8 @@
 //! Host and shared buffers as owners of a slice. All of these block as a dereference does.
 
 use super::Buffer;
-use crate::Result;
 use crate::usm::{Access, HostAccessible};
+use crate::{Result, fork};
 use bytemuck::Pod;
 use std::borrow::{Borrow, BorrowMut};
 use std::cmp::Ordering;
@@ -27,6 +27,7 @@ impl<T: Pod, K: HostAccessible> Buffer<T, K> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn wait(&self) -> Result<&[T]> {
+        fork::refuse_child()?;
         self.allocation.record.producer().map_or(Ok(()), |producer| producer.wait_for_results())?;
         Ok(self)
     }

@@ -10,7 +10,7 @@ use crate::info::Aspect;
 use crate::info::device::MaxParameterSize;
 use crate::kernel::Kernel;
 use crate::sync::lock;
-use crate::{Error, Result};
+use crate::{Error, Result, fork};
 use smallvec::SmallVec;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -38,6 +38,7 @@ impl Call<'_> {
 }
 
 pub(super) fn get(context: &Context, call: &Call<'_>, form: Form) -> Result<Arc<Compiled>> {
+    fork::refuse_child()?;
     let known = context.attachment(Mutex::<HashMap<Key, Entry>>::default);
     let key = (
         std::ptr::from_ref(call.template).addr(),

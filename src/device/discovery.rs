@@ -5,7 +5,7 @@ use crate::cache::KernelCache;
 use crate::error::error;
 use crate::platform::Platform;
 use crate::sync::lock;
-use crate::{Error, Result, sys};
+use crate::{Error, Result, fork, sys};
 use std::fmt;
 use std::sync::{Mutex, OnceLock};
 
@@ -40,10 +40,14 @@ impl fmt::Debug for Platform {
 
 /// Starts the runtime if need be. A refusal to try is not kept, so that a call after its cure works.
 fn listing() -> Result<&'static Listing> {
+    fork::refuse_child()?;
     const ACTION: &str = "start the SYCL runtime";
     // Otherwise a thread would count what another's start-up has taken, and ask for it again.
     static STARTING: Mutex<()> = Mutex::new(());
-    let _turn = LISTING.get().is_none().then(|| lock(&STARTING));
+    let _turn = LISTING.get().is_none().then(|| {
+        fork::note_start();
+        lock(&STARTING)
+    });
     let mut _room = None;
     if LISTING.get().is_none() {
         sys::require_working_directory(ACTION)?;

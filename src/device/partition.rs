@@ -1,10 +1,10 @@
 //! Sub-devices.
 
 use super::Device;
-use crate::Result;
 use crate::error::error;
 use crate::info::PartitionAffinityDomain;
 use crate::sync::lock;
+use crate::{Result, fork};
 use std::sync::OnceLock;
 
 /// How [`Device::create_sub_devices`] splits a device.
@@ -44,6 +44,7 @@ impl Device {
     ///
     /// Queues on the sub-devices of one split share a context, which is not their parent's.
     pub fn create_sub_devices(&self, partition: Partition) -> Result<Vec<Device>> {
+        fork::refuse_child()?;
         let mut splits = lock(&self.0.splits);
         if let Some((_, family)) = splits.iter().find(|(known, _)| *known == partition) {
             return Ok(family.members().to_vec());

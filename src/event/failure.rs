@@ -6,7 +6,7 @@
 //! is never seen is printed.
 
 use crate::sync::{Thread, WeakList, lock};
-use crate::{Error, Result};
+use crate::{Error, Result, fork};
 use std::collections::{HashMap, HashSet};
 use std::io::Write;
 use std::os::fd::AsFd;
@@ -48,7 +48,7 @@ impl Incident {
     }
 
     fn print_if_unseen(&self) {
-        if std::mem::take(&mut lock(&self.tally).unseen) > 0 {
+        if !fork::is_child() && std::mem::take(&mut lock(&self.tally).unseen) > 0 {
             let message = self.error.to_string().replace('\n', " ");
             let line = format!(
                 "oneapi-rs: a command failed, and nothing asked for its result: {message}\n"

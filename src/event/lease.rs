@@ -3,7 +3,7 @@
 use crate::context::Context;
 use crate::device::Device;
 use crate::sync::lock;
-use crate::{Result, sys};
+use crate::{Result, fork, sys};
 use std::ops::Deref;
 use std::sync::{Arc, Mutex};
 
@@ -57,7 +57,7 @@ impl Deref for Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        if let Some(spares) = &self.spares {
+        if let Some(spares) = self.spares.as_ref().filter(|_| !fork::is_child()) {
             lock(spares).push((self.key.clone(), self.queue.clone()));
         }
     }

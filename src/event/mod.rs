@@ -16,7 +16,7 @@ pub use pending::Pending;
 
 use crate::error::error;
 use crate::sync::{Job, Worker};
-use crate::{Result, sys};
+use crate::{Result, fork, sys};
 use listeners::Subscription;
 use std::fmt;
 use std::pin::Pin;
@@ -98,12 +98,14 @@ impl Event {
     /// [`Pending`] or [`Buffer::wait`](crate::buffer::Buffer::wait). Once a failure has been returned
     /// here it is dealt with, and what the command left can be read.
     pub fn wait(&self) -> Result<()> {
+        fork::refuse_child()?;
         self.command.wait().report()?;
         if self.delivers { self.command.check_results(self.command.submitter) } else { Ok(()) }
     }
 
     /// How far the command has come. Never blocks.
     pub fn status(&self) -> Result<EventStatus> {
+        fork::refuse_child()?;
         if self.command.outcome().is_some() {
             return Ok(EventStatus::Complete);
         }
@@ -119,6 +121,9 @@ impl Event {
     /// All callbacks share one background thread, so a slow one delays the next, but never an
     /// `.await`. A callback may use this crate. A panic in it ends only that callback.
     pub fn on_complete(&self, callback: impl FnOnce(Result<()>) + Send + 'static) {
+        if fork::is_child() {
+            return callback(self.wait());
+        }
         static CALLBACKS: Worker<Job> = Worker::for_jobs("oneapi-rs-call");
         let event = self.clone();
         self.command.then(|| CALLBACKS.run(Box::new(move || callback(event.wait()))));
@@ -143,6 +148,7 @@ impl Future for Event {
     type Output = Result<()>;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Result<()>> {
+        fork::refuse_child()?;
         let Self { command, subscription, .. } = &mut *self;
         let outcome = if !subscription.has_begun() && command.ends_soon() {
             command.outcome()

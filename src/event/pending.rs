@@ -1,8 +1,8 @@
 //! A value that a command is still producing.
 
 use super::Event;
-use crate::Result;
 use crate::error::error;
+use crate::{Result, fork};
 use std::fmt;
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
@@ -68,7 +68,7 @@ impl<T> Future for Pending<T> {
 impl<T> Drop for Pending<T> {
     fn drop(&mut self) {
         // Nobody may ever wait for the command, and until it is retired it holds its memory.
-        if !self.event.command().is_concluded() {
+        if !self.event.command().is_concluded() && !fork::is_child() {
             super::watcher::watch(self.event.command());
         }
     }

@@ -13,7 +13,6 @@ pub use format::{
 pub use sampled::SampledImage;
 pub use sampler::{Coordinates, Filter, Sampler};
 
-use crate::Result;
 use crate::buffer::Borrows;
 use crate::buffer::borrows::{self, Borrowed};
 use crate::context::Context;
@@ -24,6 +23,7 @@ use crate::kernel::KernelArgument;
 use crate::kernel::arguments::{self, Argument, Content};
 use crate::sys::ImageBackend;
 use crate::usm::Access;
+use crate::{Result, fork};
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Range, RangeFull};
@@ -168,6 +168,7 @@ impl Context {
 
     /// Who provides the images, if every device has them.
     fn image_backend(&self) -> Result<ImageBackend> {
+        fork::refuse_child()?;
         // A context's devices share a platform, and so a backend.
         let (backend, aspect) = match self.get_devices()[0].get_backend() {
             Backend::OpenCl => (ImageBackend::OpenCl, Aspect::ExtIntelLegacyImage),

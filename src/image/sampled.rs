@@ -1,13 +1,13 @@
 //! An image and a sampler as one kernel argument.
 
 use super::{Image, PixelFormat, Sampler};
-use crate::Result;
 use crate::error::error;
 use crate::image_object::{HandleBytes, Object};
 use crate::kernel::KernelArgument;
 use crate::kernel::arguments::{self, Argument, Content};
 use crate::sys::{Channel, ImageBackend};
 use crate::usm::Pool;
+use crate::{Result, fork};
 use std::fmt;
 use std::sync::Arc;
 
@@ -39,6 +39,7 @@ impl<F: PixelFormat, const D: usize> Image<F, D> {
     /// # }
     /// ```
     pub fn sampled(&self, sampler: &Sampler) -> Result<SampledImage<'_>> {
+        fork::refuse_child()?;
         let (image, sampling) = (&self.object, sampler.sampling);
         if !image.allocation.is_from(&Pool::of(&sampler.context)) {
             return Err(error!(

@@ -18,11 +18,11 @@ pub use bound::BoundLaunch;
 pub use builder::QueueBuilder;
 pub use rect::Rect;
 
-use crate::Result;
 use crate::context::Context;
 use crate::device::Device;
 use crate::event::{Command, Event, Timeline};
 use crate::usm::Pool;
+use crate::{Result, fork};
 use std::fmt;
 use std::sync::Arc;
 pub(crate) use submit::{Sink, Submission, Use};
@@ -60,6 +60,9 @@ struct Inner {
 
 impl Drop for Inner {
     fn drop(&mut self) {
+        if fork::is_child() {
+            return;
+        }
         self.timeline.abandon();
     }
 }
@@ -126,6 +129,7 @@ impl Queue {
     /// message. This thread can then read what those commands left. Each failure is returned once,
     /// and once more to the thread that submitted the command if another got it first.
     pub fn wait(&self) -> Result<()> {
+        fork::refuse_child()?;
         self.inner.timeline.wait()
     }
 

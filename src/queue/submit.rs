@@ -5,7 +5,7 @@ use crate::error::error;
 use crate::event::{Command, Enqueued, Event, Inputs, Payload, Payloads};
 use crate::sys::Steps;
 use crate::usm::{Access, Allocation, Claim};
-use crate::{Result, sys};
+use crate::{Result, fork, sys};
 use smallvec::SmallVec;
 use std::sync::Arc;
 
@@ -149,6 +149,7 @@ impl Queue {
     }
 
     pub(crate) fn check_uses(&self, submission: &Submission<'_>) -> Result<()> {
+        fork::refuse_child()?;
         submission
             .uses
             .iter()

@@ -1,8 +1,8 @@
 //! A profiling queue's commands as a Chrome trace.
 
 use super::Queue;
-use crate::Result;
 use crate::error::error;
+use crate::{Result, fork};
 use std::io::Write;
 
 impl Queue {
@@ -27,6 +27,7 @@ impl Queue {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn write_trace(&self, mut out: impl Write) -> Result<()> {
+        fork::refuse_child()?;
         if !self.inner.timeline.profiling {
             return Err(error!(
                 InvalidArgument,

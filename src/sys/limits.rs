@@ -1,9 +1,9 @@
 //! The process's limits on memory. The CPU driver and the compilers abort when an allocation fails,
 //! so work that may not fit is refused before it starts.
 
-use crate::Result;
 use crate::error::error;
 use crate::sync::lock;
+use crate::{Result, fork};
 use std::sync::{Mutex, MutexGuard};
 
 /// The most that a piece of work adds to the process, in MiB.
@@ -23,6 +23,7 @@ pub(crate) struct Room {
 impl Room {
     /// Checks that the limits leave room for `need`. `action` completes "cannot …".
     pub(crate) fn reserve(action: &str, need: Need) -> Result<Self> {
+        fork::refuse_child()?;
         static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
         let mut turn = None;
         for (limit, needed) in [(ADDRESS_SPACE, need.code + need.data), (DATA, need.data)] {

@@ -3,8 +3,8 @@
 
 use super::environment::change_environment;
 use super::{exit, ffi, signals};
-use crate::Result;
 use crate::error::error;
+use crate::{Result, fork};
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 use oneapi_rs_toolchain::search::Search;
 use std::ffi::{OsStr, c_void};
@@ -39,6 +39,7 @@ struct Runtime {
 }
 
 fn runtime() -> Result<&'static Runtime> {
+    fork::refuse_child()?;
     static RUNTIME: OnceLock<Result<Runtime>> = OnceLock::new();
     RUNTIME.get_or_init(|| signals::preserved(load)).as_ref().map_err(Clone::clone)
 }

@@ -2,9 +2,9 @@
 
 use super::pool::{Pool, Reuse, Slab};
 use super::record::{Record, SharedRecord};
-use crate::Result;
 use crate::device::Device;
 use crate::sys::{self, Kind};
+use crate::{Result, fork};
 use std::alloc::Layout;
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -46,6 +46,7 @@ impl Allocation {
         layout: Layout,
         reuse: Reuse<'_>,
     ) -> Result<Arc<Self>> {
+        fork::refuse_child()?;
         // Backends ignore or refuse large alignments, so those are met by padding.
         let padding = layout.align().saturating_sub(sys::Block::ALIGNMENT);
         let (slab, record) = match layout.size() {
@@ -111,6 +112,9 @@ impl Allocation {
 
     /// Has `memory`, which this allocation stands for, dropped once the commands so far have ended.
     pub(crate) fn dispose(&self, memory: impl Send + 'static) {
+        if fork::is_child() {
+            return std::mem::forget(memory);
+        }
         self.pool.dispose(&self.record.snapshot(), memory);
     }
 }
@@ -132,7 +136,7 @@ impl fmt::Display for Allocation {
 
 impl Drop for Allocation {
     fn drop(&mut self) {
-        if let Some(slab) = self.slab.take() {
+        if let Some(slab) = self.slab.take().filter(|_| !fork::is_child()) {
             self.pool.give_back(slab, self.record.snapshot());
         }
     }

@@ -4,13 +4,13 @@
 //! here with its record, to be used again or freed in the background once its commands end.
 
 use super::record::{Access, Record};
-use crate::Result;
 use crate::context::Context;
 use crate::device::Device;
 use crate::error::error;
 use crate::event::{Command, Timeline};
 use crate::sync::{Job, Worker, lock};
 use crate::sys::{self, Kind};
+use crate::{Result, fork};
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
@@ -247,6 +247,9 @@ fn evict(mut stock: MutexGuard<'_, Stock>, extra: Option<Arc<Evicted>>, bytes: u
 
 impl Drop for Pool {
     fn drop(&mut self) {
+        if fork::is_child() {
+            return;
+        }
         evict(lock(&self.stock), None, 0);
     }
 }

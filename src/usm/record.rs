@@ -3,6 +3,7 @@
 //! `tests/loom` compiles this file too, so it takes its locks and atomics from `crate::sync`.
 
 use crate::event::Command;
+use crate::fork;
 use crate::sync::{AtomicU8, Mutex, MutexGuard, lock};
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -83,6 +84,9 @@ impl SharedRecord {
 
     /// Notes that the host has overwritten all of the memory.
     pub(crate) fn forget_producer(&self) {
+        if fork::is_child() {
+            return;
+        }
         lock(&self.record).producer = None;
     }
 
@@ -96,6 +100,10 @@ impl SharedRecord {
 
     #[cold]
     fn wait_for_conflicts(&self, access: Access) {
+        // Nothing runs there, so the memory is what it was at the fork.
+        if fork::is_child() {
+            return;
+        }
         // A failure stays with the producer, for whoever asks.
         self.snapshot().conflicts(access).for_each(|command| _ = command.wait());
         self.update(&mut lock(&self.record), Record::prune);

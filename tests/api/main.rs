@@ -9,6 +9,7 @@ mod each;
 mod events;
 mod exit;
 mod faults;
+mod fork;
 mod graphs;
 mod group;
 mod hidden_parameters;

@@ -249,7 +249,7 @@ fn queues_made_for_each_request_leak_nothing() {
         || {
             let serve = |request: u32| {
                 let builder = Queue::builder();
-                let queue = if request % 3 == 0 { builder.out_of_order() } else { builder }
+                let queue = if request.is_multiple_of(3) { builder.out_of_order() } else { builder }
                     .build()
                     .unwrap();
                 let mut numbers = queue.upload(&[request; 100]).unwrap();

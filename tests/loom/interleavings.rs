@@ -18,6 +18,12 @@ use record::{Access, Claim, Record, SharedRecord};
 use std::sync::Arc;
 use std::task::Poll;
 
+mod fork {
+    pub fn is_child() -> bool {
+        false
+    }
+}
+
 mod sync {
     pub use loom::sync::atomic::AtomicU8;
     pub use loom::sync::{Mutex, MutexGuard};

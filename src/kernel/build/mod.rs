@@ -12,7 +12,7 @@ pub(super) mod syclbin;
 use super::source::{Code, SourceBundle};
 use super::{Kernel, KernelBundle};
 use crate::error::error;
-use crate::{Result, sys};
+use crate::{Result, fork, sys};
 use inputs::Inputs;
 use oneapi_rs_toolchain::{reflect, scan};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -32,6 +32,7 @@ struct Built {
 }
 
 pub(super) fn build(source: &SourceBundle) -> Result<KernelBundle> {
+    fork::refuse_child()?;
     #[cfg(feature = "tracing")]
     let span = {
         let language = match source.code {
