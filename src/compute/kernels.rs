@@ -86,18 +86,20 @@ fn build(context: &Context, call: &Call<'_>, form: Form) -> Result<Compiled> {
     Ok(Compiled { first: bundle.get_kernel("first")?, rest, faults })
 }
 
-/// The likely cause of a failed build, if the arguments are more than a device promises to take.
+/// The likely cause of a failed build, if the arguments are more than a kernel is sure to take.
 fn blame_arguments(context: &Context, call: &Call<'_>) -> Option<Error> {
-    let captures = call.captures();
+    /// As many as fit a kernel's description; see `reflect.hpp`.
+    const MOST: usize = 600;
+    let (captures, words) = (call.captures(), 3 + 2 * call.buffers.len() - call.template.zipped);
     let values: usize = captures.iter().map(|capture| capture.kind.passed_size()).sum();
-    let bytes = values + size_of::<u64>() * (3 + 2 * call.buffers.len() - call.template.zipped);
-    context.get_devices().iter().find_map(|device| {
-        let most = device.get_info::<MaxParameterSize>().ok().filter(|most| *most < bytes)?;
-        Some(error!(
-            Unsupported,
-            "the kernel at {} has {bytes} bytes of arguments, and {device} takes {most}; each mention of a \
-             captured value or buffer is one, so copy what is used often into a `let` in the body",
-            call.template.place
-        ))
-    })
+    let (count, bytes) = (captures.len() + words, values + size_of::<u64>() * words);
+    let device = context.get_devices().iter().find(|device| {
+        count > MOST || device.get_info::<MaxParameterSize>().is_ok_and(|most| most < bytes)
+    })?;
+    Some(error!(
+        Unsupported,
+        "the kernel at {} has {count} arguments, of {bytes} bytes, which is too many for {device}; each mention \
+         of a captured value or buffer is one, so copy what is used often into a `let` in the body",
+        call.template.place
+    ))
 }

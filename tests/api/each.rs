@@ -166,7 +166,7 @@ fn a_thousand_mentions_of_a_capture_run_or_are_refused_with_the_cure() -> Result
     }
     match doubled!(y [1 2 3 4 5 6 7 8 9 10] *y += step;) {
         Ok(_) => assert_eq!(contents(&queue, &total), [3 * 1024]),
-        refusal => assert_error!(refusal, Unsupported, "bytes of arguments", "`let`"),
+        refusal => assert_error!(refusal, Unsupported, "too many", "`let`"),
     }
     Ok(())
 }

@@ -39,3 +39,16 @@ fn a_kernel_of_34_parameters_takes_a_struct_or_the_macro() -> Result<()> {
     );
     Ok(())
 }
+
+#[test]
+fn a_kernel_with_too_many_parameters_to_describe_is_refused() {
+    let queue = Queue::new();
+    let kernel = |count| {
+        let parameters: String = (0..count).map(|index| format!(", unsigned p{index}")).collect();
+        build(&queue, &format!("KERNEL(1) void wide(int *out{parameters}) {{ *out = p0; }}"))
+    };
+    assert_eq!(kernel(599).unwrap().kernels()[0].signature().parameters().len(), 600);
+    if queue.get_device().get_backend() != Backend::Cuda {
+        assert_error!(kernel(900), Build, "over the limit of 88 KiB");
+    }
+}

@@ -249,9 +249,10 @@ fn queues_made_for_each_request_leak_nothing() {
         || {
             let serve = |request: u32| {
                 let builder = Queue::builder();
-                let queue = if request.is_multiple_of(3) { builder.out_of_order() } else { builder }
-                    .build()
-                    .unwrap();
+                let queue =
+                    if request.is_multiple_of(3) { builder.out_of_order() } else { builder }
+                        .build()
+                        .unwrap();
                 let mut numbers = queue.upload(&[request; 100]).unwrap();
                 assert_eq!(contents(&queue, &numbers), [request; 100]);
                 // The queue is dropped with this still in flight.

@@ -94,6 +94,13 @@ template <unsigned long...> struct words {};
 
 template <class Kernel> struct encoded {
   static constexpr size count = (Kernel::template oneapi_rs_get<1>().length + 7) / 8;
+#ifndef __NVPTX__
+  // A word takes up to 23 characters of the symbol, and SPIR-V's writer ends the process at one of
+  // 256 KiB.
+  static_assert(count <= 88 * 1024 / 8,
+                "the kernel's description is over the limit of 88 KiB; give it fewer parameters "
+                "(600 numbers fit), or types with shorter names");
+#endif
   static constexpr text<count> all = Kernel::template oneapi_rs_get<count>();
   template <class, size... I> struct expand { using type = words<all.words[I]...>; };
   using type = typename __make_integer_seq<expand, size, count>::type;
