@@ -24,7 +24,11 @@ static INCIDENTS: WeakList<Incident> = WeakList::new();
 struct Incident {
     error: Error,
     tally: Mutex<Tally>,
+    printed: Printed,
 }
+
+/// The messages printed for one queue. Once it is dropped, its backlog can renew an incident.
+type Printed = Arc<Mutex<HashSet<String>>>;
 
 #[derive(Default)]
 struct Tally {
@@ -48,11 +52,13 @@ impl Incident {
     }
 
     fn print_if_unseen(&self) {
-        if !fork::is_child() && std::mem::take(&mut lock(&self.tally).unseen) > 0 {
-            let message = self.error.to_string().replace('\n', " ");
-            let line = format!(
-                "oneapi-rs: a command failed, and nothing asked for its result: {message}\n"
-            );
+        if fork::is_child() || std::mem::take(&mut lock(&self.tally).unseen) == 0 {
+            return;
+        }
+        let message = self.error.to_string().replace('\n', " ");
+        let line =
+            format!("oneapi-rs: a command failed, and nothing asked for its result: {message}\n");
+        if lock(&self.printed).insert(message) {
             // Past std's lock, which a thread could hold while it waits for one of ours.
             let stderr = std::io::stderr().as_fd().try_clone_to_owned().map(std::fs::File::from);
             _ = stderr.and_then(|mut stderr| stderr.write_all(line.as_bytes()));
@@ -148,6 +154,7 @@ impl Mark {
 pub(super) struct Ledger {
     incidents: WeakList<Incident>,
     entries: Mutex<Entries>,
+    printed: Printed,
 }
 
 #[derive(Default)]
@@ -164,7 +171,8 @@ impl Ledger {
         let known =
             self.incidents.alive().into_iter().find(|known| known.error.to_string() == message);
         let incident = known.unwrap_or_else(|| {
-            let incident = Arc::new(Incident { error, tally: Mutex::default() });
+            let printed = self.printed.clone();
+            let incident = Arc::new(Incident { error, tally: Mutex::default(), printed });
             [&self.incidents, &INCIDENTS].iter().for_each(|list| list.push(&incident));
             incident
         });

@@ -4,6 +4,7 @@
 
 use crate::sync::{Mutex, contain_panics, lock};
 use std::cell::Cell;
+use std::ffi::{c_int, c_void};
 use std::marker::PhantomData;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering};
@@ -90,10 +91,28 @@ static BEFORE_MAIN: extern "C" fn() = {
         // A library that holds this crate may be loaded by any thread.
         if thread == std::process::id().into() {
             CLOSER.with(|_| ());
+            // SAFETY: the handler does not unwind, and that thread-local keeps its code loaded.
+            unsafe { on_exit(leave_forked_child, std::ptr::null_mut()) };
         }
     }
     install
 };
+
+unsafe extern "C" {
+    fn on_exit(handler: extern "C" fn(c_int, *mut c_void), argument: *mut c_void) -> c_int;
+}
+
+/// Ends a forked child after the program's exit handlers, and before the libraries' destructors.
+/// That of the CPU driver would wait for the commands that the parent had in flight.
+extern "C" fn leave_forked_child(status: c_int, _: *mut c_void) {
+    if crate::fork::is_child() {
+        // SAFETY: this is what `exit` does last.
+        unsafe {
+            libc::fflush(std::ptr::null_mut());
+            libc::_exit(status);
+        }
+    }
+}
 
 /// Puts the gate ahead of every exit handler registered so far, for an exit by another thread.
 ///

@@ -240,12 +240,15 @@ fn a_failure_that_nobody_saw_is_printed_once() -> Result<()> {
     const CASE: &str = "ONEAPI_RS_TEST_CASE";
     if let Ok(case) = std::env::var(CASE) {
         let queue = Queue::new();
-        let (y, event) = spoiled(&queue)?;
+        // With no operand that is dropped early, which would keep the command in the pool.
+        let (mut y, d) = (buffer![&queue; 1; 4]?, 0);
+        let mut fault = || each!(&queue, (x in &mut y) { *x = *x / d + 1 });
+        let event = fault()?;
         match case.as_str() {
             "dropped" => {}
-            "repeated" => (0..2000).try_for_each(|_| spoiled(&queue).map(drop))?,
+            "repeated" => (0..2000).try_for_each(|_| fault().map(drop))?,
             "exit" => std::process::exit(0),
-            "one of two waited" => drop(spoiled(&queue)?.1.wait()),
+            "one of two waited" => drop(fault()?.wait()),
             "long before exit" => {
                 queue.barrier()?.wait()?;
                 drop((y, event, queue));
@@ -263,7 +266,7 @@ fn a_failure_that_nobody_saw_is_printed_once() -> Result<()> {
         assert_clean(&output);
         let printed = String::from_utf8_lossy(&output.stderr);
         let lines = printed.lines().take_while(|line| *line != "still running");
-        let named = lines.filter(|line| line.contains("`x / d`")).count();
+        let named = lines.filter(|line| line.contains("`*x / d`")).count();
         assert_eq!(named, usize::from(unseen.contains(&case)), "{case}: {printed}");
     }
     Ok(())
