@@ -20,6 +20,8 @@ mod sealed {
         pub(crate) access: Access,
         /// Whether it is a buffer or an image itself, and not a view.
         pub(crate) whole: bool,
+        /// Whether the command sets all of the allocation, and reads none of it.
+        pub(crate) overwritten: bool,
     }
 
     pub trait Sealed {
@@ -33,7 +35,8 @@ macro_rules! memory {
 
         impl<T: Pod, $($generics)*> Sealed for $type {
             fn __list<'a>(&'a self, all: &mut Vec<Borrowed<'a>>) {
-                all.push(Borrowed { allocation: self.__region().allocation, access: Access::$access, whole: $whole });
+                let allocation = self.__region().allocation;
+                all.push(Borrowed { allocation, access: Access::$access, whole: $whole, overwritten: false });
             }
         }
     )*};

@@ -107,7 +107,8 @@ macro_rules! references {
 
         impl<F: PixelFormat, const D: usize> borrows::Sealed for $type {
             fn __list<'a>(&'a self, all: &mut Vec<Borrowed<'a>>) {
-                all.push(Borrowed { allocation: &self.object.allocation, access: Access::$access, whole: true });
+                let allocation = &self.object.allocation;
+                all.push(Borrowed { allocation, access: Access::$access, whole: true, overwritten: false });
             }
         }
     )*};

@@ -33,28 +33,45 @@ pub fn runtime_unavailable(message: String) -> Error {
 
 /// Any buffer or view, borrowed for [`submit_native`](crate::queue::Queue::submit_native).
 #[expect(missing_debug_implementations, reason = "users cannot name it")]
-pub struct Loan<'a>(Region<'a>, Access);
+pub struct Loan<'a> {
+    region: Region<'a>,
+    access: Access,
+    overwritten: bool,
+}
 
 impl<'a> Loan<'a> {
     /// Memory that the command reads.
     pub fn read<T: Pod>(memory: &'a impl Source<T>) -> Self {
-        Self(memory.__region(), Access::Read)
+        Self { region: memory.__region(), access: Access::Read, overwritten: false }
     }
 
     /// Memory that the command may write.
     pub fn write<T: Pod>(memory: &'a mut impl Destination<T>) -> Self {
-        Self((*memory).__region(), Access::Write)
+        Self::set(memory, 0)
+    }
+
+    /// Memory of which the command sets `count` elements without reading them, and may write others.
+    pub fn set<T: Pod>(memory: &'a mut impl Destination<T>, count: usize) -> Self {
+        let region = (*memory).__region();
+        let overwritten = count.checked_mul(size_of::<T>()) == Some(region.allocation.size());
+        Self { region, access: Access::Write, overwritten }
+    }
+
+    /// Memory whose elements the command sets without reading them.
+    pub fn set_all<T: Pod>(memory: &'a mut impl Destination<T>) -> Self {
+        let len = (*memory).__region().len;
+        Self::set(memory, len)
     }
 
     /// The number of elements.
     #[expect(clippy::len_without_is_empty, reason = "nothing needs it")]
     pub fn len(&self) -> usize {
-        self.0.len
+        self.region.len
     }
 
     /// The first element.
     pub fn pointer(&self) -> *mut c_void {
-        self.0.pointer().cast()
+        self.region.pointer().cast()
     }
 }
 
@@ -62,7 +79,8 @@ impl Borrows for Loan<'_> {}
 
 impl Sealed for Loan<'_> {
     fn __list<'a>(&'a self, all: &mut Vec<Borrowed<'a>>) {
-        all.push(Borrowed { allocation: self.0.allocation, access: self.1, whole: false });
+        let Self { ref region, access, overwritten } = *self;
+        all.push(Borrowed { allocation: region.allocation, access, whole: false, overwritten });
     }
 }
 

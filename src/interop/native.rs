@@ -82,7 +82,12 @@ impl Queue {
         let (mut list, mut submission, queue) =
             (Vec::new(), Submission::named("native"), sycl_queue(self)?);
         borrows.__list(&mut list);
-        list.iter().for_each(|borrowed| submission.add(borrowed.allocation, borrowed.access));
+        for borrowed in list {
+            match borrowed.overwritten {
+                true => submission = submission.sets(borrowed.allocation, true),
+                false => submission.add(borrowed.allocation, borrowed.access),
+            }
+        }
         // What it enqueued before a panic is running, and must be recorded.
         let mut outcome = None;
         let event = self.submit(submission, |stream| {

@@ -127,9 +127,6 @@ impl Queue {
         // From here to the end is one critical section: the queue first, then the allocations.
         let mut turn = timeline.take_turn();
         let claim = Claim::new(uses.iter().map(|used| (&used.allocation.record, used.access)));
-        let kept = uses.iter().filter(|used| !used.overwrites);
-        let inputs: Inputs =
-            kept.filter_map(|used| claim.producer(&used.allocation.record)).collect();
         let after = claim
             .conflicts()
             .chain(self.prerequisites().iter().filter(is_local))
@@ -143,6 +140,9 @@ impl Queue {
         let events = stream.finish(encoded.clone())?;
 
         // Steps enqueued before one that failed are running, so they are recorded all the same.
+        let kept = uses.iter().filter(|used| !used.overwrites || encoded.is_err());
+        let inputs: Inputs =
+            kept.filter_map(|used| claim.producer(&used.allocation.record)).collect();
         let command = turn.admit(Enqueued { events, payloads, inputs, name }, staged);
         claim.enter(&command);
         encoded.map(|()| Event::new(command))
@@ -175,4 +175,14 @@ impl Queue {
             _ => Ok(()),
         }
     }
+}
+
+#[cfg(test)]
+#[test]
+fn a_submission_keeps_every_payload() {
+    struct Kept;
+    impl Payload for Kept {}
+    let payloads = [Arc::new(Kept), Arc::new(Kept)];
+    let _submission = Submission::named("").keeps(payloads[0].clone()).keeps(payloads[1].clone());
+    assert_eq!(payloads.each_ref().map(Arc::strong_count), [2, 2]);
 }

@@ -92,7 +92,7 @@ impl Rng {
         normal: bool,
         [first, second]: [f64; 2],
     ) -> Result<Event> {
-        let operand = Loan::write(destination);
+        let operand = Loan::set_all(destination);
         let (len, out, double) = (operand.len() as i64, operand.pointer(), is_double::<T>());
         // SAFETY: the operand is writable and has `len` elements.
         let event = unsafe {

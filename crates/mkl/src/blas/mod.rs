@@ -43,7 +43,9 @@ pub fn gemm<T: Float>(
             out.count
         );
     }
-    let operands = [Loan::read(a.memory), Loan::read(b.memory), Loan::write(c.memory)];
+    let set = out.rows.saturating_mul(out.columns).saturating_mul(out.count);
+    let c = Loan::set(c.memory, if beta.into() == 0.0 { set } else { 0 });
+    let operands = [Loan::read(a.memory), Loan::read(b.memory), c];
     let a = left.place("gemm: `a`", &operands[0])?;
     let b = right.place("gemm: `b`", &operands[1])?;
     let c = out.place("gemm: `c`", &operands[2])?;
@@ -87,7 +89,8 @@ pub fn gemv<T: Float>(
         let (x, y) = (Matrix::column_major(x, x_len, 1), Matrix::column_major(y, y_len, 1));
         return gemm(queue, alpha, a, x, beta, y);
     }
-    let operands = [Loan::read(a.memory), Loan::read(x), Loan::write(y)];
+    let y = if beta.into() == 0.0 { Loan::set_all(y) } else { Loan::write(y) };
+    let operands = [Loan::read(a.memory), Loan::read(x), y];
     let [_, x, y] = operands.each_ref().map(Loan::pointer);
     // SAFETY: the matrix lies within its operand, and the vectors are as long as its sides.
     unsafe {

@@ -75,7 +75,7 @@ impl<T: Float> RealFft<T> {
         signal: &impl Source<T>,
         spectrum: &mut impl Destination<Complex<T>>,
     ) -> Result<Event> {
-        let (signal, spectrum) = (Loan::read(signal), Loan::write(spectrum));
+        let (signal, spectrum) = (Loan::read(signal), Loan::set_all(spectrum));
         self.check(&signal, &spectrum)?;
         // SAFETY: the plan is real, and the lengths are its own. Out of place, oneMKL keeps a real
         // input unless `DESTROY_INPUT` is set.
@@ -88,7 +88,7 @@ impl<T: Float> RealFft<T> {
         spectrum: &impl Source<Complex<T>>,
         signal: &mut impl Destination<T>,
     ) -> Result<Event> {
-        let signal = Loan::write(signal);
+        let signal = Loan::set_all(signal);
         self.check(&signal, &Loan::read(spectrum))?;
         // A transform from complex to real may use its input as scratch, so it is given a copy.
         // SAFETY: the copy covers the buffer, and the transform follows it.

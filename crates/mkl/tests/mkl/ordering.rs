@@ -4,7 +4,7 @@ use crate::support::*;
 use futures::executor::block_on;
 use oneapi_rs::prelude::*;
 use oneapi_rs_mkl::blas::{self, Matrix};
-use oneapi_rs_mkl::fft::Fft;
+use oneapi_rs_mkl::fft::{Fft, RealFft};
 use oneapi_rs_mkl::{Complex, rng::Rng};
 use std::process::Command;
 use std::time::Duration;
@@ -107,4 +107,46 @@ fn exit_with_work_in_flight_is_clean() {
         let output = child.output().unwrap();
         assert_eq!(output.status.code(), Some(42), "{output:?}");
     }
+}
+
+#[test]
+#[cfg_attr(not(mkl), ignore = "needs oneMKL")]
+fn a_failure_follows_the_data_unless_a_call_overwrites_it() -> Result {
+    let (queue, zero) = (Queue::try_new()?, 0);
+    let ones = queue.alloc_filled(16, 1.0_f32)?;
+    let spectrum = queue.upload(&[Complex::new(1.0_f32, 0.0); 3])?;
+    let survives = |call: &dyn Fn(&mut DeviceBuffer<f32>) -> oneapi_rs::Result<Event>| {
+        let mut y = queue.alloc_filled(4, 0.0)?;
+        each!(&queue, (y in &mut y) { *y = (1 / zero) as f32 })?;
+        call(&mut y)?;
+        match queue.download(&y)?.wait() {
+            Err(Error::KernelFault { .. }) => Ok(true),
+            other => other.map(|_| false),
+        }
+    };
+    let square = |side| Matrix::row_major(&ones, side, side);
+    for (beta, kept) in [(0.0, false), (1.0, true)] {
+        let gemm = |y: &mut DeviceBuffer<f32>, side| {
+            blas::gemm(
+                &queue,
+                1.0,
+                square(side),
+                square(side),
+                beta,
+                Matrix::row_major(y, side, side),
+            )
+        };
+        assert_eq!(survives(&|y| gemm(y, 2))?, kept);
+        assert!(survives(&|y| gemm(y, 1))?);
+        assert_eq!(
+            survives(&|y| blas::gemv(&queue, 1.0, square(4), &ones.view(..4), beta, y))?,
+            kept
+        );
+    }
+    assert!(survives(&|y| blas::axpy(&queue, 1.0, &ones.view(..4), y))?);
+    assert!(!survives(&|y| Rng::new(1).fill_normal(&queue, y, 0.0, 1.0))?);
+    assert!(survives(&|y| Rng::new(1).fill_normal(&queue, &mut y.view_mut(1..), 0.0, 1.0))?);
+    assert!(!survives(&|y| RealFft::new(&queue, [4])?.inverse(&spectrum, y))?);
+    assert!(queue.wait().is_err());
+    Ok(())
 }
