@@ -86,7 +86,13 @@ fn a_replay_must_borrow_each_live_buffer_whole_and_once() -> Result<()> {
     let queue = Queue::new();
     let (mut a, b, unrelated) = (buffer![&queue; 0]?, buffer![&queue; 1]?, buffer![&queue; 2]?);
     let graph = Graph::record(&queue, |recorder| recorder.copy(&b, &mut a))?;
-    assert_error!(queue.replay(&graph, &mut a), InvalidArgument, "command 0 reads is missing");
+    assert_error!(
+        queue.replay(&graph, &mut a),
+        InvalidArgument,
+        "device buffer",
+        "i32",
+        "command 0 reads is missing"
+    );
     assert_error!(queue.replay(&graph, (&a, &b)), InvalidArgument, "borrow 0 is written", "`&mut`");
     assert_error!(queue.replay(&graph, (&mut a.view_mut(..), &b)), InvalidArgument, "is a view");
     assert_error!(queue.replay(&graph, (&mut a, [&b, &b])), InvalidArgument, "borrow 2 repeats");
@@ -160,4 +166,20 @@ fn graphs_that_share_a_kernel_across_threads_keep_their_own_arguments() {
             assert_eq!(thread.join().unwrap().unwrap(), [1000]);
         }
     });
+}
+
+#[test]
+fn a_replay_keeps_to_the_recorded_buffers_and_commands() -> Result<()> {
+    let queue = Queue::new();
+    let (mut a, mut b, mut runs) = (buffer![&queue; 0]?, buffer![&queue; 0]?, buffer![&queue; 0]?);
+    let graph = Graph::record(&queue, |recorder| {
+        each!(&queue, (runs in &mut runs) { *runs += 1 })?;
+        each!(recorder, (b in &mut b, &a in &a) { *b = a + 1 })
+    })?;
+    for _ in 0..10 {
+        queue.replay(&graph, (&mut a, &mut b))?;
+        std::mem::swap(&mut a, &mut b);
+    }
+    assert_eq!([&a, &b, &runs].map(|buffer| contents(&queue, buffer)[0]), [0, 1, 1]);
+    Ok(())
 }

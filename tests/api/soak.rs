@@ -34,6 +34,20 @@ fn a_million_launches_keep_memory_and_threads_flat() {
 }
 
 #[test]
+#[ignore = "takes ten seconds"]
+fn failures_that_nobody_asks_for_keep_memory_flat() {
+    isolated(
+        |child| child,
+        || {
+            let (queue, zero) = (Queue::new(), 0);
+            let mut x = buffer![&queue; 1].unwrap();
+            assert_flat(300_000, || drop(each!(&queue, (x in &mut x) { *x /= zero }).unwrap()));
+            assert_error!(queue.download(&x).unwrap().wait(), KernelFault, "divisor is zero");
+        },
+    );
+}
+
+#[test]
 #[ignore = "takes half a minute"]
 fn a_hundred_thousand_awaits_keep_memory_and_threads_flat() {
     isolated(
