@@ -68,8 +68,11 @@ pub trait Scalar:
 /// A body takes operators, `as`, `let`, assignment, `if`, `for` over a range with `break` and
 /// `continue`, and the usual methods of numbers. Integers wrap, as in a release build. Where Rust
 /// would panic, at an index out of range or a division by zero, that element stops and the event
-/// gives [`Error::KernelFault`](crate::Error::KernelFault). If you drop the event, only
-/// [`Queue::wait`](crate::queue::Queue::wait) tells.
+/// gives [`Error::KernelFault`](crate::Error::KernelFault). If you drop the event, the error
+/// follows the data: the `download`, `read` or `reduce!` that depends on it gives it.
+///
+/// The device has only the standard methods. If Rust chooses a trait's method of the same name, the
+/// first call compares the two on sample values, and gives `Unsupported` if they differ.
 ///
 /// Writing a buffer while indexing it would race, and does not compile:
 /// ```compile_fail,E0502
@@ -105,6 +108,9 @@ macro_rules! each {
 /// | `Sum` | 0 | makes the sum NaN |
 /// | `Min` | infinity, or the integer's `MAX` | is ignored, as by `f64::min` |
 /// | `Max` | −infinity, or the integer's `MIN` | is ignored, as by `f64::max` |
+///
+/// So `Max` over nothing but NaNs is −infinity, which passes a test such as `residual < tolerance`.
+/// To make a NaN count, write `if r.is_nan() { f32::INFINITY } else { r.abs() }`.
 #[macro_export]
 macro_rules! reduce {
     ($($input:tt)*) => { $crate::__private::expand_reduce!($crate, $($input)*) };
