@@ -1,7 +1,6 @@
 //! A method of a trait runs if it is the standard one in effect, and is refused if not.
 #![forbid(unsafe_code)]
 
-use num_traits::{Float, MulAdd, Pow, PrimInt, Signed, ToPrimitive, WrappingAdd};
 use oneapi_rs::Result;
 use oneapi_rs::prelude::*;
 
@@ -23,6 +22,7 @@ fn assert_refused<T: std::fmt::Debug>(result: Result<T>, texts: &[&str]) {
 
 #[test]
 fn the_methods_of_num_traits_run() -> Result<()> {
+    use num_traits::{Float, MulAdd, Pow, PrimInt, Signed};
     fn floats<T: Scalar + Float>(values: &[T], two: T) -> Result<Vec<T>> {
         map!(values, |v| v.abs().sqrt().max(two).mul_add(two, v.signum()).powi(2).round()
             + v.tanh().trunc())
@@ -43,7 +43,7 @@ fn the_methods_of_num_traits_run() -> Result<()> {
 
 #[test]
 fn receivers_and_arguments_may_be_references() -> Result<()> {
-    fn add<T: Scalar + WrappingAdd>(
+    fn add<T: Scalar + num_traits::WrappingAdd>(
         queue: &Queue,
         y: &mut DeviceBuffer<T>,
         k: &&T,
@@ -130,6 +130,7 @@ fn a_method_that_wins_over_the_inherent_one_is_judged_too() -> Result<()> {
 
 #[test]
 fn a_method_of_other_types_never_reaches_the_compiler() -> Result<()> {
+    use num_traits::ToPrimitive;
     trait Misleading {
         fn wrapping_abs(self) -> usize;
     }
