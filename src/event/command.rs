@@ -19,9 +19,10 @@ use super::lineage::{self, Lineage, Traced};
 use super::listeners::Listeners;
 use super::timeline::{self, Span};
 use crate::sync::{Thread, lock};
-use crate::{Result, sys};
+use crate::{Error, Result, sys};
 use smallvec::SmallVec;
 use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
 
 /// How often a wait that has failed is tried again before the command counts as lost.
 const RETRIES: usize = 3;
@@ -190,6 +191,10 @@ impl Command {
             // The status of a failed command reads "complete"; only waiting tells. But a wait can
             // also fail for reasons of its own, while the command runs on.
             let waited = wait();
+            // A shortage of memory is no sign that the device has stopped.
+            while matches!(waited, Err(Error::OutOfMemory { .. })) && !self.is_ripe() {
+                std::thread::sleep(Duration::from_millis(1));
+            }
             let lost = waited.is_err() && !(0..RETRIES).any(|_| self.has_ended() || wait().is_ok());
             // SAFETY: the wait has succeeded.
             let result = waited.and_then(|()| unsafe { self.verdict() });
@@ -214,7 +219,7 @@ impl Command {
         lock(&self.payloads).iter().try_for_each(|payload| unsafe { payload.verdict() })
     }
 
-    pub(super) fn fail(&self, error: crate::Error) -> Arc<Failure> {
+    pub(super) fn fail(&self, error: Error) -> Arc<Failure> {
         self.timeline.failures.add(self.position, self.submitter, error)
     }
 }
@@ -244,6 +249,16 @@ mod tests {
             false => Err(error!(Runtime, "interrupted")),
             true => command.block(),
         });
+        assert!(command.is_over() && command.state()? == sys::State::Complete);
+        assert!(event.wait().is_err());
+        Ok(())
+    }
+
+    #[test]
+    fn waits_that_lack_memory_do_not_end_the_command() -> Result<()> {
+        let (_queue, _buffer, event) = busy()?;
+        let command = event.command();
+        command.conclude_by(|| Err(error!(OutOfMemory, "no room")));
         assert!(command.is_over() && command.state()? == sys::State::Complete);
         assert!(event.wait().is_err());
         Ok(())

@@ -37,17 +37,23 @@ struct Tally {
     unreported: usize,
     /// Each thread has been told of the failures below its position.
     told: HashMap<Thread, u64>,
+    /// The threads that were refused a result for it, and have not been told since.
+    refused: HashSet<Thread>,
     /// Those below this position have been seen, and so have all but `unseen` of the others.
     seen_below: u64,
     unseen: usize,
 }
 
 impl Incident {
-    /// The error, for a user who is shown it for all the failures so far.
-    fn show(&self, told: Option<Thread>) -> Error {
-        let tally = &mut *lock(&self.tally);
+    /// The error, for this thread, which is shown it for all the failures so far: by `Queue::wait`
+    /// if it is `told`, and else in place of a result.
+    fn show(&self, told: bool) -> Error {
+        let (tally, thread) = (&mut *lock(&self.tally), Thread::current());
         (tally.seen_below, tally.unseen) = (tally.end, 0);
-        tally.told.extend(told.map(|thread| (thread, tally.end)));
+        match told {
+            true => _ = tally.told.insert(thread, tally.end),
+            false => _ = tally.refused.insert(thread),
+        }
         self.error.clone()
     }
 
@@ -113,6 +119,28 @@ impl Mark {
         Self { failure: failure.clone(), merged: false }
     }
 
+    /// One mark for all of `marks`, with the first one's error. It stays settled for the threads that
+    /// have been told of them all, and nothing can settle it for others.
+    pub(super) fn folded(marks: &[Self]) -> Option<Self> {
+        let Failure { incident, submitter, .. } = &*marks.first()?.failure;
+        let mut told = lock(&incident.tally).told.clone();
+        told.retain(|thread, _| marks.iter().all(|mark| mark.is_told(thread)));
+        let tally = Mutex::new(Tally { told, ..Tally::default() });
+        let incident = Arc::new(Incident {
+            error: incident.error.clone(),
+            tally,
+            printed: Printed::default(),
+        });
+        let failure =
+            Failure { incident, position: 0, submitter: *submitter, reported: false.into() };
+        Some(Self::of(&Arc::new(failure)))
+    }
+
+    fn is_told(&self, thread: &Thread) -> bool {
+        let Failure { incident, position, .. } = &*self.failure;
+        lock(&incident.tally).told.get(thread).is_some_and(|end| position < end)
+    }
+
     /// Whether events have reported all that it stands for.
     pub(super) fn is_reported(&self) -> bool {
         match self.merged {
@@ -136,15 +164,12 @@ impl Mark {
 
     /// The failure, unless it is settled for one of `readers`.
     pub(super) fn check(&self, readers: &[Thread]) -> Result<()> {
-        let Failure { incident, position, .. } = &*self.failure;
-        let is_told =
-            |reader| lock(&incident.tally).told.get(reader).is_some_and(|end| position < end);
-        if self.is_reported() || readers.iter().any(is_told) {
+        if self.is_reported() || readers.iter().any(|reader| self.is_told(reader)) {
             return Ok(());
         }
-        Err(incident.show(None).and(
+        Err(self.failure.incident.show(false).and(
             "this result depends on that command; to read it all the same, first take the error from \
-             its event or from `Queue::wait`",
+             its event or from `Queue::wait` on its queue",
         ))
     }
 }
@@ -193,7 +218,7 @@ impl Ledger {
     }
 
     /// Tells this thread of the failures that no event has reported: those of which no thread has
-    /// been told, and those of its own commands.
+    /// been told, those of its own commands, and those for which it was refused a result.
     pub(super) fn tell(&self) -> Result<()> {
         let (thread, mut entries) = (Thread::current(), lock(&self.entries));
         entries.due.sort_by_key(|(failure, _)| failure.position);
@@ -206,7 +231,14 @@ impl Ledger {
             }
             open && !own
         });
-        let errors = incidents.iter().map(|incident| incident.show(Some(thread)));
+        for incident in self.incidents.alive() {
+            let tally = &mut *lock(&incident.tally);
+            let listed = incidents.iter().any(|known| Arc::ptr_eq(known, &incident));
+            if tally.refused.remove(&thread) && tally.unreported > 0 && !listed {
+                incidents.push(incident.clone());
+            }
+        }
+        let errors = incidents.iter().map(|incident| incident.show(true));
         errors.reduce(|first, later| first.and(&format!("also, {later}"))).map_or(Ok(()), Err)
     }
 

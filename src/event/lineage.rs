@@ -9,10 +9,16 @@ use crate::sync::lock;
 use smallvec::SmallVec;
 use std::sync::{Arc, Mutex, OnceLock};
 
-/// Above this many marks, those with one message are merged.
+/// Above this many marks, those with one queue and message are merged, and then the oldest folded.
 const DISTINCT_MARKS: usize = 32;
 
-pub(crate) type Inputs<Command> = SmallVec<[Arc<Command>; 3]>;
+pub(crate) type Inputs<Command> = SmallVec<[Input<Command>; 3]>;
+
+pub(crate) struct Input<Command> {
+    pub(crate) producer: Arc<Command>,
+    /// Whether its results are overwritten unread. They survive only if that fails.
+    pub(crate) overwritten: bool,
+}
 
 pub(super) struct Lineage<Command> {
     inputs: Mutex<Inputs<Command>>,
@@ -49,21 +55,35 @@ pub(super) trait Traced: Sized {
 
 impl<Command: Traced> Lineage<Command> {
     pub(super) fn new(mut inputs: Inputs<Command>) -> Self {
-        inputs.retain(|input| !input.lineage().marks.get().is_some_and(Vec::is_empty));
+        inputs.retain(|input| !Self::marks_of(input).is_some_and(Vec::is_empty));
         Self { inputs: Mutex::new(inputs), marks: OnceLock::new() }
     }
 
+    /// `None` until it has been traced.
+    fn marks_of(input: &Input<Command>) -> Option<&Vec<Mark>> {
+        input.producer.lineage().marks.get()
+    }
+
     fn untraced_input(&self) -> Option<Arc<Command>> {
-        lock(&self.inputs).iter().find(|input| input.lineage().marks.get().is_none()).cloned()
+        let inputs = lock(&self.inputs);
+        Some(inputs.iter().find(|input| Self::marks_of(input).is_none())?.producer.clone())
     }
 
     /// The inputs must have been traced.
     fn trace(&self, own: Option<&Arc<Failure>>) -> &[Mark] {
         self.marks.get_or_init(|| {
             let (inputs, own) = (std::mem::take(&mut *lock(&self.inputs)), own.map(Mark::of));
-            let inherited = inputs.iter().filter_map(|input| input.lineage().marks.get()).flatten();
-            let marks = merged(inherited.chain(&own).filter(|mark| !mark.is_reported()), false);
-            if marks.len() > DISTINCT_MARKS { merged(marks.iter(), true) } else { marks }
+            let surviving = inputs.iter().filter(|input| !input.overwritten || own.is_some());
+            let inherited = surviving.filter_map(Self::marks_of).flatten();
+            let mut marks = merged(inherited.chain(&own).filter(|mark| !mark.is_reported()), false);
+            if marks.len() > DISTINCT_MARKS {
+                marks = merged(marks.iter(), true);
+            }
+            if marks.len() > DISTINCT_MARKS {
+                let newer = marks.split_off(marks.len() + 1 - DISTINCT_MARKS);
+                marks = Mark::folded(&marks).into_iter().chain(newer).collect();
+            }
+            marks
         })
     }
 }

@@ -11,7 +11,8 @@ mod retire;
 mod timeline;
 mod watcher;
 
-pub(crate) use command::{Command, Enqueued, Inputs, Payload, Payloads, Timeline};
+pub(crate) use command::{Command, Enqueued, Payload, Payloads, Timeline};
+pub(crate) use lineage::Input;
 pub use pending::Pending;
 
 use crate::error::error;

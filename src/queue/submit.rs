@@ -2,7 +2,7 @@
 
 use super::Queue;
 use crate::error::error;
-use crate::event::{Command, Enqueued, Event, Inputs, Payload, Payloads};
+use crate::event::{Command, Enqueued, Event, Input, Payload, Payloads};
 use crate::sys::Steps;
 use crate::usm::{Access, Allocation, Claim};
 use crate::{Result, fork, sys};
@@ -140,9 +140,11 @@ impl Queue {
         let events = stream.finish(encoded.clone())?;
 
         // Steps enqueued before one that failed are running, so they are recorded all the same.
-        let kept = uses.iter().filter(|used| !used.overwrites || encoded.is_err());
-        let inputs: Inputs =
-            kept.filter_map(|used| claim.producer(&used.allocation.record)).collect();
+        let input = |used: &Use<&Arc<Allocation>>| {
+            let producer = claim.producer(&used.allocation.record)?;
+            Some(Input { producer, overwritten: used.overwrites && encoded.is_ok() })
+        };
+        let inputs = uses.iter().filter_map(input).collect();
         let command = turn.admit(Enqueued { events, payloads, inputs, name }, staged);
         claim.enter(&command);
         encoded.map(|()| Event::new(command))

@@ -141,6 +141,35 @@ fn only_overwriting_all_of_a_buffer_clears_it() -> Result<()> {
 }
 
 #[test]
+fn an_overwrite_that_fails_clears_nothing() -> Result<()> {
+    let queue = Queue::new();
+    let (mut y, first) = spoiled(&queue)?;
+    assert_error!(divide(&queue, &mut y)?.wait(), KernelFault);
+    assert_error!(fetch(&queue, &y), KernelFault);
+    assert_error!(first.wait(), KernelFault);
+    assert_eq!(fetch(&queue, &y)?, PARTIAL);
+    Ok(())
+}
+
+#[test]
+fn failures_of_many_queues_in_one_buffer_are_each_accounted_for() -> Result<()> {
+    let (queue, zero) = (Queue::new(), 0);
+    for skipped in [None, Some(0), Some(50), Some(99)] {
+        let mut y = buffer![&queue; 1]?;
+        for request in 0..100 {
+            let own = Queue::new();
+            each!(&own, (y in &mut y) { *y /= zero })?;
+            if skipped != Some(request) {
+                assert_error!(own.wait(), KernelFault);
+            }
+        }
+        assert_eq!(fetch(&queue, &y).is_ok(), skipped.is_none(), "{skipped:?}");
+        assert_error!(elsewhere(|| fetch(&queue, &y)), KernelFault);
+    }
+    Ok(())
+}
+
+#[test]
 fn reused_memory_carries_nothing_over() -> Result<()> {
     let queue = private_queue();
     let (y, event) = spoiled(&queue)?;
@@ -170,7 +199,13 @@ fn queue_wait_settles_it_for_the_calling_thread_alone() -> Result<()> {
     queue.wait()?;
     let download = queue.download(&y)?;
     assert_eq!(elsewhere(|| download.wait())?, PARTIAL);
-    assert_error!(elsewhere(|| fetch(&queue, &y)), KernelFault);
+    elsewhere(|| {
+        assert_error!(fetch(&queue, &y), KernelFault);
+        // The cure that the message names works on any thread.
+        assert_error!(queue.wait(), KernelFault, "`x / d`");
+        assert_eq!(fetch(&queue, &y).unwrap(), PARTIAL);
+        queue.wait().unwrap();
+    });
 
     let (later, _) = spoiled(&queue)?;
     assert_error!(fetch(&queue, &later), KernelFault);
