@@ -47,7 +47,10 @@ fn events_and_values_can_be_awaited_dropped_or_forgotten() -> Result {
             let event = Fft::new(&queue, [LEN])?.forward(&mut data)?;
             queue.fill(&mut data.view_mut(1..), Complex::from(7.0))?.await?;
             event.await?;
-            assert_eq!(read(&queue, &data.view(..2)), [LEN as f32, 7.0].map(Complex::from));
+            let found = read(&queue, &data.view(..2));
+            // With AVX-512, oneMKL does not add even ones exactly.
+            assert!((found[0] / LEN as f32 - 1.0).norm() < 1e-6, "the sum is {}", found[0]);
+            assert_eq!(found[1], Complex::from(7.0));
             queue.wait()
         })?;
     }
