@@ -12,7 +12,8 @@ pub(crate) struct Quirks {
     /// asked about an unfinished one, and a command's success proves that of all before it.
     pub(crate) fault_is_permanent: bool,
     /// A waiting thread is put to run an out-of-order queue's tasks, and one of those can come to
-    /// wait for itself. So such a wait stays out of the driver until the command has ended.
+    /// wait for itself. So such a wait stays out of the driver until the command has ended, and a
+    /// library that waits is given an in-order queue.
     pub(crate) waiter_runs_tasks: bool,
     /// The driver's worker holds a queue for a moment after a command has ended. If that is the
     /// last reference, it waits for itself and all later commands hang. So no queue is released.

@@ -178,10 +178,7 @@ impl Command {
 
     fn block(&self) -> Result<()> {
         if self.timeline.quirks.waiter_runs_tasks && !self.timeline.in_order && !self.is_ripe() {
-            let ended = Arc::new(OnceLock::new());
-            if self.events.last.notify(ended.clone(), |ended| _ = ended.set(())) {
-                ended.wait();
-            }
+            self.events.last.sleep_until_complete();
         }
         self.events.wait()
     }

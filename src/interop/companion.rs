@@ -3,7 +3,8 @@
 
 use crate::buffer::borrows::{Borrowed, Sealed};
 use crate::buffer::{Borrows, Destination, Region, Source};
-use crate::event::Pending;
+use crate::event::{Event, Pending};
+use crate::queue::Queue;
 use crate::usm::Access;
 use crate::{Error, Result, sys};
 use bytemuck::Pod;
@@ -31,7 +32,7 @@ pub fn runtime_unavailable(message: String) -> Error {
     Error::RuntimeUnavailable { message }
 }
 
-/// Any buffer or view, borrowed for [`submit_native`](crate::queue::Queue::submit_native).
+/// Any buffer or view, borrowed for [`submit_blocking`].
 #[expect(missing_debug_implementations, reason = "users cannot name it")]
 pub struct Loan<'a> {
     region: Region<'a>,
@@ -82,6 +83,20 @@ impl Sealed for Loan<'_> {
         let Self { ref region, access, overwritten } = *self;
         all.push(Borrowed { allocation: region.allocation, access, whole: false, overwritten });
     }
+}
+
+/// [`Queue::submit_native`] for code that waits on the `sycl::queue` that it is given. That is the
+/// same one in every call for `queue`, and of its context and device.
+///
+/// # Safety
+/// As for `submit_native`, and `call` must wait for all that it enqueues.
+pub unsafe fn submit_blocking<R>(
+    queue: &Queue,
+    borrows: impl Borrows,
+    call: impl FnOnce(*mut c_void) -> R,
+) -> Result<(Event, R)> {
+    // SAFETY: the caller vouches for the work, and leaves none in flight.
+    unsafe { queue.submit_foreign(borrows, queue.stand_in()?, call) }
 }
 
 /// Converts the value of `pending` once it is ready.

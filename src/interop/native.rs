@@ -66,7 +66,8 @@ impl Queue {
     /// ordered by them like any other command, and on an out-of-order queue it is a barrier too.
     /// `enqueue` runs with this queue and those buffers locked, so it would hang if it submitted a
     /// command or dereferenced a buffer, as `buffer[0]` and `buffer.as_ptr()` do. Get pointers
-    /// beforehand, with [`usm_pointer`].
+    /// beforehand, with [`usm_pointer`]. If `enqueue` waits for its work, use an in-order queue:
+    /// waiting on an out-of-order one can deadlock the CPU driver.
     ///
     /// # Safety
     /// - The work must touch no memory of this crate but `borrows`, and only as they allow.
@@ -79,8 +80,22 @@ impl Queue {
         borrows: impl Borrows,
         enqueue: impl FnOnce(*mut c_void) -> R,
     ) -> Result<(Event, R)> {
+        // SAFETY: the caller's duty is the same.
+        unsafe { self.submit_foreign(borrows, None, enqueue) }
+    }
+
+    /// With a `stand_in`, `enqueue` is given that queue instead, once this one is idle.
+    ///
+    /// # Safety
+    /// As for [`Queue::submit_native`], and `enqueue` must leave a stand-in idle.
+    pub(super) unsafe fn submit_foreign<R>(
+        &self,
+        borrows: impl Borrows,
+        stand_in: Option<&Queue>,
+        enqueue: impl FnOnce(*mut c_void) -> R,
+    ) -> Result<(Event, R)> {
         let (mut list, mut submission, queue) =
-            (Vec::new(), Submission::named("native"), sycl_queue(self)?);
+            (Vec::new(), Submission::named("native"), sycl_queue(stand_in.unwrap_or(self))?);
         borrows.__list(&mut list);
         for borrowed in list {
             match borrowed.overwritten {
@@ -91,7 +106,8 @@ impl Queue {
         // What it enqueued before a panic is running, and must be recorded.
         let mut outcome = None;
         let event = self.submit(submission, |stream| {
-            stream.foreign(|| outcome = Some(catch_unwind(AssertUnwindSafe(|| enqueue(queue)))))
+            let run = || outcome = Some(catch_unwind(AssertUnwindSafe(|| enqueue(queue))));
+            stream.foreign(stand_in.is_some(), run)
         });
         let value = outcome.map(|outcome| outcome.unwrap_or_else(|panic| resume_unwind(panic)));
         Ok((event?, value.ok_or_else(|| error!(Runtime, "the native code was not run"))?))

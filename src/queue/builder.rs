@@ -7,7 +7,7 @@ use crate::device::Device;
 use crate::error::error;
 use crate::event::Timeline;
 use crate::usm::Pool;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// Describes a [`Queue`].
 ///
@@ -62,7 +62,19 @@ impl QueueBuilder {
         }
         let timeline = Timeline::new(&context, &device, !self.out_of_order, self.profiling)?;
         timeline.check_at_exit();
-        let inner = Inner { timeline, pool: Pool::of(&context), context, device };
+        let (pool, stand_in) = (Pool::of(&context), OnceLock::new());
+        let inner = Inner { timeline, pool, context, device, stand_in };
         Ok(Queue { inner: Arc::new(inner), after: None, name: None })
+    }
+}
+
+impl Queue {
+    /// An in-order queue for foreign code to wait on, if a wait on this one could deadlock.
+    pub(crate) fn stand_in(&self) -> Result<Option<&Queue>> {
+        let Inner { context, device, stand_in, .. } = &*self.inner;
+        if stand_in.get().is_none() && !self.is_in_order() && device.quirks().waiter_runs_tasks {
+            _ = stand_in.set(Queue::builder().context(context).device(device).build()?);
+        }
+        Ok(stand_in.get())
     }
 }

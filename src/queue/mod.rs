@@ -24,7 +24,7 @@ use crate::event::{Command, Event, Timeline};
 use crate::usm::Pool;
 use crate::{Result, fork};
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 pub(crate) use submit::{Sink, Submission, Use};
 pub(crate) use {allocate::layout_of, transfer::check_lengths};
 
@@ -56,6 +56,7 @@ struct Inner {
     context: Context,
     device: Device,
     pool: Arc<Pool>,
+    stand_in: OnceLock<Queue>,
 }
 
 impl Drop for Inner {

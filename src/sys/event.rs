@@ -3,7 +3,7 @@
 use super::{Handle, call, ffi, get};
 use crate::Result;
 use std::ffi::c_void;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// The event of a command that was really enqueued; only [`Stream`](super::Stream) makes them.
 /// The runtime crashes when asked for the native handle of any other.
@@ -71,6 +71,12 @@ impl Event {
             drop(unsafe { Box::from_raw(notice) });
         }
         taken
+    }
+
+    /// Blocks outside the driver, and tells whether it could: that takes [`Event::notify`].
+    pub(crate) fn sleep_until_complete(&self) -> bool {
+        let ended = Arc::new(OnceLock::new());
+        self.notify(ended.clone(), |ended| _ = ended.set(true)) && *ended.wait()
     }
 }
 

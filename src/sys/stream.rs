@@ -316,9 +316,15 @@ impl<'a> Stream<'a> {
         self.fence_in()
     }
 
-    /// Makes one step of whatever `enqueue` gives the queue behind our back.
-    pub(crate) fn foreign(&mut self, enqueue: impl FnOnce()) -> Result<()> {
+    /// Makes one step of whatever `enqueue` gives the queue behind our back. With `when_idle`, it is
+    /// called only once all that the step follows has ended.
+    pub(crate) fn foreign(&mut self, when_idle: bool, enqueue: impl FnOnce()) -> Result<()> {
         self.barrier()?;
+        if let Some(Events { last: barrier, .. }) = self.events.as_ref().filter(|_| when_idle)
+            && !barrier.sleep_until_complete()
+        {
+            barrier.wait()?;
+        }
         // As a call, so that exit waits for it.
         call("run native code", |_| {
             enqueue();

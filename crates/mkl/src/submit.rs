@@ -3,7 +3,7 @@
 use crate::float::{Float, is_double};
 use crate::loader;
 use crate::sys::{Api, Pointer, Status};
-use oneapi_rs::__private::{call_shim, unsupported};
+use oneapi_rs::__private::{call_shim, submit_blocking, unsupported};
 use oneapi_rs::Result;
 use oneapi_rs::buffer::Borrows;
 use oneapi_rs::prelude::*;
@@ -25,8 +25,9 @@ pub(crate) unsafe fn submit<T: Float>(
     let api = loader::api()?;
     // SAFETY: the caller vouches for the memory. The shim was built for this runtime, catches
     // every exception, and waits for oneMKL's host tasks.
-    let (event, outcome) =
-        unsafe { queue.submit_native(operands, |native| call_shim(action, || call(api, native))) }?;
+    let (event, outcome) = unsafe {
+        submit_blocking(queue, operands, |native| call_shim(action, || call(api, native)))
+    }?;
     outcome.map(|()| event)
 }
 

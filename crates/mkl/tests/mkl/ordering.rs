@@ -78,6 +78,28 @@ fn dropping_a_plan_does_not_wait_for_its_queue() -> Result {
     Ok(())
 }
 
+/// The CPU driver can deadlock if a thread blocks on an out-of-order queue while others wait too.
+#[test]
+#[cfg_attr(not(mkl), ignore = "needs oneMKL")]
+fn calls_on_out_of_order_queues_end_while_other_threads_wait() -> Result {
+    fn work(queue: &Queue) -> Result {
+        let (x, mut y) = (queue.alloc_filled(4096, 1.0)?, queue.alloc_filled(4096, 0.0)?);
+        for round in 0..1000 {
+            queue.fill(&mut y, round as f32)?;
+            blas::axpy(queue, 1.0, &x, &mut y)?;
+            assert_eq!(read(queue, &y.view(..1)), [round as f32 + 1.0]);
+        }
+        Ok(())
+    }
+    let (sender, results) = std::sync::mpsc::channel();
+    let pairs = 2 * std::thread::available_parallelism().map_or(1, usize::from);
+    for queue in (0..pairs).flat_map(|_| queues()) {
+        let sender = sender.clone();
+        std::thread::spawn(move || sender.send(work(&queue)));
+    }
+    (0..2 * pairs).try_for_each(|_| results.recv_timeout(Duration::from_secs(120)).unwrap())
+}
+
 fn work_for_ever(queue: &Queue, started: &std::sync::mpsc::Sender<()>) -> Result {
     let (mut a, mut c) = (queue.alloc_filled(1 << 16, 0.0)?, queue.alloc_filled(1 << 16, 0.0)?);
     loop {
