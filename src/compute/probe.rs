@@ -146,13 +146,15 @@ fn samples(kinds: &[Kind]) -> impl Iterator<Item = Vec<Bits>> {
         }
     };
     // Floats keep 1/32 from ±1, near which std's `acosh` and `atanh` lose their accuracy.
-    let scattered = |kind: Kind, seed: usize| match xxhash_rust::xxh3::xxh3_64(&seed.to_le_bytes())
-    {
-        hash if kind.is_float() => {
-            Bits::rounded(kind, (hash as i64 >> (50 + hash % 9)) as f64 / 32.0)
-        }
-        hash => Bits::truncated(kind, (hash as i64 >> (hash % 64)) as u64),
-    };
+    // A `mul_add` that is not fused differs only if the product has to be rounded.
+    let denominator = if kinds.len() < 3 { 32.0 } else { 33.0 };
+    let scattered =
+        move |kind: Kind, seed: usize| match xxhash_rust::xxh3::xxh3_64(&seed.to_le_bytes()) {
+            hash if kind.is_float() => {
+                Bits::rounded(kind, (hash as i64 >> (50 + hash % 9)) as f64 / denominator)
+            }
+            hash => Bits::truncated(kind, (hash as i64 >> (hash % 64)) as u64),
+        };
     let side: usize = if kinds.len() < 3 { FLOATS.len() } else { 9 };
     let grid = side.pow(kinds.len() as u32);
     (0..grid + 128).map(move |number| {

@@ -97,6 +97,22 @@ fn each_instance_of_a_generic_body_is_judged_by_its_own_method() -> Result<()> {
 }
 
 #[test]
+fn a_mul_add_that_rounds_twice_is_refused() {
+    trait Unfused: Scalar + std::ops::Mul<Output = Self> + std::ops::Add<Output = Self> {
+        fn mul_add(self, a: Self, b: Self) -> Self {
+            self * a + b
+        }
+    }
+    impl Unfused for f32 {}
+    impl Unfused for f64 {}
+    fn apply<T: Unfused>(values: &[T]) -> Result<Vec<T>> {
+        map!(values, |v| v.mul_add(v, v))
+    }
+    assert_refused(apply(&[1.1_f32]), &["`v.mul_add(v, v)`"]);
+    assert_refused(apply(&[1.1_f64]), &["`v.mul_add(v, v)`"]);
+}
+
+#[test]
 fn a_method_that_wins_over_the_inherent_one_is_judged_too() -> Result<()> {
     trait Odd {
         fn floor(&self) -> f32;
