@@ -4,7 +4,15 @@
 use crate::error::error;
 use crate::sync::lock;
 use crate::{Result, fork};
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Mutex, MutexGuard, OnceLock};
+
+/// Frees the memory that is kept only for reuse.
+static RELIEF: OnceLock<fn()> = OnceLock::new();
+
+/// Has `relieve` called before work is refused for lack of room.
+pub(crate) fn relieve_with(relieve: fn()) {
+    RELIEF.get_or_init(|| relieve);
+}
 
 /// The most that a piece of work adds to the process, in MiB.
 #[derive(Clone, Copy)]
@@ -29,8 +37,12 @@ impl Room {
         for (limit, needed) in [(ADDRESS_SPACE, need.code + need.data), (DATA, need.data)] {
             let Some(allowed) = limit.allowed() else { continue };
             turn.get_or_insert_with(|| lock(&ONE_AT_A_TIME));
-            let (used, option) = (limit.used().unwrap_or(0), limit.option);
-            if used + needed > allowed {
+            let shortage = || limit.used().filter(|used| used + needed > allowed);
+            if let (Some(_), Some(relieve)) = (shortage(), RELIEF.get()) {
+                relieve();
+            }
+            if let Some(used) = shortage() {
+                let option = limit.option;
                 return Err(error!(
                     OutOfMemory,
                     "cannot {action}: that may take {needed} MiB, and the process has used {used} of \
@@ -42,8 +54,8 @@ impl Room {
     }
 }
 
-/// What to do after the runtime has run out of memory, for which a limit is the likeliest cause.
-pub(super) fn advice() -> String {
+/// What to do about a lack of memory: `cure`, or raising a limit that is set.
+pub(crate) fn memory_advice(cure: &str) -> String {
     let describe = |limit: &Limit| {
         Some(format!(
             ", or raise the {} MiB that `ulimit {}` allows",
@@ -51,7 +63,7 @@ pub(super) fn advice() -> String {
             limit.option
         ))
     };
-    format!("free some{}", [ADDRESS_SPACE, DATA].iter().filter_map(describe).collect::<String>())
+    format!("{cure}{}", [ADDRESS_SPACE, DATA].iter().filter_map(describe).collect::<String>())
 }
 
 struct Limit {

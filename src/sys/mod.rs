@@ -30,7 +30,7 @@ pub(crate) use folders::require_working_directory;
 pub use image::Addressing;
 pub(crate) use image::{Channel, Format, ImageBackend, ImageOperation, Opaque, Sampling};
 pub(crate) use kernel::{Bundle, Kernel, KernelLimits, Program, Source};
-pub(crate) use limits::{Need, Room};
+pub(crate) use limits::{Need, Room, memory_advice, relieve_with};
 pub(crate) use loader::{SONAME, driver_problem, load_problem, runtime_prefix};
 pub(crate) use loader::{call_companion, load_companion};
 pub(crate) use queue::{Queue, QueueOptions};
@@ -66,7 +66,7 @@ fn call(action: &str, function: impl FnOnce(&ffi::Api) -> ffi::sycl_shim_result)
             error!(
                 OutOfMemory,
                 "cannot {action}: {text}; memory has run out, so {}",
-                limits::advice()
+                memory_advice("free some")
             )
         }
         _ => error!(Runtime, "cannot {action}: {text}"),

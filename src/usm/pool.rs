@@ -8,7 +8,7 @@ use crate::context::Context;
 use crate::device::Device;
 use crate::error::error;
 use crate::event::{Command, Timeline};
-use crate::sync::{Job, Worker, lock};
+use crate::sync::{Job, WeakList, Worker, lock};
 use crate::sys::{self, Kind};
 use crate::{Result, fork};
 use std::collections::{HashMap, VecDeque};
@@ -20,6 +20,8 @@ const DEFAULT_LIMIT: u64 = 1 << 30;
 const CANDIDATES: usize = 4;
 
 static JANITOR: Worker<Job> = Worker::for_jobs("oneapi-rs-free");
+/// All pools, for work that finds no room under a limit of the process.
+static POOLS: WeakList<Pool> = WeakList::new();
 
 /// Which blocks that commands still use will do for a new allocation.
 #[derive(Clone, Copy)]
@@ -142,13 +144,19 @@ fn size_class(size: usize) -> usize {
 
 impl Pool {
     pub(crate) fn of(context: &Context) -> Arc<Self> {
-        context.attachment(|| {
-            let eighths =
-                context.get_devices().iter().map(|device| device.limits().global_memory / 8);
-            let stock =
-                Stock { limit: eighths.fold(DEFAULT_LIMIT, u64::min) as usize, ..Stock::default() };
-            Self { context: context.handle().clone(), stock: Mutex::new(stock) }
-        })
+        Arc::clone(&*context.attachment(|| Self::new(context)))
+    }
+
+    fn new(context: &Context) -> Arc<Self> {
+        let eighths = context.get_devices().iter().map(|device| device.limits().global_memory / 8);
+        let stock =
+            Stock { limit: eighths.fold(DEFAULT_LIMIT, u64::min) as usize, ..Stock::default() };
+        let pool = Arc::new(Self { context: context.handle().clone(), stock: Mutex::new(stock) });
+        if !fork::is_child() {
+            POOLS.push(&pool);
+            sys::relieve_with(|| POOLS.alive().iter().for_each(|pool| pool.trim()));
+        }
+        pool
     }
 
     /// At least `size` bytes, and the record of the commands that may still use them.
@@ -192,7 +200,8 @@ impl Pool {
         Err(error!(
             OutOfMemory,
             "cannot allocate {size} bytes of {kind} memory for {device}, which has {memory} bytes and \
-             allows {largest} in one allocation; drop other buffers or ask for less"
+             allows {largest} in one allocation; {}",
+            sys::memory_advice("drop other buffers or ask for less")
         ))
     }
 
@@ -279,7 +288,7 @@ impl Context {
     /// Frees all that the pool holds, and dropped images. Blocks until the commands that use that
     /// memory have ended.
     ///
-    /// An allocation or a download that finds no room does this by itself before it fails.
+    /// An allocation, a download or a build that finds no room does this by itself before it fails.
     pub fn trim_pool(&self) {
         Pool::of(self).trim();
     }
@@ -294,7 +303,10 @@ impl Context {
                 self.trim_pool();
                 vector.try_reserve_exact(len)
             })
-            .map_err(|cause| error!(OutOfMemory, "cannot {action} {len} elements: {cause}; drop other buffers or take fewer at a time"))?;
+            .map_err(|cause| {
+                let advice = sys::memory_advice("drop other buffers or take fewer at a time");
+                error!(OutOfMemory, "cannot {action} {len} elements: {cause}; {advice}")
+            })?;
         Ok(vector)
     }
 }

@@ -295,7 +295,9 @@ fn a_download_under_a_cap_trims_the_pool() {
             let bytes = contents(&queue, &big);
             assert_eq!((bytes.len(), bytes.last()), (300 << 20, Some(&7)));
             let more: Vec<_> = (0..3).map(|_| queue.download(&big)).collect();
-            assert_error!(more.into_iter().next_back().unwrap(), OutOfMemory, "cannot download");
+            let last = more.into_iter().next_back().unwrap();
+            assert_error!(last, OutOfMemory, "cannot download", "`ulimit -v`");
+            assert_error!(queue.alloc_host::<u8>(900 << 20), OutOfMemory, "`ulimit -v`");
         },
     );
 }

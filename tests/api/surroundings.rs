@@ -204,6 +204,17 @@ fn building_opencl_c_under_a_cap_is_refused_or_works() {
 }
 
 #[test]
+fn a_build_under_a_cap_trims_the_pool() {
+    isolated(uncached, || {
+        let queue = Queue::new();
+        drop(queue.alloc_host::<u8>(900 << 20).unwrap().wait().unwrap());
+        assert!(queue.get_context().pool_size() >= 900 << 20);
+        set_limit(libc::RLIMIT_AS, (process_status("VmSize") as u64 + 100 * 1024) * 1024);
+        assert_eq!(increment(&queue).unwrap(), [2, 6]);
+    });
+}
+
+#[test]
 fn builds_on_several_threads_under_a_cap_do_not_count_on_the_same_memory() {
     isolated(uncached, || {
         let Some(queue) = opencl_queue() else { return };
