@@ -169,7 +169,7 @@ impl Mark {
         }
         Err(self.failure.incident.show(false).and(
             "this result depends on that command; to read it all the same, first take the error from \
-             its event or from `Queue::wait` on its queue",
+             its event or from `Queue::wait` on its queue; to start afresh, overwrite the whole buffer",
         ))
     }
 }

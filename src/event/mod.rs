@@ -104,7 +104,7 @@ impl Event {
         if self.delivers { self.command.check_results(self.command.submitter) } else { Ok(()) }
     }
 
-    /// How far the command has come. Never blocks.
+    /// How far the command has come; one that failed is complete. Never blocks.
     pub fn status(&self) -> Result<EventStatus> {
         fork::refuse_child()?;
         if self.command.outcome().is_some() {

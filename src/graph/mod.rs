@@ -169,7 +169,7 @@ impl Graph {
         node.map(|node| &node.changeable).ok_or_else(|| {
             error!(
                 InvalidArgument,
-                "the graph has {} commands, so none has the number {command}",
+                "no command has the number {command}; the graph has {}, numbered from 0",
                 self.0.nodes.len()
             )
         })

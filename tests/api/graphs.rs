@@ -69,7 +69,7 @@ fn mistakes_are_reported_while_recording() -> Result<()> {
         }
         each!(recorder, (a in &mut a) { *a += k })
     })?;
-    assert_error!(graph.set_captured(2, "k", 1), InvalidArgument, "has 2 commands");
+    assert_error!(graph.set_captured(2, "k", 1), InvalidArgument, "the graph has 2");
     assert_error!(graph.set_captured(0, "value", 1), InvalidArgument, "not an `each!`");
     assert_error!(graph.set_captured(1, "j", 1), InvalidArgument, "\"k\"");
     assert_error!(graph.set_captured(1, "k", 1.0), InvalidArgument, "as i32, not f64");
