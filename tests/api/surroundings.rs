@@ -206,7 +206,8 @@ fn building_opencl_c_under_a_cap_is_refused_or_works() {
 #[test]
 fn a_build_under_a_cap_trims_the_pool() {
     isolated(uncached, || {
-        let queue = Queue::new();
+        // NVIDIA's driver keeps the address space of the memory that it frees.
+        let Some(queue) = opencl_queue() else { return };
         drop(queue.alloc_host::<u8>(900 << 20).unwrap().wait().unwrap());
         assert!(queue.get_context().pool_size() >= 900 << 20);
         set_limit(libc::RLIMIT_AS, (process_status("VmSize") as u64 + 100 * 1024) * 1024);
