@@ -72,12 +72,14 @@ fn build(context: &Context, call: &Call<'_>, form: Form) -> Result<Compiled> {
     if std::env::var_os("ONEAPI_RS_PRINT_KERNELS").is_some_and(|value| value != "0") {
         eprintln!("// {place}\n{source}");
     }
+    let reorders = context.get_devices().iter().any(|device| device.quirks().reorders_float_loops);
     let bundle = context
         .create_kernel_bundle_from_source(&source)?
         .include("oneapi_rs_shapes.hpp", include_str!("shapes.hpp"))
         .include("oneapi_rs_support.hpp", include_str!("support.hpp"))
         // Rust never fuses a product and a sum.
         .option("-ffp-contract=off")
+        .option(if reorders { "-DREORDERS_FLOAT_LOOPS" } else { "-UREORDERS_FLOAT_LOOPS" })
         // Each operator of a long sum is a call around the last. rustc has the lower limit then.
         .option("-fbracket-depth=1000000")
         .build()

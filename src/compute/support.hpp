@@ -134,6 +134,21 @@ counter<T, Inclusive, Reversed> range(T low, T high) {
   return {low, high, low > high};
 }
 
+// Whether a loop has another step. `carried` are the outer variables that it assigns.
+//
+// Intel's CPU driver vectorises a loop that it can count, and so reorders its sums and products of
+// floats, whatever the options. It cannot count one with a second exit, which is never taken
+// because the kernel's `len` is less than 2 to the 56th.
+template <class Counter, class... T>
+bool goes_on(const Counter &steps, [[maybe_unused]] u64 len, const T &...) {
+#ifdef REORDERS_FLOAT_LOOPS
+  const u64 zero = (len >> 56) * 0x0101010101010101;
+  if ((is_float<T> || ...) && ((u64(steps.low) ^ u64(steps.high)) & zero))
+    return false;
+#endif
+  return steps.more();
+}
+
 // Operators
 
 #define BINARY(name, result, ...)                                                                  \

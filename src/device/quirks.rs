@@ -33,6 +33,8 @@ pub(crate) struct Quirks {
     /// Asked for a program's binary, the adapter gives its address. The runtime's disk cache stores
     /// that for a SYCLBIN, which then never loads again.
     pub(crate) disk_cache_spoils_syclbins: bool,
+    /// The optimiser adds up a loop's floats in another order than the source has.
+    pub(crate) reorders_float_loops: bool,
     /// The run-time compiler crashes on `group_local_memory` and on work-group scratch memory.
     pub(crate) compiler_crashes_on_local_memory: bool,
 }
@@ -53,6 +55,7 @@ impl Quirks {
             launches_directly: opencl,
             reloads_binaries: opencl,
             disk_cache_spoils_syclbins: cuda,
+            reorders_float_loops: cpu_driver,
             compiler_crashes_on_local_memory: release_2026,
         }
     }

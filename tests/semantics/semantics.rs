@@ -159,6 +159,68 @@ fn control_flow_and_scopes_agree() -> Result<()> {
 
 #[test]
 #[allow(unused, clippy::all, reason = "under test")]
+fn a_loop_over_floats_keeps_its_order() -> Result<()> {
+    let queue = Queue::new();
+    let terms: Vec<_> = (0..512).map(|j| 1.0 + (j as f32).sin() / 8.0).collect();
+    let table = queue.upload(&terms)?;
+    // A few elements are too few for the CPU driver's vector code, and a reduction never gets it.
+    macro_rules! check {
+        (|$table:ident, $n:ident| $($body:expr),*) => {$(for $n in [300_usize, 512] {
+            let ($table, mut y) = (&table, buffer![&queue; 0.0_f32; 3]?);
+            each!(&queue, (y in &mut y) { *y = $body })?;
+            let reduced = reduce!(&queue, Max, (_y in &y) { $body })?.wait()?;
+            let $table = &terms;
+            let expected: f32 = $body;
+            let found = (queue.download(&y)?.wait()?, reduced);
+            assert_eq!(found, (vec![expected; 3], expected), "{}", stringify!($body));
+        })*};
+    }
+    check!(
+        |table, n| {
+            let mut s = 0.1_f32;
+            for _ in 0..n {
+                s -= 0.7
+            }
+            s
+        },
+        {
+            let mut s = 0.1_f32;
+            for j in 0..512 {
+                s += (j * n) as f32 * 1.1
+            }
+            s
+        },
+        {
+            let mut s = 0.1_f32;
+            for j in (0..=n as i16).rev() {
+                s = j as f32 / 7.0 + s * 1.0
+            }
+            s
+        },
+        {
+            let mut s = 0.1_f32;
+            for j in 0..n.min(table.len()) {
+                s *= table[j]
+            }
+            s
+        },
+        {
+            let mut s = 0.1_f32;
+            for k in 0..3 {
+                for j in k..n {
+                    if j != 5 {
+                        s += j as f32 * 0.3
+                    }
+                }
+            }
+            s
+        }
+    );
+    Ok(())
+}
+
+#[test]
+#[allow(unused, clippy::all, reason = "under test")]
 fn a_jump_may_stand_for_any_value() -> Result<()> {
     let inputs = pairs(&[0_u8, 1, 2, 254, 255], |rng| rng.u8(..));
     compare!(inputs, |a, b| -> u8, |host, device| host == device, [

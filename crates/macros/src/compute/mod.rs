@@ -89,6 +89,8 @@ struct Translator {
     /// The body's blocks, declarations and uses, with [`witness`] names.
     scopes: std::cell::RefCell<TokenStream>,
     loops: usize,
+    /// The C++ name of the place of each assignment so far.
+    assignments: Vec<String>,
     slots: Vec<Slot>,
     zipped: usize,
     buffers: Vec<Buffer>,

@@ -78,6 +78,7 @@ impl Translator {
                 let (place, buffer) = self.place(&mut assignment.left)?;
                 let right = self.value(&mut assignment.right)?;
                 self.flow.assigned.extend(buffer);
+                self.assignments.push(place.clone());
                 if self.flow.jumped {
                     format!("(void){right};")
                 } else {
@@ -90,6 +91,7 @@ impl Translator {
                 };
                 let (place, buffer) = self.place(&mut binary.left)?;
                 buffer.into_iter().for_each(|buffer| self.read_element(buffer));
+                self.assignments.push(place.clone());
                 let mut result = format!("{name}({place}, right)");
                 let right = if divides {
                     let (right, cause) = self.divisor(&mut binary.right)?;
@@ -194,6 +196,7 @@ impl Translator {
             // By its path, as a trait of the user's could give a range of floats a `rev`.
             *each.expr = parse_quote!(::core::iter::Iterator::rev(#range));
         }
+        let earlier = self.assignments.len();
         self.loops += 1;
         let (body, _) = self.maybe(|this| {
             this.scoped(|this| {
@@ -202,10 +205,15 @@ impl Translator {
             })
         });
         self.loops -= 1;
+        let outer = self.locals.iter().map(|local| &local.cpp);
+        let carried = outer.filter(|name| self.assignments[earlier..].contains(name));
+        let carried: String = carried.map(|name| format!(", {name}")).collect();
         Ok(match (body?, self.flow.jumped) {
             (_, true) => format!("{steps};"),
             (body, false) => {
-                format!("{{\nauto steps = {steps};\nwhile (steps.more()) {{\n{body}}}\n}}")
+                format!(
+                    "{{\nauto steps = {steps};\nwhile (goes_on(steps, len{carried})) {{\n{body}}}\n}}"
+                )
             }
         })
     }
