@@ -11,9 +11,9 @@ pub(crate) struct Quirks {
     /// After a fault on the GPU, every event fails or reads unfinished for ever. So CUDA itself is
     /// asked about an unfinished one, and a command's success proves that of all before it.
     pub(crate) fault_is_permanent: bool,
-    /// A waiting thread is put to run an out-of-order queue's tasks, and one of those can come to
-    /// wait for itself. So such a wait stays out of the driver until the command has ended, and a
-    /// library that waits is given an in-order queue.
+    /// A waiting thread is put to run an out-of-order queue's tasks, and among them another thread's
+    /// wait for that queue, which then waits for itself. So such a wait stays out of the driver until
+    /// the command has ended, and a library that waits is given an in-order queue. Exit waits alone.
     pub(crate) waiter_runs_tasks: bool,
     /// The driver's worker holds a queue for a moment after a command has ended. If that is the
     /// last reference, it waits for itself and all later commands hang. So no queue is released.

@@ -4,6 +4,7 @@ use super::{Handle, call, ffi, get};
 use crate::Result;
 use std::ffi::c_void;
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 /// The event of a command that was really enqueued; only [`Stream`](super::Stream) makes them.
 /// The runtime crashes when asked for the native handle of any other.
@@ -73,10 +74,15 @@ impl Event {
         taken
     }
 
-    /// Blocks outside the driver, and tells whether it could: that takes [`Event::notify`].
-    pub(crate) fn sleep_until_complete(&self) -> bool {
+    /// Blocks outside the driver, until the event is complete or cannot be asked.
+    pub(crate) fn sleep_until_complete(&self) {
         let ended = Arc::new(OnceLock::new());
-        self.notify(ended.clone(), |ended| _ = ended.set(true)) && *ended.wait()
+        if self.notify(ended.clone(), |ended| _ = ended.set(())) {
+            return *ended.wait();
+        }
+        while self.state(false).is_ok_and(|state| state != State::Complete) {
+            std::thread::sleep(Duration::from_micros(100));
+        }
     }
 }
 

@@ -320,9 +320,8 @@ impl<'a> Stream<'a> {
     /// called only once all that the step follows has ended.
     pub(crate) fn foreign(&mut self, when_idle: bool, enqueue: impl FnOnce()) -> Result<()> {
         self.barrier()?;
-        if let Some(Events { last: barrier, .. }) = self.events.as_ref().filter(|_| when_idle)
-            && !barrier.sleep_until_complete()
-        {
+        if let Some(Events { last: barrier, .. }) = self.events.as_ref().filter(|_| when_idle) {
+            barrier.sleep_until_complete();
             barrier.wait()?;
         }
         // As a call, so that exit waits for it.
