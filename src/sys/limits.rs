@@ -32,17 +32,21 @@ impl Room {
     /// Checks that the limits leave room for `need`. `action` completes "cannot …".
     pub(crate) fn reserve(action: &str, need: Need) -> Result<Self> {
         fork::refuse_child()?;
+        // Relief waits for commands, so it does not hold the turn.
+        Self::take(action, need).or_else(|_| {
+            RELIEF.get().into_iter().for_each(|relieve| relieve());
+            Self::take(action, need)
+        })
+    }
+
+    fn take(action: &str, need: Need) -> Result<Self> {
         static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
         let mut turn = None;
         for (limit, needed) in [(ADDRESS_SPACE, need.code + need.data), (DATA, need.data)] {
             let Some(allowed) = limit.allowed() else { continue };
             turn.get_or_insert_with(|| lock(&ONE_AT_A_TIME));
-            let shortage = || limit.used().filter(|used| used + needed > allowed);
-            if let (Some(_), Some(relieve)) = (shortage(), RELIEF.get()) {
-                relieve();
-            }
-            if let Some(used) = shortage() {
-                let option = limit.option;
+            let (used, option) = (limit.used().unwrap_or(0), limit.option);
+            if used + needed > allowed {
                 return Err(error!(
                     OutOfMemory,
                     "cannot {action}: that may take {needed} MiB, and the process has used {used} of \

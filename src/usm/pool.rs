@@ -134,6 +134,17 @@ impl Stock {
         let (key, _) = self.shelves.iter().min_by_key(|(_, shelf)| shelf[0].age)?;
         self.remove(&key.clone(), 0)
     }
+
+    /// Lists `extra` as evicted, and the oldest blocks until at most `bytes` are left.
+    fn shed(&mut self, extra: Option<Arc<Evicted>>, bytes: usize) -> Vec<Arc<Evicted>> {
+        let excess = std::iter::from_fn(|| (self.bytes > bytes).then(|| self.remove_oldest())?);
+        let leaving: Vec<_> = extra.into_iter().chain(excess.map(Entry::into_evicted)).collect();
+        if self.evicted.len() + leaving.len() > self.evicted.capacity() {
+            self.evicted.retain(|evicted| evicted.strong_count() > 0);
+        }
+        self.evicted.extend(leaving.iter().map(Arc::downgrade));
+        leaving
+    }
 }
 
 /// Rounds up so that near sizes share a shelf: by at most an eighth, and at most 2 MiB.
@@ -144,6 +155,7 @@ fn size_class(size: usize) -> usize {
 
 impl Pool {
     pub(crate) fn of(context: &Context) -> Arc<Self> {
+        // The attachment is itself an `Arc`, because `POOLS` must point to it.
         Arc::clone(&*context.attachment(|| Self::new(context)))
     }
 
@@ -235,21 +247,18 @@ impl Pool {
         evict(lock(&self.stock), Some(Evicted::new(record, memory)), usize::MAX);
     }
 
+    /// Memory may be short, so this starts no thread.
     fn trim(&self) {
-        evict(lock(&self.stock), None, 0);
-        let evicted = lock(&self.stock).evicted.clone();
+        let mut stock = lock(&self.stock);
+        let (_leaving, evicted) = (stock.shed(None, 0), stock.evicted.clone());
+        drop(stock);
         evicted.iter().filter_map(Weak::upgrade).for_each(|evicted| evicted.free());
     }
 }
 
 /// Has `extra` freed in the background, and the oldest blocks until at most `bytes` are left.
 fn evict(mut stock: MutexGuard<'_, Stock>, extra: Option<Arc<Evicted>>, bytes: usize) {
-    let excess = std::iter::from_fn(|| (stock.bytes > bytes).then(|| stock.remove_oldest())?);
-    let leaving: Vec<_> = extra.into_iter().chain(excess.map(Entry::into_evicted)).collect();
-    if stock.evicted.len() + leaving.len() > stock.evicted.capacity() {
-        stock.evicted.retain(|evicted| evicted.strong_count() > 0);
-    }
-    stock.evicted.extend(leaving.iter().map(Arc::downgrade));
+    let leaving = stock.shed(extra, bytes);
     drop(stock);
     leaving.into_iter().for_each(Evicted::free_in_background);
 }
