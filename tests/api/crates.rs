@@ -109,47 +109,60 @@ mod halves {
     }
 }
 
+/// Each test has a process of its own: `tracing` remembers for all threads whether a span is wanted,
+/// and another test's thread, which has no subscriber, could be the one that it asks.
 #[cfg(feature = "tracing")]
-#[test]
-fn builds_and_commands_have_spans() -> oneapi_rs::Result<()> {
+mod spans {
     use crate::support::*;
+    use oneapi_rs::Result;
     use oneapi_rs::prelude::*;
     use tracing_subscriber::fmt::format::FmtSpan;
-
-    let file = tempfile::NamedTempFile::new().unwrap();
-    let subscriber = tracing_subscriber::fmt()
-        .with_ansi(false)
-        .with_max_level(tracing::Level::DEBUG)
-        .with_span_events(FmtSpan::CLOSE)
-        .with_writer(std::sync::Mutex::new(file.reopen().unwrap()));
-    let (queue, _guard) = (Queue::new(), tracing::subscriber::set_default(subscriber.finish()));
-    let closed = || std::fs::read_to_string(file.path()).unwrap();
-
-    let mut numbers = tracing::info_span!("outer").in_scope(|| queue.upload(&[1, 0]))?;
-    assert_eq!(closed(), "", "the command has not been waited for");
-    queue.wait()?;
-    assert!(closed().contains("outer:command{name=\"write\" device="), "{}", closed());
-    let fault = each!(&queue.named("invert"), (x in &mut numbers) { *x = 1 / *x })?.wait();
-    assert_error!(fault, KernelFault);
-    assert!(closed().contains("build{language=\"SYCL\" from_cache="), "{}", closed());
-    assert!(closed().contains("command{name=\"invert\""), "{}", closed());
-    Ok(())
-}
-
-#[cfg(feature = "tracing")]
-#[test]
-fn a_panicking_subscriber_does_not_cut_a_read_short() -> oneapi_rs::Result<()> {
     use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
-    struct Panics;
-    impl<S: tracing::Subscriber> Layer<S> for Panics {
-        fn on_exit(&self, _: &tracing::Id, _: Context<'_, S>) {
-            panic!("a subscriber that panics on purpose");
-        }
+
+    fn alone(body: impl FnOnce() -> Result<()>) {
+        isolated(|child| child, || body().unwrap());
     }
-    let queue = oneapi_rs::queue::Queue::new();
-    let (buffer, mut numbers) = (queue.upload(&[1, 2])?, [0, 0]);
-    let subscriber = tracing_subscriber::registry().with(Panics);
-    tracing::subscriber::with_default(subscriber, || queue.read(&buffer, &mut numbers))?;
-    assert_eq!(numbers, [1, 2]);
-    Ok(())
+
+    #[test]
+    fn builds_and_commands_have_spans() {
+        alone(|| {
+            let file = tempfile::NamedTempFile::new().unwrap();
+            let subscriber = tracing_subscriber::fmt()
+                .with_ansi(false)
+                .with_max_level(tracing::Level::DEBUG)
+                .with_span_events(FmtSpan::CLOSE)
+                .with_writer(std::sync::Mutex::new(file.reopen().unwrap()));
+            let queue = Queue::new();
+            let _guard = tracing::subscriber::set_default(subscriber.finish());
+            let closed = || std::fs::read_to_string(file.path()).unwrap();
+
+            let mut numbers = tracing::info_span!("outer").in_scope(|| queue.upload(&[1, 0]))?;
+            assert_eq!(closed(), "", "the command has not been waited for");
+            queue.wait()?;
+            assert!(closed().contains("outer:command{name=\"write\" device="), "{}", closed());
+            let fault = each!(&queue.named("invert"), (x in &mut numbers) { *x = 1 / *x })?.wait();
+            assert_error!(fault, KernelFault);
+            assert!(closed().contains("build{language=\"SYCL\" from_cache="), "{}", closed());
+            assert!(closed().contains("command{name=\"invert\""), "{}", closed());
+            Ok(())
+        });
+    }
+
+    #[test]
+    fn a_panicking_subscriber_does_not_cut_a_read_short() {
+        struct Panics;
+        impl<S: tracing::Subscriber> Layer<S> for Panics {
+            fn on_exit(&self, _: &tracing::Id, _: Context<'_, S>) {
+                panic!("a subscriber that panics on purpose");
+            }
+        }
+        alone(|| {
+            let queue = Queue::new();
+            let (buffer, mut numbers) = (queue.upload(&[1, 2])?, [0, 0]);
+            let subscriber = tracing_subscriber::registry().with(Panics);
+            tracing::subscriber::with_default(subscriber, || queue.read(&buffer, &mut numbers))?;
+            assert_eq!(numbers, [1, 2]);
+            Ok(())
+        });
+    }
 }
