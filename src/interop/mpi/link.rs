@@ -137,6 +137,9 @@ pub(super) struct Link {
 
 impl Link {
     pub(super) fn open() -> Result<Self> {
+        // MPI's plugins can load the system's C++ and OpenCL libraries, which hide the runtime's own.
+        // If the runtime is missing, its first use says so.
+        _ = crate::platform::Platform::get_platforms();
         let Some((universe, threading)) = mpi::initialize_with_threading(Threading::Funneled)
         else {
             return Err(error!(
