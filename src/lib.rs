@@ -40,19 +40,29 @@ mod sys;
 pub mod usm;
 
 pub use error::{Error, Result};
+pub use oneapi_rs_macros::device;
 
 /// What the macros expand to. Not a stable interface.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::compute::probe::{Probe, Trial};
+    pub use crate::compute::describe::{BuiltIn, Callee, DeviceMethod, Holes, Link, PlainFunction, on_trial, standing};
+    pub use crate::compute::inputs::{Axis, Body, Call, Index, Input, Shape, Template};
     pub use crate::compute::run::{Target, reduce};
-    pub use crate::compute::template::{
-        AsRead, AsWritten, Call, Cause, Hazard, Operator, Read, Slot, Template, Type, Written, is,
-        type_of,
-    };
+    pub use crate::compute::tokens::{Operands, Operator, Otherwise, Same, Type, at, gives, is, never, type_of};
+    pub use crate::compute::trial::Trial;
+    pub use crate::compute::value::{Concrete, Enclosing, Primitive, Value, Words};
+    pub use oneapi_rs_ir::link::{Describe, Standing};
+    pub use oneapi_rs_ir::print::Reduction;
+    pub use oneapi_rs_ir::types::Ty;
     pub use crate::interop::companion::*;
     pub use crate::kernel::arguments::{Argument, Arguments};
     pub use oneapi_rs_macros::{each as expand_each, reduce as expand_reduce};
+
+    /// The traits whose methods a call uses.
+    pub mod bindings {
+        pub use super::{Otherwise as _, Target as _};
+        pub use crate::compute::inputs::{AsRead as _, AsSlice as _, AsValue as _, AsWritten as _};
+    }
 }
 
 /// Makes the Rust examples of the manual run as tests.

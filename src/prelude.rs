@@ -21,3 +21,4 @@ pub use crate::range::NdRange;
 pub use crate::usm::{DeviceMemory, HostMemory, SharedMemory};
 pub use crate::{buffer, each, include_kernels, kernel, reduce};
 pub use bytemuck::{Pod, Zeroable};
+pub use oneapi_rs_macros::device;

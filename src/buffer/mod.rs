@@ -11,8 +11,10 @@ pub use borrows::Borrows;
 pub use slice::IntoIter;
 pub use view::{View, ViewMut};
 
+use crate::compute::{Atomic, Column, Parts, Value};
 use crate::usm::{Allocation, DeviceMemory, HostMemory, Label, MemoryKind, SharedMemory};
 use bytemuck::Pod;
+use oneapi_rs_ir::link::Part;
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::RangeBounds;
@@ -52,10 +54,52 @@ pub type HostBuffer<T> = Buffer<T, HostMemory>;
 pub type SharedBuffer<T> = Buffer<T, SharedMemory>;
 
 /// A buffer or view that a command can read.
-pub trait Source<T: Pod>: sealed::Memory<T> {}
+pub trait Source<T: Pod>: sealed::Memory<T> {
+    /// For a binding of [`each!`](crate::each): each item reads its own row of a row-major matrix
+    /// that is `width` wide.
+    fn rows(&self, width: usize) -> Parts<'_, &'static [T]>
+    where
+        T: Value,
+    {
+        Parts::new::<T>(self.__region(), Part::Row, false, width)
+    }
+
+    /// Likewise, each of `width` items reads its own column.
+    fn columns(&self, width: usize) -> Parts<'_, &'static Column<T>>
+    where
+        T: Value,
+    {
+        Parts::new::<T>(self.__region(), Part::Column, false, width)
+    }
+}
 
 /// A buffer or mutable view that a command can write.
-pub trait Destination<T: Pod>: Source<T> + sealed::Exclusive<T> {}
+pub trait Destination<T: Pod>: Source<T> + sealed::Exclusive<T> {
+    /// As [`Source::rows`], to write.
+    fn rows_mut(&mut self, width: usize) -> Parts<'_, &'static mut [T]>
+    where
+        T: Value,
+    {
+        Parts::new::<T>(self.__region(), Part::Row, true, width)
+    }
+
+    /// As [`Source::columns`], to write.
+    fn columns_mut(&mut self, width: usize) -> Parts<'_, &'static mut Column<T>>
+    where
+        T: Value,
+    {
+        Parts::new::<T>(self.__region(), Part::Column, true, width)
+    }
+
+    /// For a binding of [`each!`](crate::each): every item gets all the elements, to change by atomic
+    /// operations.
+    fn atomic(&mut self) -> Parts<'_, &'static Atomic<T>>
+    where
+        T: Value,
+    {
+        Parts::new::<T>(self.__region(), Part::Atomic, true, 1)
+    }
+}
 
 pub(crate) mod sealed {
     use super::{Allocation, Arc};

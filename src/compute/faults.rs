@@ -1,52 +1,44 @@
-//! How a kernel reports where Rust would have panicked.
+//! How a kernel reports where Rust would have panicked, and what it prints.
 
-use super::template::{Call, Cause, Hazard, Role, Template};
-use super::value::Number;
 use crate::Result;
 use crate::error::error;
 use crate::event::Payload;
 use crate::queue::Queue;
 use crate::usm::Allocation;
+use oneapi_rs_ir::program::{Hazard, Program};
+use oneapi_rs_ir::words;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-impl Call<'_> {
-    /// Whether any hazard can happen with these types and literals. If none can, the kernel has
-    /// no flags.
-    pub(super) fn can_fault(&self) -> bool {
-        let literal = |slot: usize| {
-            Some(&self.slots[slot])
-                .filter(|slot| slot.role == Role::Constant)
-                .map(|slot| slot.value.number())
-        };
-        self.template.hazards.iter().any(|hazard| match hazard.cause {
-            Cause::Index => true,
-            Cause::Division(slot) if self.slots[slot].value.kind.is_float() => false,
-            Cause::Division(slot) => matches!(literal(slot), None | Some(Number::Integer(0 | -1))),
-            Cause::Clamp(low, high) => {
-                !literal(low).zip(literal(high)).is_some_and(|(low, high)| low <= high)
-            }
-        })
-    }
+/// What it takes to read a kernel's flags.
+#[derive(Clone)]
+pub(super) struct Legend {
+    pub(super) program: Arc<Program>,
+    pub(super) place: &'static str,
+    /// The launch's words up to its inputs.
+    pub(super) shape: [u64; words::INPUTS],
 }
 
-/// One word of host memory for each hazard, which the kernel sets. It belongs to the command.
+/// Host memory that the kernel writes: for each hazard one more than the index of an item that
+/// stopped there, and then its log. It belongs to the command.
 pub(crate) struct Flags {
     pub(super) words: Arc<Allocation>,
-    template: &'static Template,
+    legend: Legend,
+    printed: AtomicBool,
 }
 
 impl Flags {
-    pub(super) fn new(queue: &Queue, template: &'static Template) -> Result<Self> {
-        Ok(Self { words: queue.stage(&[0; 4], template.hazards.len())?, template })
+    pub(super) fn new(queue: &Queue, legend: Legend) -> Result<Self> {
+        Ok(Self { words: queue.stage(&[0; 8], legend.program.flag_words())?, legend, printed: AtomicBool::new(false) })
     }
 
     /// Other flags for the same kernel.
     pub(crate) fn fresh(&self, queue: &Queue) -> Result<Self> {
-        Self::new(queue, self.template)
+        Self::new(queue, self.legend.clone())
     }
 
     pub(crate) fn size(&self) -> usize {
-        size_of::<u32>() * self.template.hazards.len()
+        size_of::<u64>() * self.legend.program.flag_words()
     }
 
     pub(crate) fn pointer(&self) -> *mut u8 {
@@ -54,25 +46,56 @@ impl Flags {
     }
 }
 
+impl Legend {
+    /// An item's position, as its binding gives it.
+    fn position(&self, mut index: u64) -> String {
+        let mut position = vec![0; self.program.dimensions];
+        for (axis, along) in position.iter_mut().enumerate().rev() {
+            let extent = self.shape[words::EXTENTS + axis].max(1);
+            *along = self.shape[words::STARTS + axis] + index % extent;
+            index /= extent;
+        }
+        if let [only] = position[..] { only.to_string() } else { format!("{position:?}") }
+    }
+
+    /// Each line of the log is one more than its printer's number, and then its numbers.
+    fn print(&self, asked: u64, mut log: &[u64]) {
+        while let Some((printer, kinds)) = log.split_off_first().and_then(|number| self.program.printers.get((*number as usize).checked_sub(1)?))
+            && let Some(bits) = log.split_off(..kinds.len())
+        {
+            // A closed standard output, or a width past its limit, must not end a worker.
+            let print = || printer.0(&mut kinds.iter().copied().zip(bits.iter().copied()));
+            if std::panic::catch_unwind(std::panic::AssertUnwindSafe(print)).is_err() {
+                return;
+            }
+        }
+        if asked > words::LOG as u64 {
+            let notice = format!("oneapi-rs: the kernel at {} printed more than fits its log; the rest is left out\n", self.place);
+            _ = std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes());
+        }
+    }
+}
+
 impl Payload for Flags {
     unsafe fn verdict(&self) -> Result<()> {
-        let hazards = self.template.hazards;
-        // SAFETY: there is an initialised word for each hazard, and the kernel has ended.
-        let words =
-            unsafe { std::slice::from_raw_parts(self.pointer().cast::<u32>(), hazards.len()) };
-        let Some((Hazard { cause, source }, _)) =
-            hazards.iter().zip(words).find(|(_, word)| **word != 0)
-        else {
+        let Legend { program, place, .. } = &self.legend;
+        // SAFETY: this many words are initialised, and the kernel has ended.
+        let words = unsafe { std::slice::from_raw_parts(self.pointer().cast::<u64>(), program.flag_words()) };
+        let (items, log) = words.split_at(program.hazards.len());
+        if let [asked, log @ ..] = log
+            && !self.printed.swap(true, Ordering::Relaxed)
+        {
+            self.legend.print(*asked, log);
+        }
+        let Some((Hazard { site, problem }, item)) = program.hazards.iter().zip(items).rfind(|(_, item)| **item != 0) else {
             return Ok(());
-        };
-        let problem = match cause {
-            Cause::Index => "the index is out of range",
-            Cause::Division(_) => "the divisor is zero, or the quotient overflows",
-            Cause::Clamp(..) => "the lower bound is above the upper, or one is NaN",
         };
         Err(error!(
             KernelFault,
-            "the kernel at {} stopped at `{source}`: {problem}", self.template.place
+            "item {} of the kernel at {place} stopped at `{}` ({}): {problem}",
+            self.legend.position(item - 1),
+            site.text,
+            site.place
         ))
     }
 }

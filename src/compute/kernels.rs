@@ -1,107 +1,201 @@
 //! The kernels that a context has built for the macros.
 
-use super::generate::{self, Form};
-use super::template::Call;
-use super::value::Kind;
+use super::inputs::Call;
+use super::launch::Packed;
 use crate::context::Context;
 use crate::error::error;
 use crate::event::Payload;
 use crate::info::Aspect;
 use crate::info::device::MaxParameterSize;
 use crate::kernel::Kernel;
+use crate::kernel::build::on_stack_of;
 use crate::sync::lock;
-use crate::{Error, Result, fork};
+use crate::{Error, Result, fork, sys};
+use oneapi_rs_ir::elaborate::{Refusal, elaborate};
+use oneapi_rs_ir::print::{self, Parameter, Reduction, Spread};
+use oneapi_rs_ir::program::Program;
+use oneapi_rs_ir::prove::{self, Verdict};
+use oneapi_rs_ir::types::Kind;
+use oneapi_rs_ir::{link, words};
 use smallvec::SmallVec;
+use std::any::TypeId;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-/// One body, built for one set of types.
+/// How many kernels one body may get, for launches of which different things can be proved.
+const MOST_VARIANTS: usize = 3;
+/// A launch with fewer items is not worth another kernel.
+const WORTH_A_KERNEL: u64 = 256;
+/// As many as fit a kernel's description; see `reflect.hpp`.
+const MOST_PARAMETERS: usize = 600;
+
+/// What kind of kernel a body goes into.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Form {
+    pub(super) reduction: Option<(Reduction, Kind)>,
+    pub(super) cpu: bool,
+}
+
+/// One body, for one set of types.
 pub(super) struct Compiled {
+    pub(super) program: Arc<Program>,
+    pub(super) inputs: Vec<link::Input>,
+    place: &'static str,
+    form: Form,
+    /// The words on which a proof depends.
+    relevant: Vec<usize>,
+    /// Locked while one is built, so that threads share the build.
+    built: Mutex<Built>,
+}
+
+#[derive(Default)]
+struct Built {
+    variants: Vec<Arc<Variant>>,
+    /// The relevant words of the last launch, and what was chosen for it.
+    last: Option<(Vec<u64>, Arc<Variant>, bool)>,
+}
+
+/// A kernel of a body. It is right for every launch, and faster for those of which its facts are proved.
+pub(super) struct Variant {
     pub(super) first: Kernel,
     /// Only a reduction has it.
     pub(super) rest: Option<Kernel>,
-    pub(super) faults: bool,
+    pub(super) parameters: Vec<Parameter>,
+    pub(super) spread: Spread,
+    assumes: Vec<bool>,
 }
 
-impl Payload for Compiled {}
+impl Payload for Variant {}
 
-/// The template's address, and the types and methods that its instance has.
-type Key = (usize, Form, SmallVec<[u8; 24]>, SmallVec<[usize; 4]>);
-/// Locked while it is built, so that threads share one build and other bodies do not wait for it.
+type Key = (TypeId, Form, bool, SmallVec<[u64; 4]>);
+/// Locked while it is compiled, so that other bodies do not wait for it.
 type Entry = Arc<Mutex<Option<Arc<Compiled>>>>;
 
-impl Call<'_> {
-    fn kinds(&self) -> impl Iterator<Item = Kind> {
-        let buffers = self.buffers.iter().map(|buffer| buffer.kind);
-        buffers.chain(self.slots.iter().map(|slot| slot.value.kind))
-    }
-}
-
-pub(super) fn get(context: &Context, call: &Call<'_>, form: Form) -> Result<Arc<Compiled>> {
+pub(super) fn get(context: &Context, call: &Call<'_>, packed: &Packed, form: Form) -> Result<Arc<Compiled>> {
     fork::refuse_child()?;
     let known = context.attachment(Mutex::<HashMap<Key, Entry>>::default);
-    let key = (
-        std::ptr::from_ref(call.template).addr(),
-        form,
-        call.kinds().map(|kind| kind as u8).collect(),
-        call.probes.iter().map(|probe| probe.address()).collect(),
-    );
-    let entry = lock(&known).entry(key).or_default().clone();
+    let entry = lock(&known).entry((call.body.id, form, packed.merged, packed.compiled.clone())).or_default().clone();
     let mut entry = lock(&entry);
     match &*entry {
-        Some(kernels) => Ok(kernels.clone()),
-        None => Ok(entry.insert(Arc::new(build(context, call, form)?)).clone()),
+        Some(body) => Ok(body.clone()),
+        None => Ok(entry.insert(Arc::new(compile(context, call, packed.merged, form)?)).clone()),
     }
 }
 
-fn build(context: &Context, call: &Call<'_>, form: Form) -> Result<Compiled> {
-    let place = call.template.place;
-    let results = call.probes.iter().map(|probe| probe.check(place)).collect::<Result<Vec<_>>>()?;
+/// The compiler recurses on expressions.
+fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    on_stack_of(64, sys::Need { code: 64, data: 16 }, work)
+}
+
+fn compile(context: &Context, call: &Call<'_>, merged: bool, form: Form) -> Result<Compiled> {
+    let (place, describe) = (call.template.place, call.body.describe);
+    let inputs: Vec<_> = call.inputs.iter().map(|input| input.describe()).collect();
+    let (firsts, result) = (if merged { call.template.firsts.to_vec() } else { Vec::new() }, form.reduction.map(|(_, kind)| kind));
+    let program = on_large_stack(|| {
+        elaborate(link::Kernel { body: describe(), inputs: inputs.clone(), firsts, result }).map_err(|Refusal { site, problem }| {
+            let culprit = if site.text.is_empty() { String::new() } else { format!(" `{}` ({})", site.text, site.place) };
+            error!(Unsupported, "the kernel at {place} cannot run{culprit}: {problem}")
+        })
+    })?;
     for (kind, aspect) in [(Kind::F64, Aspect::Fp64), (Kind::F16, Aspect::Fp16)] {
-        if call.kinds().chain(results.iter().copied()).any(|used| used == kind)
-            && let Some(device) = context.get_devices().iter().find(|device| !device.has(aspect))
+        if let Some(device) = context.get_devices().iter().find(|device| !device.has(aspect))
+            && program.uses(kind)
         {
-            return Err(error!(
-                Unsupported,
-                "the kernel at {place} uses {kind}, which {device} lacks; use f32, in literals too"
-            ));
+            return Err(error!(Unsupported, "the kernel at {place} uses {kind}, which {device} lacks; use f32, in literals too"));
         }
     }
-    let faults = call.can_fault();
-    let source = generate::source(call, &results, form, faults);
-    if std::env::var_os("ONEAPI_RS_PRINT_KERNELS").is_some_and(|value| value != "0") {
-        eprintln!("// {place}\n{source}");
-    }
-    let reorders = context.get_devices().iter().any(|device| device.quirks().reorders_float_loops);
-    let bundle = context
-        .create_kernel_bundle_from_source(&source)?
-        .include("oneapi_rs_shapes.hpp", include_str!("shapes.hpp"))
-        .include("oneapi_rs_support.hpp", include_str!("support.hpp"))
-        // Rust never fuses a product and a sum.
-        .option("-ffp-contract=off")
-        .option(if reorders { "-DREORDERS_FLOAT_LOOPS" } else { "-UREORDERS_FLOAT_LOOPS" })
-        // Each operator of a long sum is a call around the last. rustc has the lower limit then.
-        .option("-fbracket-depth=1000000")
-        .build()
-        .map_err(|error| blame_arguments(context, call).unwrap_or(error))?;
-    let rest = (form != Form::Each).then(|| bundle.get_kernel("rest")).transpose()?;
-    Ok(Compiled { first: bundle.get_kernel("first")?, rest, faults })
+    let relevant = prove::relevant_words(&program);
+    Ok(Compiled { program: Arc::new(program), inputs, place, form, relevant, built: Mutex::default() })
 }
 
-/// The likely cause of a failed build, if the arguments are more than a kernel is sure to take.
-fn blame_arguments(context: &Context, call: &Call<'_>) -> Option<Error> {
-    /// As many as fit a kernel's description; see `reflect.hpp`.
-    const MOST: usize = 600;
-    let (captures, words) = (call.captures(), 3 + 2 * call.buffers.len() - call.template.zipped);
-    let values: usize = captures.iter().map(|capture| capture.kind.passed_size()).sum();
-    let (count, bytes) = (captures.len() + words, values + size_of::<u64>() * words);
-    let device = context.get_devices().iter().find(|device| {
-        count > MOST || device.get_info::<MaxParameterSize>().is_ok_and(|most| most < bytes)
-    })?;
-    Some(error!(
-        Unsupported,
-        "the kernel at {} has {count} arguments, of {bytes} bytes, which is too many for {device}; each mention \
-         of a captured value or buffer is one, so copy what is used often into a `let` in the body",
-        call.template.place
-    ))
+impl Variant {
+    fn holds(&self, verdicts: &[Verdict]) -> bool {
+        self.assumes.iter().zip(verdicts).all(|(assumed, verdict)| !assumed || *verdict != Verdict::Unknown)
+    }
+
+    /// How many proved facts it makes no use of.
+    fn wasted(&self, verdicts: &[Verdict]) -> usize {
+        self.assumes.iter().zip(verdicts).filter(|(assumed, verdict)| !**assumed && **verdict == Verdict::Proved).count()
+    }
+}
+
+impl Compiled {
+    /// Whether a launch with these words may take the fast way of `variant`.
+    pub(super) fn proves(&self, variant: &Variant, words: &[u64]) -> bool {
+        variant.holds(&prove::verdicts(&self.program, Some(words)))
+    }
+
+    /// The kernel for a launch, and whether it may take its fast way.
+    pub(super) fn choose(&self, context: &Context, words: &[u64]) -> Result<(Arc<Variant>, bool)> {
+        let (mut built, key) = (lock(&self.built), self.relevant.iter().map(|word| words[*word]));
+        if let Some((last, variant, proved)) = &built.last
+            && key.clone().eq(last.iter().copied())
+        {
+            return Ok((variant.clone(), *proved));
+        }
+        let verdicts = prove::verdicts(&self.program, Some(words));
+        let best = built.variants.iter().filter(|variant| variant.holds(&verdicts)).min_by_key(|variant| variant.wasted(&verdicts));
+        let may_build = built.variants.len() < MOST_VARIANTS && words[words::ITEMS] >= WORTH_A_KERNEL;
+        let (variant, proved) = match (best, built.variants.first()) {
+            (Some(best), _) if !may_build || best.wasted(&verdicts) == 0 => (best.clone(), true),
+            (None, Some(any)) if !may_build || !verdicts.contains(&Verdict::Proved) => (any.clone(), false),
+            _ => {
+                // What this launch does not reach is assumed as before.
+                let assumed = |fact: usize| built.variants.iter().any(|variant| variant.assumes[fact]);
+                let assumes = verdicts.iter().enumerate().map(|(fact, verdict)| match verdict {
+                    Verdict::Unreached => assumed(fact),
+                    other => *other == Verdict::Proved,
+                });
+                let variant = Arc::new(self.build(context, assumes.collect())?);
+                built.variants.push(variant.clone());
+                (variant, true)
+            }
+        };
+        built.last = Some((key.collect(), variant.clone(), proved));
+        Ok((variant, proved))
+    }
+
+    fn build(&self, context: &Context, assumes: Vec<bool>) -> Result<Variant> {
+        let (Form { reduction, cpu }, quirks) = (self.form, context.get_devices().iter().map(|device| device.quirks()));
+        let target = print::Target {
+            reduction,
+            cpu,
+            reorders_float_loops: quirks.clone().any(|quirks| quirks.reorders_float_loops),
+            old_built_ins: quirks.clone().any(|quirks| quirks.has_old_built_ins),
+        };
+        let print::Source { text, parameters, spread } = print::source(&self.program, &assumes, target);
+        if std::env::var_os("ONEAPI_RS_PRINT_KERNELS").is_some_and(|value| value != "0") {
+            eprintln!("// {}\n{text}", self.place);
+        }
+        let blame = || self.blame_parameters(context, &parameters);
+        if let Some(error) = blame().filter(|_| parameters.len() > 4 * MOST_PARAMETERS) {
+            return Err(error);
+        }
+        let source = context.create_kernel_bundle_from_source(&text)?;
+        let bundle = (print::HEADERS.into_iter().fold(source, |source, (name, text)| source.include(name, text)))
+            // Rust never fuses a product and a sum, and its loops need not end.
+            .option("-ffp-contract=off")
+            .option("-fno-finite-loops")
+            // Atomics move an element as words of another type.
+            .option("-fno-strict-aliasing")
+            .option("-fbracket-depth=100000")
+            .build()
+            .map_err(|error| blame().unwrap_or(error))?;
+        let rest = reduction.map(|_| bundle.get_kernel("rest")).transpose()?;
+        Ok(Variant { first: bundle.get_kernel("first")?, rest, parameters, spread, assumes })
+    }
+
+    /// The likely cause of a failed build, if the parameters are more than a kernel is sure to take.
+    fn blame_parameters(&self, context: &Context, parameters: &[Parameter]) -> Option<Error> {
+        let (count, bytes) = (parameters.len(), parameters.iter().map(|parameter| parameter.size.unwrap_or(8)).sum());
+        let device = context.get_devices().iter().find(|device| {
+            count > MOST_PARAMETERS || device.get_info::<MaxParameterSize>().is_ok_and(|most| most < bytes)
+        })?;
+        Some(error!(
+            Unsupported,
+            "the kernel at {} has {count} arguments, of {bytes} bytes, which is too many for {device}; each captured \
+             number is one, so upload large arrays or make them `const`",
+            self.place
+        ))
+    }
 }

@@ -1,44 +1,27 @@
-//! Kernels in safe Rust: [`each!`](crate::each) and [`reduce!`](crate::reduce).
+//! Kernels in safe Rust: [`each!`](crate::each), [`reduce!`](crate::reduce) and
+//! [`#[device]`](macro@crate::device).
 
+mod bits;
+pub(crate) mod describe;
 pub(crate) mod faults;
-mod generate;
+pub(crate) mod inputs;
 mod kernels;
-pub(crate) mod probe;
+pub(crate) mod launch;
+#[cfg(test)]
+mod method_test;
+mod numbers;
+mod parts;
+mod probe;
 pub(crate) mod run;
 mod standard;
-pub(crate) mod template;
+pub(crate) mod tokens;
+pub(crate) mod trial;
 pub(crate) mod value;
 
-use bytemuck::Pod;
-use std::fmt::Debug;
-use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Rem, RemAssign, Sub, SubAssign};
-
-/// A number that kernel bodies compute with: a float, or an integer of up to 64 bits.
-///
-/// Use it as the bound of a generic function that calls [`each!`](crate::each).
-#[diagnostic::on_unimplemented(
-    message = "kernel bodies cannot compute with `{Self}`",
-    note = "they take floats, and integers of up to 64 bits"
-)]
-pub trait Scalar:
-    value::Value
-    + Pod
-    + Debug
-    + Send
-    + Sync
-    + PartialOrd
-    + Add<Output = Self>
-    + Sub<Output = Self>
-    + Mul<Output = Self>
-    + Div<Output = Self>
-    + Rem<Output = Self>
-    + AddAssign
-    + SubAssign
-    + MulAssign
-    + DivAssign
-    + RemAssign
-{
-}
+pub use numbers::{Float, Integer, Number, Scalar};
+pub use parts::{Atomic, AtomicCell, Column, Parts};
+pub use run::Target;
+pub use value::Value;
 
 /// Runs a body of plain Rust on the device, once for each element of some buffers. Gives a
 /// `Result<`[`Event`](crate::event::Event)`>`.

@@ -3,7 +3,8 @@
 //! Besides std's own methods, each takes the types for which it has one natural meaning, such as
 //! `abs` of an unsigned number or `wrapping_add` of floats. Generic code gets those from traits.
 
-use super::value::{Bits, Kind, Number};
+use super::bits::{Bits, Number};
+use oneapi_rs_ir::types::Kind;
 
 /// What the device gives for one call.
 #[derive(Debug)]
@@ -11,6 +12,8 @@ pub(super) enum Standard {
     Exactly(Bits),
     /// Within SYCL's error bounds.
     Nearly(Bits),
+    /// The `None` of a `checked_` method.
+    Nothing,
     /// Rust would panic, at least in a debug build.
     Panics,
 }
@@ -53,13 +56,19 @@ pub(super) fn call(method: &str, operands: &[Bits], result: Kind) -> Option<Stan
     let arguments = Arguments { none: alike(0), one: alike(1), two: alike(2), count };
     let operands = [0, 1, 2].map(|index| *operands.get(index).unwrap_or(&receiver));
     match method {
-        "to_f32" | "to_f64" | "from_f32" if arguments.none && result.is_float() => {
+        "from" | "from_f32" | "from_f64" | "into" | "to_f32" | "to_f64" if arguments.none && result.is_float() => {
             // An integer is rounded only once.
             let value = match (receiver.number(), result) {
                 (Number::Integer(value), Kind::F32) => f64::from(value as f32),
                 _ => float(receiver),
             };
             Some(Standard::Exactly(Bits::rounded(result, value)))
+        }
+        "from" | "into" if arguments.none && !kind.is_float() && (result.is_integer() || result == kind) => {
+            Some(Standard::Exactly(Bits::truncated(result, integer(receiver) as u64)))
+        }
+        "from_bits" if arguments.none && kind.is_integer() && result.is_float() && result.size() == kind.size() => {
+            Some(Standard::Exactly(Bits { kind: result, ..receiver }))
         }
         "to_bits" if arguments.none && kind != Kind::Bool => {
             Some(Standard::Exactly(Bits { kind: Kind::U64, ..receiver }))
@@ -74,20 +83,27 @@ pub(super) fn call(method: &str, operands: &[Bits], result: Kind) -> Option<Stan
 fn of_integers(method: &str, operands: [Bits; 3], arguments: Arguments) -> Option<Standard> {
     let (Bits { kind, bits }, [a, b, c]) = (operands[0], operands.map(integer));
     let width = 8 * kind.size() as u32;
-    let least = if kind.is_signed_integer() { -1 << (width - 1) } else { 0 };
-    let greatest = least + (1 << width) - 1;
+    let (least, greatest) = kind.limits();
     let wrapped = |value: i128| Standard::Exactly(Bits::truncated(kind, value as u64));
-    let checked = |value: Option<i128>| {
-        value.filter(|value| (least..=greatest).contains(value)).map_or(Standard::Panics, wrapped)
+    let checked = |value: Option<i128>| match value.filter(|value| (least..=greatest).contains(value)) {
+        Some(value) => wrapped(value),
+        None if method.starts_with("checked_") => Standard::Nothing,
+        None => Standard::Panics,
     };
     let other = |value: u128| Standard::Exactly(Bits::of(value as u64));
     let divisible = b != 0 && (a, b) != (least, -1);
     let Arguments { none, one, two, count } = arguments;
     let exponent = count.and_then(|count| u32::try_from(count.bits).ok());
     let shift = (b as u32) % width;
+    let word = count.is_some_and(|count| count.kind == Kind::U32);
+    let signed = least == 0 && count.is_some_and(|count| count.kind.is_signed_integer() && count.kind.size() == kind.size());
     let rotated = |left: u32| wrapped((bits << left | bits >> ((width - left) % width)).into());
     Some(match method {
-        "abs" if none => checked(Some(a.abs())),
+        "abs" | "checked_abs" if none => checked(Some(a.abs())),
+        "checked_neg" if none => checked(Some(-a)),
+        "is_power_of_two" if none => other((a > 0 && a.count_ones() == 1).into()),
+        "reverse_bits" if none => wrapped((bits.reverse_bits() >> (64 - width)).into()),
+        "swap_bytes" if none => wrapped((bits.swap_bytes() >> (64 - width)).into()),
         "wrapping_abs" if none => wrapped(a.abs()),
         "wrapping_neg" if none => wrapped(-a),
         "unsigned_abs" if none => other(a.unsigned_abs()),
@@ -109,8 +125,16 @@ fn of_integers(method: &str, operands: [Bits; 3], arguments: Arguments) -> Optio
         "wrapping_mul" if one => wrapped(a.wrapping_mul(b)),
         "wrapping_div" if one => a.checked_div(b).map_or(Standard::Panics, wrapped),
         "wrapping_rem" if one => a.checked_rem(b).map_or(Standard::Panics, wrapped),
-        "div_euclid" if one => checked(divisible.then(|| a.div_euclid(b))),
-        "rem_euclid" if one => checked(divisible.then(|| a.rem_euclid(b))),
+        "saturating_mul" if one => wrapped(a.saturating_mul(b).clamp(least, greatest)),
+        "is_multiple_of" if one => other((a.checked_rem(b).unwrap_or(a) == 0).into()),
+        "checked_add" if one => checked(Some(a + b)),
+        "checked_sub" if one => checked(Some(a - b)),
+        "checked_mul" if one => checked(a.checked_mul(b)),
+        "checked_div" if one => checked(divisible.then(|| a / b)),
+        "checked_rem" if one => checked(divisible.then(|| a % b)),
+        "div_ceil" if one => checked(divisible.then(|| a / b + i128::from(a % b != 0 && (a < 0) == (b < 0)))),
+        "div_euclid" | "checked_div_euclid" if one => checked(divisible.then(|| a.div_euclid(b))),
+        "rem_euclid" | "checked_rem_euclid" if one => checked(divisible.then(|| a.rem_euclid(b))),
         "clamp" if two => checked((b <= c).then(|| a.clamp(b, c))),
         "mul_add" if two => {
             let product = a.checked_mul(b).filter(|product| (least..=greatest).contains(product));
@@ -118,6 +142,11 @@ fn of_integers(method: &str, operands: [Bits; 3], arguments: Arguments) -> Optio
         }
         _ if count.is_none() => return None,
         "pow" => checked(exponent.and_then(|exponent| a.checked_pow(exponent))),
+        "wrapping_add_signed" if signed => wrapped(a + b),
+        "checked_add_signed" if signed => checked(Some(a + b)),
+        "checked_pow" if word => checked(a.checked_pow(b as u32)),
+        "checked_shl" if word => checked((b < width.into()).then(|| kind.integer((a << shift) as u64))),
+        "checked_shr" if word => checked((b < width.into()).then(|| a >> shift)),
         "wrapping_pow" => exponent.map_or(Standard::Panics, |n| wrapped(a.wrapping_pow(n))),
         "wrapping_shl" => wrapped(a << shift),
         "wrapping_shr" => wrapped(a >> shift),
@@ -170,6 +199,8 @@ macro_rules! of_floats {
                 "round_ties_even" if none => exactly(a.round_ties_even()),
                 "signum" if none => exactly(a.signum()),
                 "trunc" if none => exactly(a.trunc()),
+                "to_degrees" if none => nearly(a.to_degrees()),
+                "to_radians" if none => nearly(a.to_radians()),
                 "recip" if none => nearly(a.recip()),
                 "sqrt" if none => nearly(a.sqrt()),
                 "is_finite" if none => whether(a.is_finite()),

@@ -1,175 +1,186 @@
-//! The types that a body holds, and their values apart from their types.
+//! The types that a device can hold, and how their values get there.
 
-use super::Scalar;
+use super::parts::{Atomic, AtomicCell, Column};
+use oneapi_rs_ir::types::{Enum, Field, Kind, Struct, Ty};
+use smallvec::SmallVec;
+use std::any::{TypeId, type_name};
+use std::marker::PhantomData;
+use std::sync::Arc;
 
-/// A type of the body. It displays as its name in `support.hpp`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
-    Bool,
-    I8,
-    I16,
-    I32,
-    I64,
-    U8,
-    U16,
-    U32,
-    U64,
-    F32,
-    F64,
-    F16,
-    Bf16,
-}
-
-impl std::fmt::Display for Kind {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&format!("{self:?}").to_lowercase())
-    }
-}
-
-impl Kind {
-    pub(super) fn size(self) -> usize {
-        match self {
-            Kind::Bool | Kind::I8 | Kind::U8 => 1,
-            Kind::I16 | Kind::U16 | Kind::F16 | Kind::Bf16 => 2,
-            Kind::I32 | Kind::U32 | Kind::F32 => 4,
-            Kind::I64 | Kind::U64 | Kind::F64 => 8,
-        }
-    }
-
-    pub(super) fn is_float(self) -> bool {
-        matches!(self, Kind::F32 | Kind::F64 | Kind::F16 | Kind::Bf16)
-    }
-
-    pub(super) fn is_signed_integer(self) -> bool {
-        matches!(self, Kind::I8 | Kind::I16 | Kind::I32 | Kind::I64)
-    }
-
-    /// The size of the unsigned parameter whose low bits carry a captured value. On NVIDIA GPUs,
-    /// a negative 8-bit parameter can compare unequal to the same number from memory.
-    pub(crate) fn passed_size(self) -> usize {
-        self.size().max(4)
-    }
-}
-
-mod sealed {
-    pub trait Sealed {}
-}
-
-/// What a body can hold.
+/// A type that kernel bodies can hold: a number, a `bool`, a [`#[device]`](macro@crate::device) type, or
+/// a tuple, array, `Option` or reference of these.
+///
+/// Use it as a bound where generic code captures a `T`, or binds a buffer of them.
+///
+/// # Safety
+/// Only this crate and `#[device]` may implement it.
 #[diagnostic::on_unimplemented(
     message = "a kernel body cannot use `{Self}`",
-    note = "it takes floats, integers of up to 64 bits and `bool`; a captured buffer must be indexed"
+    note = "it takes floats, integers of up to 64 bits, `bool`, types with `#[device]`, and tuples, arrays and `Option`s of them",
+    note = "for a `Vec`, upload it with `queue.upload`; index a captured buffer, or pass it as `&buffer[..]`",
+    note = "for a function, pass a closure such as `|x| f(x)`"
 )]
-pub trait Value: Copy + sealed::Sealed {
+pub unsafe trait Value {
     #[doc(hidden)]
-    const __KIND: Kind;
-    /// The bytes, and zeros after them.
+    fn __type(enclosing: &mut Enclosing) -> Ty
+    where
+        Self: Sized;
+
+    /// Appends a word for each of its numbers, as many as its type has.
     #[doc(hidden)]
-    fn __bytes(self) -> [u8; 8];
+    fn __pack(&self, words: &mut Words);
 }
 
-macro_rules! values {
-    ($($type:ty: $kind:ident),*) => {$(
-        impl sealed::Sealed for $type {}
+/// A launch's words.
+pub type Words = SmallVec<[u64; 32]>;
 
-        impl Value for $type {
+/// Gives a type.
+pub(crate) type TypeOf = fn(&mut Enclosing) -> Ty;
+
+pub(crate) fn ty<T: Value>() -> Ty {
+    T::__type(&mut Enclosing::default())
+}
+
+/// The structs whose fields are being described.
+#[derive(Debug, Default)]
+pub struct Enclosing(Vec<TypeId>);
+
+impl Enclosing {
+    /// Each field has its name, its type and its offset.
+    pub fn structure<T>(&mut self, derives_equality: bool, fields: &[(&'static str, TypeOf, usize)]) -> Ty {
+        const { assert!(!std::mem::needs_drop::<T>(), "a `#[device]` type must be `Copy`") };
+        if self.0.contains(&typeid::of::<T>()) {
+            return Ty::Recursive;
+        }
+        self.0.push(typeid::of::<T>());
+        let fields = fields.iter().map(|&(name, ty, offset)| Field { name, ty: ty(self), offset }).collect();
+        self.0.pop();
+        let (name, size, align) = (type_name::<T>(), size_of::<T>(), align_of::<T>());
+        Ty::Struct(Arc::new(Struct { name, fields, size, align, derives_equality }))
+    }
+
+    /// A fieldless enum.
+    pub fn enumeration<T>(&self, derives_equality: bool, discriminants: &[i128]) -> Ty {
+        const { assert!(size_of::<T>() <= 8 && !std::mem::needs_drop::<T>(), "a `#[device]` enum must be `Copy` and fit 64 bits") };
+        let fits = |kind: &Kind| discriminants.iter().all(|value| kind.integer(*value as u64) == *value);
+        let kind = [Kind::I32, Kind::I64].into_iter().find(fits).unwrap_or(Kind::U64);
+        Ty::Enum(Arc::new(Enum { name: type_name::<T>(), kind, derives_equality }))
+    }
+}
+
+/// A type that is no generic parameter. Such a type's own methods beat those of its traits.
+pub trait Concrete {}
+
+/// A type whose operators are the device's own.
+pub trait Primitive {}
+
+/// A number or `bool`.
+pub trait Plain: Value + Primitive + Copy + 'static {
+    #[doc(hidden)]
+    const __KIND: Kind;
+    #[doc(hidden)]
+    fn __bits(self) -> u64;
+}
+
+macro_rules! plain {
+    ($($type:ty: $kind:ident),*) => {$(
+        impl Concrete for $type {}
+        impl Primitive for $type {}
+
+        impl Plain for $type {
             const __KIND: Kind = Kind::$kind;
 
             #[inline]
-            fn __bytes(self) -> [u8; 8] {
+            fn __bits(self) -> u64 {
                 let mut bytes = [0; 8];
                 bytes[..size_of::<Self>()].copy_from_slice(bytemuck::bytes_of(&self));
-                bytes
+                u64::from_le_bytes(bytes)
+            }
+        }
+
+        // SAFETY: it is one number of that kind.
+        unsafe impl Value for $type {
+            fn __type(_: &mut Enclosing) -> Ty {
+                Ty::Number(Kind::$kind)
+            }
+
+            #[inline]
+            fn __pack(&self, words: &mut Words) {
+                words.push(self.__bits());
             }
         }
     )*};
 }
 
-macro_rules! scalars {
-    ($($type:ty: $kind:ident),*) => {
-        values!($($type: $kind),*);
-        $(impl Scalar for $type {})*
+const _: () = assert!(size_of::<usize>() == 8 && cfg!(target_endian = "little"));
+plain!(bool: Bool, i8: I8, i16: I16, i32: I32, i64: I64, isize: I64, u8: U8, u16: U16, u32: U32, u64: U64, usize: U64, f32: F32, f64: F64);
+#[cfg(feature = "half")]
+plain!(half::f16: F16, half::bf16: Bf16);
+
+impl Primitive for () {}
+impl<T: Primitive> Primitive for &T {}
+
+/// Implements `Value`, from a type's description and the statement that packs `$own`.
+macro_rules! value {
+    (|$enclosing:ident, $own:ident, $words:ident| $([$($generics:tt)*] $type:ty => $ty:expr, $pack:expr;)*) => {$(
+        // SAFETY: it packs the numbers of its description, in their order.
+        #[allow(unused_variables, non_snake_case)]
+        unsafe impl<$($generics)*> Value for $type {
+            fn __type($enclosing: &mut Enclosing) -> Ty {
+                $ty
+            }
+
+            fn __pack(&self, $words: &mut Words) {
+                let $own = self;
+                $pack
+            }
+        }
+    )*};
+}
+
+fn inner<T: Value>(enclosing: &mut Enclosing) -> Arc<Ty> {
+    Arc::new(T::__type(enclosing))
+}
+
+fn pack_slice<T: Value>(all: &[T], words: &mut Words) {
+    words.push(all.len() as u64);
+    all.iter().for_each(|element| element.__pack(words));
+}
+
+// What may be written through never comes from the host, which the compiler sees by its type.
+value! { |enclosing, own, words|
+    [T: Value] &T => T::__type(enclosing).reference(false), T::__pack(own, words);
+    [T: Value] &mut T => T::__type(enclosing).reference(true), T::__pack(own, words);
+    [T: Value] &[T] => Ty::Slice(inner::<T>(enclosing)).reference(false), pack_slice(own, words);
+    [T: Value] &mut [T] => Ty::Slice(inner::<T>(enclosing)).reference(true), words.push(0);
+    [T: Value] &Column<T> => Ty::Column(inner::<T>(enclosing)).reference(false), ();
+    [T: Value] &mut Column<T> => Ty::Column(inner::<T>(enclosing)).reference(true), ();
+    [T: Value] &Atomic<T> => Ty::Slice(inner::<AtomicCell<T>>(enclosing)).reference(false), words.push(0);
+    [T: Value] AtomicCell<T> => Ty::Cell(inner::<T>(enclosing)), ();
+    [T: ?Sized] PhantomData<T> => Ty::unit(), ();
+    [T: Value, const N: usize] [T; N] => Ty::Array(inner::<T>(enclosing), N), own.iter().for_each(|element| element.__pack(words));
+    [T: Value] Option<T> => Ty::Option(inner::<T>(enclosing)), {
+        words.push(own.is_some().into());
+        match own {
+            Some(value) => value.__pack(words),
+            None => words.resize(words.len() + ty::<T>().words(), 0),
+        }
     };
 }
 
-const _: () = assert!(size_of::<usize>() == 8 && cfg!(target_endian = "little"));
-values!(bool: Bool);
-scalars!(i8: I8, i16: I16, i32: I32, i64: I64, isize: I64, u8: U8, u16: U16, u32: U32, u64: U64, usize: U64, f32: F32, f64: F64);
-#[cfg(feature = "half")]
-scalars!(half::f16: F16, half::bf16: Bf16);
-
-impl<T: Value> sealed::Sealed for &T {}
-
-impl<T: Value> Value for &T {
-    const __KIND: Kind = T::__KIND;
-
-    fn __bytes(self) -> [u8; 8] {
-        T::__bytes(*self)
-    }
-}
-
-/// A value of any kind: its bits, and zeros above them.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Bits {
-    pub(super) kind: Kind,
-    pub(super) bits: u64,
-}
-
-/// A value, widened so that nothing is lost.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub(super) enum Number {
-    Integer(i128),
-    Float(f64),
-}
-
-impl Bits {
-    pub(super) fn of<T: Value>(value: T) -> Self {
-        Self { kind: T::__KIND, bits: u64::from_le_bytes(value.__bytes()) }
-    }
-
-    /// The low bits of `bits` as a value of `kind`.
-    pub(super) fn truncated(kind: Kind, bits: u64) -> Self {
-        let width = if kind == Kind::Bool { 1 } else { 8 * kind.size() };
-        Self { kind, bits: bits & (u64::MAX >> (64 - width)) }
-    }
-
-    /// `value` rounded to the float `kind`; to a half by way of `f32`, as on the device.
-    pub(super) fn rounded(kind: Kind, value: f64) -> Self {
-        match kind {
-            Kind::F32 => Self::of(value as f32),
-            #[cfg(feature = "half")]
-            Kind::F16 => Self::of(half::f16::from_f32(value as f32)),
-            #[cfg(feature = "half")]
-            Kind::Bf16 => Self::of(half::bf16::from_f32(value as f32)),
-            _ => Self::of(value),
+macro_rules! tuples {
+    () => { value! { |enclosing, own, words| [] () => Ty::unit(), (); } };
+    ($first:ident $($rest:ident)*) => {
+        value! { |enclosing, own, words|
+            [$first: Value, $($rest: Value),*] ($first, $($rest),*) => {
+                Ty::Tuple(Arc::new([$first::__type(enclosing), $($rest::__type(enclosing)),*]))
+            }, {
+                let ($first, $($rest),*) = own;
+                $first.__pack(words);
+                $($rest.__pack(words);)*
+            };
         }
-    }
-
-    pub(super) fn number(self) -> Number {
-        let Self { kind, bits } = self;
-        let spare = 64 - 8 * kind.size();
-        match kind {
-            Kind::F32 => Number::Float(f32::from_bits(bits as u32).into()),
-            Kind::F64 => Number::Float(f64::from_bits(bits)),
-            #[cfg(feature = "half")]
-            Kind::F16 => Number::Float(half::f16::from_bits(bits as u16).into()),
-            #[cfg(feature = "half")]
-            Kind::Bf16 => Number::Float(half::bf16::from_bits(bits as u16).into()),
-            _ if kind.is_signed_integer() => {
-                Number::Integer((((bits << spare) as i64) >> spare).into())
-            }
-            _ => Number::Integer(bits.into()),
-        }
-    }
+        tuples!($($rest)*);
+    };
 }
-
-impl std::fmt::Display for Bits {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self.number() {
-            Number::Integer(value) if self.kind == Kind::Bool => write!(f, "{}", value != 0),
-            Number::Integer(value) => write!(f, "{value}"),
-            Number::Float(value) if self.kind == Kind::F64 => write!(f, "{value:?}"),
-            Number::Float(value) => write!(f, "{:?}", value as f32),
-        }
-    }
-}
+tuples!(A B C D E F G H I J K L);

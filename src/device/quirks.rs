@@ -35,6 +35,8 @@ pub(crate) struct Quirks {
     pub(crate) disk_cache_spoils_syclbins: bool,
     /// The optimiser adds up a loop's floats in another order than the source has.
     pub(crate) reorders_float_loops: bool,
+    /// The compiler has a work-item's ids as variables, or as one function for each axis.
+    pub(crate) has_old_built_ins: bool,
     /// The run-time compiler crashes on `group_local_memory` and on work-group scratch memory.
     pub(crate) compiler_crashes_on_local_memory: bool,
 }
@@ -56,6 +58,7 @@ impl Quirks {
             reloads_binaries: opencl,
             disk_cache_spoils_syclbins: cuda,
             reorders_float_loops: cpu_driver,
+            has_old_built_ins: !release_2026,
             compiler_crashes_on_local_memory: release_2026,
         }
     }

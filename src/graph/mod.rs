@@ -6,7 +6,7 @@ mod replay;
 pub use recorder::Recorder;
 
 use crate::compute::faults::Flags;
-use crate::compute::template::Capture;
+use crate::compute::launch::Recorded;
 use crate::compute::value::Value;
 use crate::context::Context;
 use crate::device::Device;
@@ -19,7 +19,7 @@ use crate::queue::{Queue, Use};
 use crate::usm::Allocation;
 use crate::{Result, sys};
 use bytemuck::Pod;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
@@ -68,11 +68,20 @@ struct Node {
     changeable: Changeable,
 }
 
+impl Node {
+    /// Sets arguments of its launch, by their positions.
+    fn set_values<'a>(&mut self, values: impl IntoIterator<Item = (usize, &'a [u8])>) {
+        for (index, bytes) in values {
+            self.steps.iter_mut().for_each(|step| step.set_value(index, bytes));
+        }
+    }
+}
+
 #[derive(Clone)]
 enum Changeable {
     Nothing,
     Arguments(Kernel),
-    Captures(Vec<Capture>),
+    Captures(Box<Recorded>),
 }
 
 impl Graph {
@@ -115,31 +124,18 @@ impl Graph {
     /// Changes a value that an `each!` captured, for later replays. `command` counts the recorded
     /// commands from 0, and `name` is spelled as in the body.
     pub fn set_captured<T: Value>(&mut self, command: usize, name: &str, value: T) -> Result<()> {
-        let Changeable::Captures(captures) = self.changeable(command)? else {
+        let Changeable::Captures(recorded) = self.changeable(command)? else {
             return Err(error!(
                 InvalidArgument,
                 "command {command} of the graph is not an `each!`"
             ));
         };
-        // Each mention in the body is an argument of its own.
-        let mentions: Vec<_> = captures.iter().filter(|capture| capture.name == name).collect();
-        if mentions.is_empty() {
-            let names: BTreeSet<_> = captures.iter().map(|capture| capture.name).collect();
-            return Err(error!(
-                InvalidArgument,
-                "command {command} of the graph does not capture `{name}`; it captures {names:?}"
-            ));
-        }
-        if let Some(other) = mentions.iter().find(|capture| capture.kind != T::__KIND) {
-            return Err(error!(
-                InvalidArgument,
-                "command {command} of the graph captures `{name}` as {}, not {}",
-                other.kind,
-                T::__KIND
-            ));
-        }
-        let indices: Vec<_> = mentions.iter().map(|capture| capture.argument).collect();
-        self.set_value(command, &indices, &value.__bytes()[..T::__KIND.passed_size()]);
+        let mut recorded = recorded.clone();
+        recorded.set(name, &value).map_err(|problem| error!(InvalidArgument, "command {command} of the graph {problem}"))?;
+        self.change(command, |node| {
+            node.set_values(recorded.values());
+            node.changeable = Changeable::Captures(recorded);
+        });
         Ok(())
     }
 
@@ -160,7 +156,7 @@ impl Graph {
         let index = kernel.signature().position(kernel.name(), name)?;
         let content: Content<'_> = value.__describe().content;
         kernel.signature().check_one(kernel.name(), index, &content, &mut 0)?;
-        self.set_value(command, &[index], bytemuck::bytes_of(&value));
+        self.change(command, |node| node.set_values([(index, bytemuck::bytes_of(&value))]));
         Ok(())
     }
 
@@ -176,11 +172,9 @@ impl Graph {
     }
 
     /// Replays in flight, and clones, keep the graph as it was.
-    fn set_value(&mut self, command: usize, indices: &[usize], bytes: &[u8]) {
+    fn change(&mut self, command: usize, change: impl FnOnce(&mut Node)) {
         let mut nodes = self.0.nodes.clone();
-        for step in &mut nodes[command].steps {
-            indices.iter().for_each(|index| step.set_value(*index, bytes));
-        }
+        change(&mut nodes[command]);
         *self = Self::new(&self.0.context, &self.0.device, nodes);
     }
 }

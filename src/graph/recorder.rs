@@ -4,7 +4,7 @@ use super::{Changeable, Node};
 use crate::Result;
 use crate::buffer::{Destination, Source};
 use crate::compute::run::{self, Target};
-use crate::compute::template::Call;
+use crate::compute::inputs::Call;
 use crate::kernel::{Kernel, KernelArgumentList};
 use crate::queue::{Queue, Sink, Submission, Use};
 use crate::range::LaunchRange;
@@ -104,9 +104,9 @@ impl Target for Recorder {
 
     unsafe fn __each(&self, call: Call<'_>) -> Result<()> {
         // SAFETY: the caller's duty is the same.
-        let ((), flags) = unsafe { run::each_into(self, &call, true) }?;
+        let ((), flags, recorded) = unsafe { run::each_into(self, &call, true) }?;
         self.amend(|node| {
-            (node.changeable, node.flags) = (Changeable::Captures(call.captures()), flags)
+            (node.changeable, node.flags) = (Changeable::Captures(Box::new(recorded)), flags)
         });
         Ok(())
     }

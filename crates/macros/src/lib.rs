@@ -4,6 +4,10 @@
 
 mod argument_list;
 mod compute;
+mod device;
+mod language;
+#[cfg(test)]
+mod refusals;
 
 use proc_macro::TokenStream;
 
@@ -16,6 +20,18 @@ pub fn derive_kernel_argument_list(input: TokenStream) -> TokenStream {
         .and_then(argument_list::derive)
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
+}
+
+/// Lets kernel bodies use a `struct`, fieldless `enum`, `fn`, `impl` or `trait`. It stays ordinary
+/// Rust, so the host can use it too.
+///
+/// Put it above any `derive`. If this crate is reached by a path of your own, write
+/// `#[device(crate = path)]`.
+#[proc_macro_attribute]
+pub fn device(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    // The item stays after an error, so that its users get none of their own.
+    device::expand(arguments.into(), item.clone().into())
+        .map_or_else(|error| TokenStream::from_iter([error.into_compile_error().into(), item]), Into::into)
 }
 
 /// What `oneapi_rs::each!` expands to.

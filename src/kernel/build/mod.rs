@@ -17,8 +17,8 @@ use inputs::Inputs;
 use oneapi_rs_toolchain::{reflect, scan};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-/// The compilers recurse on expressions, and overflow an ordinary thread's stack.
-const COMPILER_STACK: usize = 256 << 20;
+/// In MiB. The compilers recurse on expressions, and overflow an ordinary thread's stack.
+const COMPILER_STACK: usize = 256;
 
 /// What a compiler made.
 struct Built {
@@ -130,19 +130,23 @@ fn on_large_stack<T: Send>(code: &Code, work: impl FnOnce() -> Result<T> + Send)
     // Enough for a small kernel, with all of <sycl/sycl.hpp> if it is SYCL source.
     let heap = if is_sycl { 256 } else { 64 };
     // `malloc` reserves 64 MiB of address space at a time for a thread.
-    let need = sys::Need { code: libraries + 64, data: heap + (COMPILER_STACK >> 20) as u64 };
-    let _room = sys::Room::reserve("build the kernels", need)?;
-    let result = std::thread::scope(|scope| {
+    let result = on_stack_of(COMPILER_STACK, sys::Need { code: libraries + 64, data: heap }, work);
+    SYCL_COMPILER_LOADED.fetch_or(is_sycl && result.is_ok(), Ordering::Relaxed);
+    result
+}
+
+/// Runs `work` on a stack of this many MiB, if the process's limits leave room for that and `need`.
+pub(crate) fn on_stack_of<T: Send>(stack: usize, need: sys::Need, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    let _room = sys::Room::reserve("build the kernels", sys::Need { data: need.data + stack as u64, ..need })?;
+    std::thread::scope(|scope| {
         let thread = std::thread::Builder::new()
             .name("oneapi-rs-build".into())
-            .stack_size(COMPILER_STACK)
+            .stack_size(stack << 20)
             .spawn_scoped(scope, work);
         let thread = thread
             .map_err(|cause| error!(Runtime, "cannot start a thread for the compiler: {cause}"))?;
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    });
-    SYCL_COMPILER_LOADED.fetch_or(is_sycl && result.is_ok(), Ordering::Relaxed);
-    result
+    })
 }
 
 /// `text` behind its defines, which so need no quoting, with its own file name and line numbers.

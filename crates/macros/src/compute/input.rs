@@ -1,8 +1,9 @@
 //! The syntax around the body: `queue, Operator, (bindings) { body }`.
 
+use crate::language::refuse_cfg;
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use syn::parse::{Parse, ParseStream, Parser};
-use syn::{Block, Error, Expr, Result, Token};
+use syn::{Block, Error, Expr, Pat, Result, Token};
 
 pub(super) struct Input {
     /// The path of `oneapi-rs`, which its own macro puts first. Whoever calls this hidden macro
@@ -14,26 +15,36 @@ pub(super) struct Input {
     pub(super) body: Block,
 }
 
-/// `index name`, `name in buffer` or `&name in buffer`.
 pub(super) struct Binding {
-    pub(super) name: Ident,
-    pub(super) by_value: bool,
-    pub(super) buffer: Option<Expr>,
+    pub(super) pattern: Pat,
+    pub(super) source: Source,
+}
+
+pub(super) enum Source {
+    /// `index i`.
+    Index,
+    /// `index i in 0..n` or `index [y, x] in [h, w]`.
+    Shape(Expr),
+    Buffer(Expr),
 }
 
 impl Parse for Binding {
     fn parse(input: ParseStream<'_>) -> Result<Self> {
-        let wrong =
-            |span| Error::new(span, "expected `index i`, `x in &mut buffer` or `&x in &buffer`");
-        let by_value = input.parse::<Option<Token![&]>>()?.is_some();
-        let name: Ident = input.parse().map_err(|error| wrong(error.span()))?;
-        if input.parse::<Option<Token![in]>>()?.is_some() {
-            Ok(Self { name, by_value, buffer: Some(input.parse()?) })
-        } else if name == "index" && !by_value {
-            Ok(Self { name: input.parse()?, by_value, buffer: None })
-        } else {
-            Err(wrong(name.span()))
+        let wrong = |error: Error| {
+            let forms = "`x in &mut buffer`, `&x in &buffer`, `index i`, `index i in 0..n` or `index [y, x] in [h, w]`";
+            Error::new(error.span(), format!("expected {forms}"))
+        };
+        // A binding may itself be called `index`.
+        let is_index = input.fork().parse::<Ident>().is_ok_and(|word| word == "index") && !input.peek2(Token![in]);
+        if is_index {
+            input.parse::<Ident>()?;
         }
+        let pattern = Pat::parse_single(input).map_err(wrong)?;
+        if is_index && !input.peek(Token![in]) {
+            return Ok(Self { pattern, source: Source::Index });
+        }
+        input.parse::<Token![in]>().map_err(wrong)?;
+        Ok(Self { pattern, source: if is_index { Source::Shape } else { Source::Buffer }(input.parse()?) })
     }
 }
 
@@ -46,15 +57,15 @@ pub(super) fn parse(tokens: TokenStream, reduces: bool) -> Result<Input> {
         let operator = reduces.then(|| operator(input)).transpose()?;
         let list;
         let parentheses = syn::parenthesized!(list in input);
-        let bindings: Vec<_> =
-            list.parse_terminated(Binding::parse, Token![,])?.into_iter().collect();
-        if bindings.iter().all(|binding| binding.buffer.is_none()) {
-            return Err(Error::new(
-                parentheses.span.join(),
-                "at least one buffer is needed, to give the length",
-            ));
+        let bindings: Vec<_> = list.parse_terminated(Binding::parse, Token![,])?.into_iter().collect();
+        if bindings.iter().all(|binding| matches!(binding.source, Source::Index)) {
+            let problem = "nothing tells how many items there are; bind at least one buffer, or write `index i in 0..n`";
+            return Err(Error::new(parentheses.span.join(), problem));
         }
-        refuse_attributes(input.cursor().token_stream())?;
+        if let Some(second) = bindings.iter().filter(|binding| matches!(binding.source, Source::Shape(_))).nth(1) {
+            return Err(Error::new_spanned(&second.pattern, "only one index can have a range; write `index [y, x] in [h, w]`"));
+        }
+        refuse_cfg(input.cursor().token_stream())?;
         let body = input.parse()?;
         input.parse::<Option<Token![,]>>()?;
         Ok(Input { krate, queue, operator, bindings, body })
@@ -71,13 +82,4 @@ fn operator(input: ParseStream<'_>) -> Result<Ident> {
     let name = name.ok_or_else(|| Error::new(span, "expected `Sum`, `Min` or `Max`"))?;
     input.parse::<Token![,]>()?;
     Ok(name)
-}
-
-/// `cfg` would hide code from rustc that the device still ran.
-fn refuse_attributes(tokens: TokenStream) -> Result<()> {
-    tokens.into_iter().try_for_each(|token| match token {
-        TokenTree::Group(group) => refuse_attributes(group.stream()),
-        TokenTree::Punct(mark) if mark.as_char() == '#' => super::unsupported("an attribute", mark),
-        _ => Ok(()),
-    })
 }

@@ -1,0 +1,109 @@
+//! Syntax together with what only rustc knows: its types, its constants and whom it calls.
+
+use crate::types::{Kind, Ty};
+use std::any::TypeId;
+use std::fmt;
+use std::sync::Arc;
+
+/// One instance of a body or of a device function.
+#[derive(Debug)]
+pub struct Function {
+    /// An encoded [`syntax::Function`](crate::syntax::Function).
+    pub syntax: &'static [u8],
+    pub holes: Vec<Hole>,
+    /// Differs between any two instances.
+    pub instance: TypeId,
+    /// The type of the Rust function that this describes.
+    pub item: Option<TypeId>,
+    pub standing: Standing,
+}
+
+/// Whether the description of a trait's method can stand for the method.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Standing {
+    Sound,
+    /// The type has a method of its own by that name, which rustc prefers where it knows the type.
+    Hidden,
+    /// The trait's implementation lacks `#[device]`.
+    Plain,
+}
+
+pub type Describe = fn() -> Function;
+
+/// Prints one line from the bits of its numbers.
+#[derive(Clone)]
+pub struct Printer(pub Arc<dyn Fn(&mut dyn Iterator<Item = (Kind, u64)>) + Send + Sync>);
+
+/// Tells the type of a call's result if the call is the standard one of its name, and else why not.
+pub struct Probe(pub Box<dyn Fn() -> Result<Kind, String>>);
+
+#[derive(Debug)]
+pub enum Hole {
+    /// `None` if it is not a type of the device.
+    Type(Option<Ty>),
+    /// A word for each of its numbers. The length of a slice comes before its elements.
+    Constant(Ty, Vec<u64>),
+    Operator(Option<Describe>),
+    Call(Callee),
+    Printer(Printer),
+}
+
+#[derive(Debug, Default)]
+pub struct Callee {
+    pub device: Option<Describe>,
+    /// The type of the function that a path names.
+    pub item: Option<TypeId>,
+    /// Whether rustc knew the receiver's type, rather than only its bounds.
+    pub concrete: bool,
+    pub probe: Option<Probe>,
+    /// The type of the result, if it is a type of the device.
+    pub result: Option<Ty>,
+}
+
+impl fmt::Debug for Printer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Printer")
+    }
+}
+
+impl fmt::Debug for Probe {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Probe")
+    }
+}
+
+/// How a buffer is given to the items.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    Element,
+    Row,
+    Column,
+    Atomic,
+    /// All of it, to read.
+    Whole,
+}
+
+/// What a body binds or captures. The bindings come first.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Input {
+    /// The item's number, counted from 0 in row-major order.
+    Index,
+    /// The item's position: a `usize`, or else an array of this many.
+    Position(Option<usize>),
+    Buffer { element: Ty, part: Part, written: bool },
+    /// Passed at each launch.
+    Value(Ty),
+    /// Compiled in.
+    Constant(Ty, Vec<u64>),
+}
+
+/// All that is known of a kernel before its launches.
+#[derive(Debug)]
+pub struct Kernel {
+    pub body: Function,
+    pub inputs: Vec<Input>,
+    /// For each input, the first that is spelled alike and has the same value at every launch.
+    pub firsts: Vec<usize>,
+    /// The type of a reduction's values.
+    pub result: Option<Kind>,
+}

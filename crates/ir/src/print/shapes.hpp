@@ -1,0 +1,178 @@
+// How a kernel spreads its body over work-items. The source defines the macros that this uses; see
+// `mod.rs`. No SYCL header is included: they double a build's time, and need the system's headers.
+#pragma once
+
+#include "oneapi_rs_atomics.hpp"
+
+#define KERNEL extern "C" [[__sycl_detail__::add_ir_attributes_function("sycl-nd-range-kernel", GRID)]]
+#define INLINE __attribute__((always_inline))
+
+// The work-item's place in the whole range. Axis 0 is the fastest.
+#if !OLD_BUILT_INS
+__attribute__((const, sycl_device)) u64 __spirv_BuiltInGlobalInvocationId(int);
+inline u64 global_id(int axis) { return __spirv_BuiltInGlobalInvocationId(axis); }
+#elif defined(__NVPTX__)
+__attribute__((sycl_device)) u64 __spirv_GlobalInvocationId_x();
+inline u64 global_id(int) { return __spirv_GlobalInvocationId_x(); }
+#else
+using ids = u64 __attribute__((ext_vector_type(3)));
+extern "C" const ids __spirv_BuiltInGlobalInvocationId;
+inline u64 global_id(int axis) { return __spirv_BuiltInGlobalInvocationId[axis]; }
+#endif
+
+struct item {
+  u64 index, position[3];
+};
+
+template <int Dimensions> struct shape {
+  u64 items, extents[3], starts[3];
+
+  INLINE item at(u64 index) const {
+    item result{index, {}};
+    for (int axis = Dimensions - 1; axis > 0; --axis) {
+      const u64 rest = items < u64(1) << 31 ? divide_quickly(index, extents[axis]) : index / extents[axis];
+      result.position[axis] = starts[axis] + index - rest * extents[axis];
+      index = rest;
+    }
+    result.position[0] = starts[0] + index;
+    return result;
+  }
+};
+
+template <bool Value> struct known {
+  constexpr operator bool() const { return Value; }
+};
+
+template <class Body> auto checked(Body &body) {
+  return [&](item at) INLINE { return body(known<false>(), at); };
+}
+
+template <class Body> auto either(u64 proved, Body &body) {
+  return [&, proved](item at) INLINE { return proved ? body(known<true>(), at) : body(known<false>(), at); };
+}
+
+// What a body gives that has faulted. It ends there, so that no made-up value can steer a loop or
+// reach memory.
+struct stopped {
+  template <class T> operator T() const { return T(); }
+};
+
+inline stopped report(u64 *flag, item at) {
+  atomic::store(flag, at.index + 1);
+  return {};
+}
+
+// False, since `items` is less than 2 to the 56th, but no optimiser can tell. As a second exit, it
+// keeps C++ from deleting a loop that never ends, and a check after it. It also keeps Intel's CPU
+// driver from counting a loop, which it would vectorise and so reorder its sums of floats.
+inline bool never(u64 items, u64 round) { return round & (items >> 56) * 0x0101010101010101; }
+
+// One item for each work-item is the fastest on CPUs and GPUs alike.
+//
+// Intel's CPU driver (2025.3, 2026.2) turns each leading test that skips the rest of a kernel into
+// the bounds of a work-group's loop. It ignores wrapping, casts and the tests before, so the body
+// would run for the wrong ids, negative ones too. With a store after the body, no test of the
+// body's skips the rest. The store never happens, as no count has its top bit set, and the only
+// tests left to the driver compare an id itself with such a count, which it gets right.
+template <int Dimensions, class Body> INLINE void for_each(shape<Dimensions> all, Body body) {
+  item at{};
+  if constexpr (GRID == 1) {
+    if (global_id(0) >= all.items)
+      return;
+    at = all.at(global_id(0));
+  } else {
+#pragma unroll
+    for (int axis = 0; axis < GRID; ++axis) {
+      const u64 id = global_id(GRID - 1 - axis);
+      if (id >= all.extents[axis])
+        return;
+      at.index = at.index * all.extents[axis] + id;
+      at.position[axis] = all.starts[axis] + id;
+    }
+  }
+  body(at);
+  if (CPU && i64(all.items) < 0)
+    *reinterpret_cast<volatile char __attribute__((opencl_global)) *>(all.items) = 0;
+}
+
+struct Sum {
+  template <class T> static constexpr T identity = 0;
+  template <class T> static T combine(T a, T b) { return add(a, b); }
+};
+
+// The left side is never NaN, so a comparison ignores a NaN on the right.
+struct Min {
+  template <class T>
+  static constexpr T identity = greatest<T>();
+  template <class T> static T combine(T a, T b) { return b < a ? b : a; }
+};
+
+struct Max {
+  template <class T>
+  static constexpr T identity = least<T>();
+  template <class T> static T combine(T a, T b) { return b > a ? b : a; }
+};
+
+// A CPU's driver makes vectors of neighbouring work-items, whatever loops and branches they have.
+template <class Operator, int Dimensions, class T, class Body>
+INLINE void reduce_lanes(shape<Dimensions> all, T *partial, u64 steps, Body body) {
+  const u64 id = global_id(0), first = id + (id & ~u64(LANES - 1)) * (steps - 1);
+  T total = Operator::template identity<T>;
+  for (u64 step = 0; step < steps && !never(all.items, step); ++step)
+    if (const u64 index = first + step * LANES; index < all.items)
+      total = Operator::combine(total, body(all.at(index)));
+  partial[id] = total;
+}
+
+#if GROUP == 1
+// For a light body, a CPU wants each work-item to run along memory. Separate totals fill its vector
+// registers.
+template <class Operator, int Dimensions, class T, class Body>
+void reduce(shape<Dimensions> all, T *partial, Body body) {
+  constexpr int lanes = sizeof(T) == 8 ? 16 : 32;
+  const u64 chunk = global_id(0), end = rust::min(all.items, (chunk + 1) * CHUNK);
+  T totals[lanes];
+  for (T &total : totals)
+    total = Operator::template identity<T>;
+  u64 index = chunk * CHUNK;
+  for (; index + lanes <= end; index += lanes)
+    for (int lane = 0; lane < lanes; ++lane)
+      totals[lane] = Operator::combine(totals[lane], body(all.at(index + lane)));
+  for (int lane = 0; index + lane < end; ++lane)
+    totals[lane] = Operator::combine(totals[lane], body(all.at(index + lane)));
+  for (int half = lanes / 2; half > 0; half /= 2)
+    for (int lane = 0; lane < half; ++lane)
+      totals[lane] = Operator::combine(totals[lane], totals[lane + half]);
+  partial[chunk] = totals[0];
+}
+#else
+// A static object of this class lies in the work-group's local memory.
+template <class T> struct [[__sycl_detail__::wg_scope]] local {
+  T at[GROUP];
+};
+
+// A GPU wants neighbouring work-items to read neighbouring elements.
+template <class Operator, int Dimensions, class T, class Body>
+void reduce(shape<Dimensions> all, T *partial, Body body) {
+  constexpr u32 work_group = 2, local_memory_in_order = 0x110;
+  static local<T> totals;
+  const u64 chunk = global_id(0) / GROUP, lane = global_id(0) % GROUP, start = chunk * CHUNK + lane;
+  T total = Operator::template identity<T>;
+  if ((chunk + 1) * CHUNK <= all.items) {
+    // With no test of the length between them, the loads overlap.
+    for (u64 step = 0; step < CHUNK; step += GROUP)
+      total = Operator::combine(total, body(all.at(start + step)));
+  } else {
+    for (u64 index = start; index < all.items; index += GROUP)
+      total = Operator::combine(total, body(all.at(index)));
+  }
+  totals.at[lane] = total;
+  for (u64 half = GROUP / 2; half > 0; half /= 2) {
+    __spirv_ControlBarrier(work_group, work_group, local_memory_in_order);
+    if (lane < half)
+      totals.at[lane] = Operator::template combine<T>(totals.at[lane], totals.at[lane + half]);
+  }
+  if (lane == 0)
+    partial[chunk] = totals.at[0];
+}
+#endif

@@ -1,0 +1,180 @@
+//! The C++ of a body. Its variables are all declared first, so that a `goto` can leave any block.
+
+use super::Target;
+use super::loops::{self, Style};
+use super::types::{Types, braces, literal, member, suffix};
+use crate::program::{Label, Op, Program, Statement, Var};
+use crate::syntax::Operator;
+use crate::types::Kind;
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+pub(super) fn body(program: &Program, assumes: &[bool], target: Target, types: &mut Types) -> String {
+    let mut printer = Printer { program, assumes, target, types, text: String::new(), depth: 2 };
+    let mut declarations = BTreeMap::<_, Vec<_>>::new();
+    for var in program.used() {
+        declarations.entry(printer.types.name(program.ty(var))).or_default().push(printer.name(var));
+    }
+    for (ty, names) in declarations {
+        let ty = if ty.ends_with('*') { format!("same<{ty}>") } else { ty };
+        printer.line(format_args!("{ty} {};", names.join(", ")));
+    }
+    printer.statements(&program.body, None);
+    let result = program.result.map_or("{}".to_owned(), |result| printer.name(result));
+    printer.line(format_args!("return {result};"));
+    printer.text
+}
+
+struct Printer<'a> {
+    program: &'a Program,
+    assumes: &'a [bool],
+    target: Target,
+    types: &'a mut Types,
+    text: String,
+    depth: usize,
+}
+
+fn function(operator: Operator) -> &'static str {
+    use Operator::*;
+    match operator {
+        Add => "add",
+        Sub => "sub",
+        Mul => "mul",
+        Div => "divide",
+        Rem => "modulo",
+        BitAnd => "bit_and",
+        BitOr => "bit_or",
+        BitXor => "bit_xor",
+        Shl => "shl",
+        Shr => "shr",
+        Eq => "eq",
+        Ne => "ne",
+        Lt => "lt",
+        Le => "le",
+        Gt => "gt",
+        Ge => "ge",
+    }
+}
+
+impl Printer<'_> {
+    fn line(&mut self, text: std::fmt::Arguments<'_>) {
+        _ = writeln!(self.text, "{:margin$}{text}", "", margin = 2 * self.depth.min(20));
+    }
+
+    fn name(&self, var: Var) -> String {
+        format!("v{var}{}", suffix(&self.program.variables[var].name))
+    }
+
+    fn list(&self, vars: &[Var]) -> String {
+        vars.iter().map(|var| self.name(*var)).collect::<Vec<_>>().join(", ")
+    }
+
+    fn indented(&mut self, statements: &[Statement], block: Option<Label>) {
+        self.depth += 1;
+        self.statements(statements, block);
+        self.depth -= 1;
+    }
+
+    /// `block` is the one that ends with the last of them.
+    fn statements(&mut self, statements: &[Statement], block: Option<Label>) {
+        for (position, statement) in statements.iter().enumerate() {
+            match statement {
+                Statement::Let(var) => {
+                    let (name, value) = (self.name(*var), self.value(*var));
+                    self.line(format_args!("{name} = {value};"));
+                }
+                Statement::Store { address, value } => {
+                    self.line(format_args!("*{} = {};", self.name(*address), self.name(*value)));
+                }
+                Statement::Block(label, body) => {
+                    self.indented(body, Some(*label));
+                    self.line(format_args!("end{label}:;"));
+                }
+                Statement::Exit { label, unless: Some(condition), .. } => {
+                    self.line(format_args!("if (!{}) goto end{label};", self.name(*condition)));
+                }
+                Statement::Exit { label, value, .. } => {
+                    if let Some((result, value)) = self.program.results[*label].zip(*value) {
+                        self.line(format_args!("{} = {};", self.name(result), self.name(value)));
+                    }
+                    if block != Some(*label) || position + 1 < statements.len() {
+                        self.line(format_args!("goto end{label};"));
+                    }
+                }
+                Statement::Loop(body) => {
+                    self.line(format_args!("for (u32 round = 0;; ++round) {{"));
+                    self.line(format_args!("  if (never(items, round)) return {{}};"));
+                    self.indented(body, None);
+                    self.line(format_args!("}}"));
+                }
+                Statement::For { counter, last, body } => self.counted(*counter, *last, body),
+                Statement::Check { ok, hazard, fact } => {
+                    let needed = if self.assumes[*fact] { "!proved && " } else { "" };
+                    let ok = self.name(*ok);
+                    self.line(format_args!("if ({needed}!{ok}) return report(flags + {hazard}, at);"));
+                }
+                Statement::Print(printer, values) => {
+                    let (log, values) = (self.program.hazards.len(), self.list(values));
+                    let comma = if values.is_empty() { "" } else { ", " };
+                    self.line(format_args!("print(flags + {log}, u64({printer}){comma}{values});"));
+                }
+            }
+        }
+    }
+
+    fn counted(&mut self, counter: Var, last: Var, body: &[Statement]) {
+        let style = loops::style(self.program, counter, last, body);
+        let (counter, last) = (self.name(counter), self.name(last));
+        if style == Style::Unrolled {
+            self.line(format_args!("#pragma unroll"));
+        }
+        self.line(format_args!("for ({counter} = 0;; ++{counter}) {{"));
+        if style == Style::CarriesFloats && self.target.reorders_float_loops {
+            self.line(format_args!("  if (never(items, {counter})) break;"));
+        }
+        self.indented(body, None);
+        self.line(format_args!("  if ({counter} == {last}) break;"));
+        self.line(format_args!("}}"));
+    }
+
+    fn value(&mut self, var: Var) -> String {
+        let (program, ty) = (self.program, self.program.ty(var));
+        let Some(op) = program.op(var) else { return "{}".to_owned() };
+        let (all, name) = (self.list(&op.operands()), self.types.name(ty));
+        match op {
+            Op::Constant(bits) => literal(ty.kind().unwrap_or(Kind::U64), *bits),
+            Op::Zero => "{}".to_owned(),
+            Op::Word(word) if ty.kind().is_some() => format!("from_bits<{name}>(w{word})"),
+            Op::Word(word) => format!("unqualified(w{word})"),
+            Op::Index => "at.index".to_owned(),
+            Op::Position(axis) => format!("at.position[{axis}]"),
+            Op::Table(table) => format!("unqualified(&table{table})"),
+            Op::Neg(_) => format!("neg({all})"),
+            Op::Not(_) => format!("bit_not({all})"),
+            Op::Divide(operator, _, divisor, fact) if self.assumes[*fact] => {
+                let small = if program.constant(*divisor).is_some() { "narrowly" } else { "quickly" };
+                format!("proved ? {0}_{small}({all}) : {0}({all})", function(*operator))
+            }
+            Op::Binary(operator, ..) | Op::Divide(operator, ..) => format!("{}({all})", function(*operator)),
+            Op::Cast(_) => format!("cast<{name}>({all})"),
+            Op::Method("from_bits", _) => format!("from_bits<{name}>({all})"),
+            Op::Method(method, _) => format!("rust::{method}({all})"),
+            Op::Atomic(method, _) => format!("atomic::{method}({all})"),
+            Op::Select(condition, a, b) => format!("{} ? {} : {}", self.name(*condition), self.name(*a), self.name(*b)),
+            Op::Within(value, ..) | Op::Weaken(value) => self.name(*value),
+            Op::Make(fields) => braces(ty, &fields.iter().map(|field| self.name(*field)).collect::<Vec<_>>()),
+            Op::Repeat(_) => format!("{name}::repeat({all})"),
+            Op::Field(whole, index) => format!("{all}.{}", member(program.ty(*whole), *index)),
+            Op::Address(_) => format!("&{all}"),
+            Op::FieldAddress(whole, index) => format!("&{all}->{}", member(program.ty(*whole).peeled(), *index)),
+            // The elements of a buffer follow its first, even if they are arrays.
+            Op::Element(first, index) if matches!(program.op(*first), Some(Op::Word(_))) => {
+                format!("{} + {}", self.name(*first), self.name(*index))
+            }
+            Op::Element(..) => format!("element({all})"),
+            Op::Sequence(..) => format!("{{{all}}}"),
+            Op::Len(_) => format!("{all}.len"),
+            Op::Load(_) => format!("*{all}"),
+        }
+    }
+}

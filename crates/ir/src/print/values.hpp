@@ -1,0 +1,45 @@
+// Arrays, slices and the other values that are more than a number. References carry no `const`, as
+// the compiler has already refused any write through one that only reads.
+#pragma once
+
+#include "oneapi_rs_numbers.hpp"
+
+template <class T> using same = T;
+template <class T> T *unqualified(const T *address) { return const_cast<T *>(address); }
+
+struct unit {};
+
+// An `Option`, or the `Result` of an exchange.
+template <class T> struct flagged {
+  bool f0;
+  T f1;
+};
+
+template <class T, u64 N> struct array {
+  T at[N > 0 ? N : 1];
+
+  static array repeat(T value) {
+    array result;
+    for (T &element : result.at)
+      element = value;
+    return result;
+  }
+};
+
+template <class T> struct slice {
+  T *first;
+  u64 len;
+
+  slice() = default;
+  slice(T *first, u64 len) : first(first), len(len) {}
+  template <u64 N> slice(array<T, N> *whole) : first(whole->at), len(N) {}
+};
+
+template <class T> struct column {
+  T *first;
+  u64 len, stride;
+};
+
+template <class T, u64 N> T *element(array<T, N> *all, u64 index) { return all->at + index; }
+template <class T> T *element(slice<T> all, u64 index) { return all.first + index; }
+template <class T> T *element(column<T> all, u64 index) { return all.first + index * all.stride; }

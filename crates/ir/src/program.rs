@@ -1,0 +1,199 @@
+//! A kernel body with every call inlined, every value typed and every check written out.
+//!
+//! Each operation has a variable of its own, which it alone sets unless the variable is `mutable`.
+//! Control only moves forwards, to the end of an enclosing block, or round a loop.
+
+use crate::link::Printer;
+use crate::syntax::{Operator, Site};
+use crate::types::{Kind, Ty};
+
+/// An index into [`Program::variables`].
+pub type Var = usize;
+/// An index into [`Program::results`].
+pub type Label = usize;
+/// Something that may be proved of a launch: that a check passes, or that operands are small.
+pub type Fact = usize;
+
+#[derive(Debug, Default)]
+pub struct Program {
+    pub(crate) variables: Vec<Variable>,
+    pub(crate) body: Vec<Statement>,
+    /// The value of a reduction's body.
+    pub(crate) result: Option<Var>,
+    /// For each block, the variable that its exits set.
+    pub(crate) results: Vec<Option<Var>>,
+    /// Constants in the device's memory: arrays, with their numbers.
+    pub(crate) tables: Vec<(Ty, Vec<u64>)>,
+    pub(crate) facts: usize,
+    /// How many positions an item has.
+    pub dimensions: usize,
+    pub hazards: Vec<Hazard>,
+    /// For each `println!`, the kinds of its numbers.
+    pub printers: Vec<(Printer, Vec<Kind>)>,
+    /// The inputs whose elements are all assigned, unless an item faults, and not read before that.
+    pub overwritten: Vec<usize>,
+}
+
+/// An expression at which Rust would panic, and why.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hazard {
+    pub site: Site,
+    pub problem: String,
+}
+
+#[derive(Debug)]
+pub(crate) struct Variable {
+    pub(crate) ty: Ty,
+    /// `None` for the result of a block, the counter of a loop and most mutable variables.
+    pub(crate) op: Option<Op>,
+    pub(crate) mutable: bool,
+    /// What the user calls it, for readers of the printed code.
+    pub(crate) name: String,
+}
+
+/// Nothing here is checked: the statements before it have seen to that.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Op {
+    Constant(u64),
+    /// Zero in all its numbers.
+    Zero,
+    /// This word of the launch.
+    Word(usize),
+    Index,
+    Position(usize),
+    /// A reference to a table.
+    Table(usize),
+
+    Neg(Var),
+    Not(Var),
+    Binary(Operator, Var, Var),
+    /// `/` or `%` of integers. The fact is that both lie in `0..2^31`.
+    Divide(Operator, Var, Var, Fact),
+    Cast(Var),
+    /// A function of `support.hpp`.
+    Method(&'static str, Vec<Var>),
+    Select(Var, Var, Var),
+    /// The first, which is known to lie between the other two.
+    Within(Var, Var, Var),
+
+    Make(Vec<Var>),
+    Repeat(Var),
+    Field(Var, usize),
+
+    Address(Var),
+    FieldAddress(Var, usize),
+    /// The address of an element of an array, slice or column.
+    Element(Var, Var),
+    /// From a first element, a length and, for a column, a stride.
+    Sequence(Var, Var, Option<Var>),
+    Len(Var),
+    /// The same reference, as a type that allows no more.
+    Weaken(Var),
+    Load(Var),
+    /// A function of `atomics.hpp`, on the cell that comes first.
+    Atomic(&'static str, Vec<Var>),
+}
+
+#[derive(Debug)]
+pub(crate) enum Statement {
+    /// Runs the variable's operation.
+    Let(Var),
+    Store { address: Var, value: Var },
+    Block(Label, Vec<Statement>),
+    /// Leaves a block, always or else if `unless` is false.
+    Exit { label: Label, value: Option<Var>, unless: Option<Var> },
+    Loop(Vec<Statement>),
+    /// Counts from 0 up to and including `last`.
+    For { counter: Var, last: Var, body: Vec<Statement> },
+    /// Stops the item with a fault unless `ok`.
+    Check { ok: Var, hazard: usize, fact: Fact },
+    Print(usize, Vec<Var>),
+}
+
+impl Op {
+    pub(crate) fn operands(&self) -> Vec<Var> {
+        use Op::*;
+        match self {
+            Constant(_) | Zero | Word(_) | Index | Position(_) | Table(_) => Vec::new(),
+            Neg(a) | Not(a) | Cast(a) | Repeat(a) | Field(a, _) | Address(a) | Len(a) => vec![*a],
+            FieldAddress(a, _) | Weaken(a) | Load(a) => vec![*a],
+            Binary(_, a, b) | Divide(_, a, b, _) | Element(a, b) => vec![*a, *b],
+            Select(a, b, c) | Within(a, b, c) => vec![*a, *b, *c],
+            Sequence(a, b, c) => [*a, *b].into_iter().chain(*c).collect(),
+            Method(_, all) | Make(all) | Atomic(_, all) => all.clone(),
+        }
+    }
+}
+
+impl Statement {
+    pub(crate) fn inner(&self) -> &[Statement] {
+        match self {
+            Self::Block(_, body) | Self::Loop(body) | Self::For { body, .. } => body,
+            _ => &[],
+        }
+    }
+}
+
+/// Shows `see` every statement, at any depth, in order.
+pub(crate) fn visit<'a>(statements: &'a [Statement], see: &mut impl FnMut(&'a Statement)) {
+    for statement in statements {
+        see(statement);
+        visit(statement.inner(), see);
+    }
+}
+
+impl Program {
+    pub(crate) fn ty(&self, var: Var) -> &Ty {
+        &self.variables[var].ty
+    }
+
+    pub(crate) fn op(&self, var: Var) -> Option<&Op> {
+        self.variables[var].op.as_ref()
+    }
+
+    /// The value of an integer or `bool`, if it is a constant.
+    pub(crate) fn constant(&self, var: Var) -> Option<i128> {
+        match (self.op(var)?, self.ty(var).kind()?) {
+            (Op::Constant(bits), kind) if !kind.is_float() => Some(kind.integer(*bits)),
+            _ => None,
+        }
+    }
+
+    /// The variables that `statement` itself reads.
+    pub(crate) fn reads(&self, statement: &Statement) -> Vec<Var> {
+        match statement {
+            Statement::Let(var) => self.op(*var).map(Op::operands).unwrap_or_default(),
+            Statement::Store { address, value } => vec![*address, *value],
+            Statement::Exit { value, unless, .. } => value.iter().chain(unless).copied().collect(),
+            Statement::For { last: var, .. } | Statement::Check { ok: var, .. } => vec![*var],
+            Statement::Print(_, values) => values.clone(),
+            Statement::Block(..) | Statement::Loop(_) => Vec::new(),
+        }
+    }
+
+    /// Every variable that the body mentions, in order.
+    pub(crate) fn used(&self) -> Vec<Var> {
+        let mut used = Vec::from_iter(self.result);
+        visit(&self.body, &mut |statement| {
+            used.extend(self.reads(statement));
+            match statement {
+                Statement::Let(var) | Statement::For { counter: var, .. } => used.push(*var),
+                Statement::Block(label, _) => used.extend(self.results[*label]),
+                _ => {}
+            }
+        });
+        used.sort_unstable();
+        used.dedup();
+        used
+    }
+
+    /// Whether any value has this kind of number in it.
+    pub fn uses(&self, kind: Kind) -> bool {
+        self.used().into_iter().any(|var| self.ty(var).any(&|ty| *ty == Ty::Number(kind)))
+    }
+
+    /// How many words the kernel reports in: one for each hazard, and then any printed lines.
+    pub fn flag_words(&self) -> usize {
+        self.hazards.len() + if self.printers.is_empty() { 0 } else { 1 + crate::words::LOG }
+    }
+}
