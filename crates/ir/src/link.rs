@@ -35,7 +35,7 @@ pub type Describe = fn() -> Function;
 pub struct Printer(pub Arc<dyn Fn(&mut dyn Iterator<Item = (Kind, u64)>) + Send + Sync>);
 
 /// Tells the type of a call's result if the call is the standard one of its name, and else why not.
-pub struct Probe(pub Box<dyn Fn() -> Result<Kind, String>>);
+pub struct Probe(pub Box<dyn Fn() -> Result<Kind, String> + Send>);
 
 #[derive(Debug)]
 pub enum Hole {

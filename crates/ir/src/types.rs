@@ -55,7 +55,7 @@ impl Kind {
     }
 
     /// The unsigned integer of the same size.
-    pub(crate) fn unsigned(self) -> Kind {
+    pub fn unsigned(self) -> Kind {
         [Kind::U8, Kind::U16, Kind::U32, Kind::U64][self.size().ilog2() as usize]
     }
 

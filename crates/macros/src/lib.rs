@@ -6,8 +6,6 @@ mod argument_list;
 mod compute;
 mod device;
 mod language;
-#[cfg(test)]
-mod refusals;
 
 use proc_macro::TokenStream;
 

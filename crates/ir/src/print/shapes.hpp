@@ -8,16 +8,12 @@
 #define INLINE __attribute__((always_inline))
 
 // The work-item's place in the whole range. Axis 0 is the fastest.
-#if !OLD_BUILT_INS
-__attribute__((const, sycl_device)) u64 __spirv_BuiltInGlobalInvocationId(int);
-inline u64 global_id(int axis) { return __spirv_BuiltInGlobalInvocationId(axis); }
-#elif defined(__NVPTX__)
+#if OLD_BUILT_INS && defined(__NVPTX__)
 __attribute__((sycl_device)) u64 __spirv_GlobalInvocationId_x();
 inline u64 global_id(int) { return __spirv_GlobalInvocationId_x(); }
 #else
-using ids = u64 __attribute__((ext_vector_type(3)));
-extern "C" const ids __spirv_BuiltInGlobalInvocationId;
-inline u64 global_id(int axis) { return __spirv_BuiltInGlobalInvocationId[axis]; }
+__attribute__((const, sycl_device)) u64 __spirv_BuiltInGlobalInvocationId(int);
+inline u64 global_id(int axis) { return __spirv_BuiltInGlobalInvocationId(axis); }
 #endif
 
 struct item {

@@ -64,7 +64,7 @@ BINARY(modulo_quickly, T, T(u32(a) - u32(divide_quickly(a, b)) * u32(b)));
 // From a float to an integer it saturates, and NaN gives 0.
 template <class To, class From> To cast(From a) {
   if constexpr (is_float<From> && !is_float<To>) {
-    constexpr To low = limits<To>::min(), high = limits<To>::max();
+    constexpr To low = least<To>(), high = greatest<To>();
     return a != a ? To(0) : a <= From(low) ? low : a >= From(high) ? high : To(a);
   } else {
     return To(a);
