@@ -96,7 +96,7 @@ pub unsafe fn submit_blocking<R>(
     call: impl FnOnce(*mut c_void) -> R,
 ) -> Result<(Event, R)> {
     // SAFETY: the caller vouches for the work, and leaves none in flight.
-    unsafe { queue.submit_foreign(borrows, queue.stand_in()?, call) }
+    unsafe { queue.submit_foreign(borrows, Some(queue.stand_in()?), call) }
 }
 
 /// Converts the value of `pending` once it is ready.

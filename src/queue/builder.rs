@@ -69,12 +69,14 @@ impl QueueBuilder {
 }
 
 impl Queue {
-    /// An in-order queue for foreign code to wait on, if a wait on this one could deadlock.
-    pub(crate) fn stand_in(&self) -> Result<Option<&Queue>> {
+    /// An in-order queue for a library to use in place of this one. oneMKL's objects leave host tasks on
+    /// their queue when they are freed, and a command behind one of those cannot be watched.
+    pub(crate) fn stand_in(&self) -> Result<&Queue> {
         let Inner { context, device, stand_in, .. } = &*self.inner;
-        if stand_in.get().is_none() && !self.is_in_order() && device.quirks().waiter_runs_tasks {
-            _ = stand_in.set(Queue::builder().context(context).device(device).build()?);
+        if let Some(queue) = stand_in.get() {
+            return Ok(queue);
         }
-        Ok(stand_in.get())
+        let queue = Queue::builder().context(context).device(device).build()?;
+        Ok(stand_in.get_or_init(|| queue))
     }
 }
