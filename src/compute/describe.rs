@@ -6,8 +6,9 @@ use super::probe;
 use super::tokens::{Type, conjure};
 use super::trial::Trial;
 use super::value::{self, Value, Words};
-use oneapi_rs_ir::link::{self, Describe, Function, Hole, Printer, Probe, Standing};
+use oneapi_rs_ir::link::{self, Describe, Function, Hole, Item, Printer, Probe, Standing};
 use oneapi_rs_ir::types::Ty;
+use std::any::type_name;
 use std::sync::Arc;
 
 /// A function's description, while its holes are filled in their order.
@@ -53,7 +54,7 @@ impl Holes {
     }
 
     pub fn item<F>(self, _: Type<F>) -> Self {
-        Self(Function { item: Some(typeid::of::<F>()), ..self.0 })
+        Self(Function { item: Some(Item(typeid::of::<F>(), type_name::<F>())), ..self.0 })
     }
 
     pub fn standing(self, standing: Standing) -> Self {
@@ -89,7 +90,7 @@ impl Callee {
     }
 
     pub fn item<F>(self, _: Type<F>) -> Self {
-        Self(link::Callee { item: Some(typeid::of::<F>()), ..self.0 })
+        Self(link::Callee { item: Some(Item(typeid::of::<F>(), type_name::<F>())), ..self.0 })
     }
 
     pub fn probed(self, method: &'static str, run: fn(&mut Trial)) -> Self {
@@ -131,7 +132,7 @@ impl Link for BuiltIn {
 pub struct PlainFunction;
 
 impl PlainFunction {
-    pub fn __link<A>(_: A, _: impl DeviceFunction) -> BuiltIn {
+    pub fn __link<R>(_: impl DeviceFunction, _: R) -> BuiltIn {
         BuiltIn
     }
 }

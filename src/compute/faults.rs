@@ -92,9 +92,9 @@ impl Payload for Flags {
         };
         Err(error!(
             KernelFault,
-            "item {} of the kernel at {place} stopped at `{}` ({}): {problem}",
-            self.legend.position(item - 1),
+            "the kernel at {place} stopped at `{}`: {problem} (item {}, at {})",
             site.text,
+            self.legend.position(item - 1),
             site.place
         ))
     }

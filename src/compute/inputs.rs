@@ -244,10 +244,24 @@ pub trait AsSlice<T> {
     {
         self.as_buffer_or_table()
     }
+
+    fn as_buffer_or_view(&self) -> Parts<'_, &'static T>
+    where
+        Self: Uploaded,
+    {
+        never()
+    }
+
+    fn as_mutable_buffer_or_view(&self) -> Parts<'_, &'static mut T>
+    where
+        Self: Uploaded,
+    {
+        never()
+    }
 }
 
 #[diagnostic::on_unimplemented(
-    message = "a kernel cannot read a `Vec` or slice of the host's; upload it",
+    message = "a kernel cannot use a `Vec` or slice of the host's; upload it",
     label = "in the host's memory",
     note = "write `let buffer = queue.upload(&values)?;`, and use the buffer in the body"
 )]

@@ -171,7 +171,10 @@ impl Compiled {
         if let Some(error) = blame().filter(|_| parameters.len() > 4 * MOST_PARAMETERS) {
             return Err(error);
         }
-        let source = context.create_kernel_bundle_from_source(&text)?;
+        let mut source = context.create_kernel_bundle_from_source(&text)?;
+        if quirks.clone().any(|quirks| quirks.optimiser_outruns_spirv) && std::env::var_os("EARLY").is_none() {
+            source = source.option("-fno-sycl-early-optimizations");
+        }
         let bundle = (print::HEADERS.into_iter().fold(source, |source, (name, text)| source.include(name, text)))
             // Rust never fuses a product and a sum, and its loops need not end.
             .option("-ffp-contract=off")

@@ -13,7 +13,7 @@ pub(crate) struct Quirks {
     pub(crate) fault_is_permanent: bool,
     /// A waiting thread is put to run an out-of-order queue's tasks, and among them another thread's
     /// wait for that queue, which then waits for itself. So such a wait stays out of the driver until
-    /// the command has ended, and a library that waits is given an in-order queue. Exit waits alone.
+    /// the command has ended. Exit waits alone.
     pub(crate) waiter_runs_tasks: bool,
     /// The driver's worker holds a queue for a moment after a command has ended. If that is the
     /// last reference, it waits for itself and all later commands hang. So no queue is released.
@@ -35,7 +35,11 @@ pub(crate) struct Quirks {
     pub(crate) disk_cache_spoils_syclbins: bool,
     /// The optimiser adds up a loop's floats in another order than the source has.
     pub(crate) reorders_float_loops: bool,
-    /// The compiler has a work-item's ids as variables, or as one function for each axis.
+    /// The run-time compiler's optimiser turns a test of a product, such as `a * b / b != a`, into an
+    /// instruction that SPIR-V lacks, and then fails or ends the process. So only the driver optimises
+    /// generated kernels.
+    pub(crate) optimiser_outruns_spirv: bool,
+    /// The compiler for NVIDIA GPUs has one function for each axis of a work-item's id.
     pub(crate) has_old_built_ins: bool,
     /// The run-time compiler crashes on `group_local_memory` and on work-group scratch memory.
     pub(crate) compiler_crashes_on_local_memory: bool,
@@ -58,6 +62,7 @@ impl Quirks {
             reloads_binaries: opencl,
             disk_cache_spoils_syclbins: cuda,
             reorders_float_loops: cpu_driver,
+            optimiser_outruns_spirv: opencl || backend == Backend::LevelZero,
             has_old_built_ins: !release_2026,
             compiler_crashes_on_local_memory: release_2026,
         }

@@ -7,6 +7,7 @@
 
 use fastrand::Rng;
 use oneapi_rs::Result;
+use oneapi_rs::compute::{Atomic, Column};
 use oneapi_rs::prelude::*;
 use std::cell::Cell;
 use std::fmt::Debug;
@@ -18,6 +19,30 @@ use std::sync::Once;
 mod bodies {
     use super::*;
     include!(concat!(env!("OUT_DIR"), "/bodies.rs"));
+}
+
+/// A struct for the bodies.
+#[device]
+#[derive(Clone, Copy, PartialEq)]
+struct Pair<A, B> {
+    a: A,
+    b: B,
+}
+
+#[device]
+impl<A: Scalar, B: Scalar> std::ops::Add for Pair<A, B> {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { a: self.a + other.a, b: self.b + other.b }
+    }
+}
+
+#[device]
+impl<A: Copy, B: Copy> Pair<A, B> {
+    fn flipped(&self) -> Pair<B, A> {
+        Pair { a: self.b, b: self.a }
+    }
 }
 
 /// How many sets of lengths and values each body runs on.
@@ -71,9 +96,23 @@ impl Drawn for bool {
 struct Captures {
     seed: u64,
     len: usize,
+    /// How many elements of `z` there are for each item.
+    width: usize,
 }
 
 impl Captures {
+    /// A shape with `len` items.
+    fn grid(self) -> [Range<usize>; 2] {
+        let across = (1..=self.seed as usize % 40 + 1).rfind(|across| self.len.is_multiple_of(*across)).unwrap();
+        let [top, left] = [8, 16].map(|shift| [0, 0, 0, 1, 250][(self.seed >> shift) as usize % 5]);
+        [top..top + self.len / across, left..left + across]
+    }
+
+    fn position(self, i: usize) -> [usize; 2] {
+        let [down, across] = self.grid();
+        [down.start + i / across.len(), across.start + i % across.len()]
+    }
+
     fn get<T: Drawn>(self, index: u64) -> T {
         T::draw(&mut Rng::with_seed(self.seed.wrapping_add(index)), self.len)
     }
@@ -109,16 +148,49 @@ fn unless_it_panics<R>(code: impl FnOnce() -> R) -> Option<R> {
     result.ok()
 }
 
+/// What differs in a view that starts at `start`, or in its bands.
+fn mismatch<T: Scalar>(name: &str, host: &[T], device: &[T], start: usize) -> Option<String> {
+    let at = host.iter().zip(device).position(|(host, device)| !same(host, device))?;
+    let (i, host, device) = (at as isize - start as isize, host[at], device[at]);
+    Some(format!("element {i} of {name} is {device:?}, and on the host {host:?}"))
+}
+
 type OnDevice<Y, X, T, R> =
-    fn(&Queue, &mut ViewMut<'_, Y>, &View<'_, X>, &View<'_, T>, Captures) -> Result<R>;
+    fn(&Queue, &mut ViewMut<'_, Y>, &View<'_, X>, &mut ViewMut<'_, u32>, &View<'_, T>, Captures) -> Result<R>;
+type OnHost<Y, X, T, R> = fn(usize, &mut Y, X, &mut [u32], &[T], Captures) -> R;
+
+/// What an item gets of `z`.
+#[derive(Clone, Copy)]
+#[allow(dead_code, reason = "a run of few bodies may lack one")]
+enum Part {
+    Row,
+    Column,
+    Whole,
+}
+
+impl Part {
+    fn lend<R>(self, z: &mut [u32], i: usize, Captures { len, width, .. }: Captures, body: impl FnOnce(&mut [u32]) -> R) -> R {
+        match self {
+            Part::Row => body(&mut z[i * width..][..width]),
+            Part::Whole => body(z),
+            Part::Column => {
+                let mut column = Vec::from_iter(z[i..].iter().step_by(len).copied());
+                let result = body(&mut column);
+                z[i..].iter_mut().step_by(len).zip(column).for_each(|(old, new)| *old = new);
+                result
+            }
+        }
+    }
+}
 
 /// One body, which writes a `Y`, reads an `X`, indexes a table of `T` and gives an `R`.
 struct Case<Y: Pod, X: Pod, T: Pod, R> {
     number: u64,
     text: &'static str,
+    part: Part,
     loops_long: bool,
     device: OnDevice<Y, X, T, R>,
-    host: fn(usize, &mut Y, X, &[T], Captures) -> R,
+    host: OnHost<Y, X, T, R>,
     /// How the elements' values become one.
     fold: (R, fn(R, R) -> R),
 }
@@ -145,17 +217,19 @@ where
     }
 
     fn difference(&self, queue: &Queue, len: usize, rng: &mut Rng) -> Result<Option<String>> {
-        let captures = Captures { seed: rng.u64(..), len };
+        let captures = Captures { seed: rng.u64(..), len, width: rng.usize(1..5) };
         let table_len = rng.choice([0, 1, 5, len - 1, len, len, len + 3, 300]).unwrap();
         let (mut y, y_range) = banded::<Y>(rng, len);
         let (x, x_range) = banded::<X>(rng, len);
         let (table, table_range) = banded::<T>(rng, table_len);
+        let (mut z, z_range) = banded::<u32>(rng, len * captures.width);
 
-        let mut written = queue.upload(&y)?;
+        let (mut written, mut parts) = (queue.upload(&y)?, queue.upload(&z)?);
         let device = (self.device)(
             queue,
             &mut written.view_mut(y_range.clone()),
             &queue.upload(&x)?.view(x_range.clone()),
+            &mut parts.view_mut(z_range.clone()),
             &queue.upload(&table)?.view(table_range.clone()),
             captures,
         );
@@ -163,19 +237,18 @@ where
             Err(Error::KernelFault { .. }) => None,
             other => Some(other?),
         };
-        let written = queue.download(&written)?.wait()?;
+        let (written, parts) = (queue.download(&written)?.wait()?, queue.download(&parts)?.wait()?);
 
         let (table, (identity, combine)) = (&table[table_range], self.fold);
         let mut host = Some(identity);
         for (i, (y, x)) in y[y_range.clone()].iter_mut().zip(&x[x_range]).enumerate() {
-            let value = unless_it_panics(|| (self.host)(i, y, *x, table, captures));
+            let value = self.part.lend(&mut z[z_range.clone()], i, captures, |z| {
+                unless_it_panics(|| (self.host)(i, y, *x, z, table, captures))
+            });
             host = host.zip(value).map(|(total, value)| combine(total, value));
         }
 
-        if let Some(at) = y.iter().zip(&written).position(|(host, device)| !same(host, device)) {
-            let (i, host, device) = (at as isize - y_range.start as isize, y[at], written[at]);
-            return Ok(Some(format!("element {i} is {device:?}, and on the host {host:?}")));
-        }
-        Ok((device != host).then(|| format!("it gives {device:?}, and on the host {host:?}")))
+        let result = (device != host).then(|| format!("it gives {device:?}, and on the host {host:?}"));
+        Ok(mismatch("y", &y, &written, y_range.start).or(mismatch("z", &z, &parts, z_range.start)).or(result))
     }
 }

@@ -13,9 +13,25 @@ pub struct Function {
     pub holes: Vec<Hole>,
     /// Differs between any two instances.
     pub instance: TypeId,
-    /// The type of the Rust function that this describes.
-    pub item: Option<TypeId>,
+    /// The Rust function that this describes.
+    pub item: Option<Item>,
     pub standing: Standing,
+}
+
+/// The type of a Rust function, and that type's name.
+#[derive(Clone, Copy, Debug)]
+pub struct Item(pub TypeId, pub &'static str);
+
+impl Item {
+    /// Its name up to its own generic arguments.
+    pub(crate) fn path(self) -> &'static str {
+        let (name, mut depth) = (self.1, 0);
+        let opens = |(at, mark): &(usize, char)| {
+            depth += i32::from(*mark == '>' && !name[..*at].ends_with('-')) - i32::from(*mark == '<');
+            depth == 0
+        };
+        name.char_indices().rev().find(opens).filter(|(_, mark)| *mark == '<').map_or(name, |(at, _)| &name[..at])
+    }
 }
 
 /// Whether the description of a trait's method can stand for the method.
@@ -51,8 +67,8 @@ pub enum Hole {
 #[derive(Debug, Default)]
 pub struct Callee {
     pub device: Option<Describe>,
-    /// The type of the function that a path names.
-    pub item: Option<TypeId>,
+    /// The function that a path names.
+    pub item: Option<Item>,
     /// Whether rustc knew the receiver's type, rather than only its bounds.
     pub concrete: bool,
     pub probe: Option<Probe>,

@@ -18,7 +18,7 @@ pub const OF_NUMBERS_GIVING_PAIRS: &str = "overflowing_add overflowing_mul overf
 pub const OF_BOOLS: &str = "then then_some";
 
 pub const OF_OPTIONS: &str = "and and_then as_mut as_ref cloned copied expect filter is_none is_none_or is_some \
-    is_some_and map map_or map_or_else or or_else replace take unwrap unwrap_or unwrap_or_else";
+    is_some_and map map_or map_or_else or or_else replace take unwrap unwrap_or unwrap_or_default unwrap_or_else";
 
 /// Those of arrays, slices and columns that only read, and so apply to a captured buffer.
 pub const READING_SEQUENCES: &str = "as_slice chunks_exact first get is_empty iter last len split_at windows";

@@ -5,7 +5,7 @@ use crate::body::{Body, INTEGERS, Type, is_float};
 const COMPARISONS: [&str; 6] = ["<", "<=", ">", ">=", "==", "!="];
 
 impl Body {
-    fn literal(&mut self, ty: Type) -> String {
+    pub fn literal(&mut self, ty: Type) -> String {
         if is_float(ty) {
             return format!(
                 "({}_{ty})",
@@ -30,9 +30,13 @@ impl Body {
 
     /// The index, cast and offset in the ways that an optimiser tries to undo.
     pub fn index(&mut self, ty: Type) -> String {
+        let counters = self.locals.iter().filter(|(_, ty, mutable)| !mutable && !is_float(ty));
+        let mut names = Vec::from_iter(counters.map(|(name, ..)| name.clone()));
+        names.extend(if self.grid { ["i", "r", "c"] } else { ["i"; 3] }.map(String::from));
+        let i = self.rng.choice(names).unwrap();
         let cast = match self.rng.u8(..6) {
-            0 => format!("(i as {} as {ty})", self.number_type()),
-            _ => format!("(i as {ty})"),
+            0 => format!("({i} as {} as {ty})", self.number_type()),
+            _ => format!("({i} as {ty})"),
         };
         match self.rng.u8(..if is_float(ty) { 9 } else { 12 }) {
             0..=3 => cast,
@@ -106,10 +110,15 @@ impl Body {
         }
     }
 
-    fn look_up(&mut self, depth: u32) -> String {
-        match self.rng.u8(..4) {
+    pub fn look_up(&mut self, depth: u32) -> String {
+        match self.rng.u8(..6) {
             0 => "table[i]".to_owned(),
             1 => format!("table[{}]", self.index("usize")),
+            4 => {
+                let from = self.pick(&INTEGERS);
+                format!("table[{} as usize]", self.index(from))
+            }
+            5 => format!("table[{} * {} + {}]", self.index("usize"), self.uniform("usize"), self.index("usize")),
             2 => format!("table[{}]", self.value("usize", depth)),
             _ => format!("table[{} % table.len()]", self.value("usize", depth)),
         }
@@ -148,7 +157,7 @@ impl Body {
 
     pub fn value(&mut self, ty: Type, depth: u32) -> String {
         let Some(depth) = depth.checked_sub(1) else { return self.leaf(ty) };
-        match self.rng.u8(..14) {
+        match self.rng.u8(..19) {
             0 | 1 => self.leaf(ty),
             2..=5 => {
                 let operators = ["+", "-", "*", "/", "+", "-", "%", "&", "|", "^", "<<", ">>"];
@@ -168,7 +177,11 @@ impl Body {
             10 => self.scoped(|this| {
                 format!("({{ {} {} }})", this.statement(depth), this.value(ty, depth))
             }),
-            11 if self.loops > 0 => self.scoped(|this| this.jumping(ty, depth)),
+            11 if self.can_jump => self.scoped(|this| this.jumping(ty, depth)),
+            14 => self.call(ty, depth),
+            15 | 16 => self.through_a_value(ty, depth),
+            17 => self.choice(ty, depth),
+            18 if self.loops < 2 => self.iteration(ty, depth),
             _ => self.method(ty, depth),
         }
     }

@@ -2,10 +2,11 @@
 //! for rustc. A body depends on its number alone, so a failure can be built again by itself.
 
 mod body;
+mod compound;
 mod expression;
 mod statement;
 
-use body::{Body, INTEGERS};
+use body::{Body, INTEGERS, Part};
 use std::{env, fs, path::Path};
 
 fn setting(name: &str, default: u64) -> u64 {
@@ -16,6 +17,14 @@ fn setting(name: &str, default: u64) -> u64 {
 fn test(number: u64) -> String {
     let mut body = Body::new(number);
     let statements = body.whole();
+    let (part, cut, on_host) = match body.part {
+        Part::Row => ("Row", "rows_mut(captures.width)", "z"),
+        Part::Column => ("Column", "columns_mut(captures.len)", "Column::from_mut_slice(z)"),
+        Part::Atomic(_) => ("Whole", "atomic()", "Atomic::from_mut_slice(z)"),
+    };
+    let grid = if body.grid { "index [r, c] in captures.grid()," } else { "" };
+    let bindings = format!("index i, {grid} y in y, &x in x, z in z.{cut}");
+    let statements = if body.grid { statements } else { format!("let [r, c] = [i, 0_usize]; {statements}") };
     let (call, text, result, fold) = if body.rng.u8(..5) == 0 {
         let result = body.pick(&INTEGERS);
         let (operator, fold) = body.pick(&[
@@ -24,27 +33,30 @@ fn test(number: u64) -> String {
             ("Max", "R::MIN, Ord::max"),
         ]);
         let text = format!("{{ {statements} {} }}", body.value(result, 2));
-        let call = format!("reduce!(queue, {operator}, (index i, y in y, &x in x) {text})?.wait()");
+        let call = format!("reduce!(queue, {operator}, ({bindings}) {text})?.wait()");
         (call, text, result, fold)
     } else {
         let text = format!("{{ {statements} }}");
-        let call = format!("each!(queue, (index i, y in y, &x in x) {text})?.wait()");
+        let call = format!("each!(queue, ({bindings}) {text})?.wait()");
         (call, text, "()", "(), |(), ()| ()")
     };
-    let Body { written, zipped, table, captures, loops_long, .. } = body;
+    let Body { written, zipped, table, captures, loops_long, functions, .. } = body;
+    let shown = format!("{functions} ({bindings}) {text}");
     let captures: String = (captures.iter().enumerate())
         .map(|(index, ty)| format!("let c{index}: {ty} = captures.get({index}); "))
         .collect();
     format!(
         "#[test]
         fn body_{number}() {{
+            {functions}
             type R = {result};
             Case::<{written}, {zipped}, {table}, R> {{
                 number: {number},
-                text: {text:?},
+                text: {shown:?},
+                part: Part::{part},
                 loops_long: {loops_long},
-                device: |queue, y, x, table, captures| {{ {captures} {call} }},
-                host: |i, y, x, table, captures| {{ {captures} {text} }},
+                device: |queue, y, x, z, table, captures| {{ {captures} {call} }},
+                host: |i, y, x, z, table, captures| {{ let (z, [r, c]) = ({on_host}, captures.position(i)); {captures} {text} }},
                 fold: ({fold}),
             }}
             .check();
@@ -53,7 +65,8 @@ fn test(number: u64) -> String {
 }
 
 fn main() {
-    let (first, count) = (setting("DIFFERENTIAL_FIRST", 0), setting("DIFFERENTIAL_BODIES", 64));
+    println!("cargo::rustc-check-cfg=cfg(refused)");
+    let (first, count) = (setting("DIFFERENTIAL_FIRST", 0), setting("DIFFERENTIAL_BODIES", 96));
     let tests: String = (first..first + count).map(test).collect();
     fs::write(Path::new(&env::var("OUT_DIR").unwrap()).join("bodies.rs"), tests).unwrap();
 }

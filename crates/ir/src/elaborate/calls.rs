@@ -1,7 +1,7 @@
 //! Finding what a call means, and inlining functions and closures.
 
 use super::{Elaborator, Flow, Frame, Linked, MOST_CALLS, Stop, Value};
-use crate::link::{Callee, Describe, Hole, Standing};
+use crate::link::{Callee, Describe, Hole, Item, Standing};
 use crate::methods;
 use crate::syntax::{self, Expr, Pattern, Receiver};
 use crate::types::Ty;
@@ -88,12 +88,15 @@ impl Elaborator {
         let caller = self.frame.function.clone();
         let Some(Hole::Call(callee)) = caller.hole(hole) else { return self.refuse("a call is missing") };
         let function = callee.device.map(|describe| self.linked(describe)).transpose()?;
+        let arguments = self.values(arguments)?;
+        // A companion is shown a closure of the same signature, but of another type.
+        let takes_closure = arguments.iter().any(|argument| matches!(argument, Value::Closure(_)));
+        let same = |(a, b): (Item, Item)| a.0 == b.0 || takes_closure && a.path() == b.path();
         match function {
-            Some(function) if function.link.item.is_some() && function.link.item == callee.item => {
-                self.values(arguments).and_then(|arguments| self.inline(&function, arguments))
-            }
+            Some(function) if function.link.item.zip(callee.item).is_some_and(same) => self.inline(&function, arguments),
             _ if callee.probe.is_some() => {
-                self.vars(arguments).and_then(|operands| self.of_numbers(&BuiltIn { name, callee, hole }, operands))
+                let operands = arguments.into_iter().map(|argument| self.as_var(argument)).collect::<Flow<_>>()?;
+                self.of_numbers(&BuiltIn { name, callee, hole }, operands)
             }
             _ => self.refuse(format!(
                 "Rust chooses another `{name}` here than the one with `#[device]`; add `#[device]` to it, or rename one"

@@ -62,6 +62,11 @@ impl Elaborator {
             ("unwrap_or", [Value::Var(other)]) => self.branch(some, give(value), give(*other)),
             _ if ty.is_result() => self.no_method(call, &ty),
             ("unwrap_or_else", [other]) => self.branch(some, give(value), |this| this.apply(other, Vec::new())),
+            // The user's types may have any default.
+            ("unwrap_or_default", []) if !ty.any(&|ty| matches!(ty, Ty::Struct(_) | Ty::Enum(_) | Ty::Ref(..))) => {
+                let zero = self.emit(Op::Zero, self.ty(value));
+                self.branch(some, give(value), give(zero))
+            }
             ("or", [Value::Var(other)]) => self.branch(some, give(option), give(*other)),
             ("or_else", [other]) => self.branch(some, give(option), |this| this.apply(other, Vec::new())),
             ("and", [Value::Var(other)]) => self.or_none(some, |_| Ok(*other)),

@@ -63,7 +63,7 @@ fn take_capture(private: &TokenStream, index: usize, Capture { expression, taken
         }
         (Taken::Place, _) => (through(expression, "as_buffer_or_array"), quote!(#name.erase())),
         (Taken::Table, _) => (through(expression, "as_buffer_or_table"), quote!(#name.erase())),
-        _ => (quote!(#expression), quote!(#private::Input::value(&#name))),
+        _ => (quote!(#expression), quote_spanned!(expression.span()=> #private::Input::value({ &#name }))),
     };
     Taking { name, value, early: matches!(taken, Taken::Value | Taken::Length), erased }
 }

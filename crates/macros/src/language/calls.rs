@@ -56,6 +56,8 @@ impl Walker {
             let (syntax, copy, stand_in) = if let Expr::Closure(closure) = inner {
                 let ((syntax, copy), stand_in) = self.closure(closure)?;
                 (syntax, quote!(#borrow #copy), quote!(#borrow #stand_in))
+            } else if name == "expect" && super::macros::string(Some(inner)).is_some() {
+                (syntax::Expr::unit(), quote!(#inner), quote!(#inner))
             } else {
                 if methods::find(methods::OF_NUMBERS, name).is_none() && matches!(bare(inner), Expr::Path(_)) {
                     self.note(inner, Use::Lent);
@@ -98,9 +100,10 @@ impl Walker {
     }
 
     /// Notes the call of a companion, and gives the start of the hole's value.
-    fn link(&mut self, companion: TokenStream, arguments: &Arguments, result: &Ident, scope: impl Fn(TokenStream) -> TokenStream) -> TokenStream {
+    fn link(&mut self, companion: TokenStream, at: Span, arguments: &Arguments, result: &Ident, scope: impl Fn(TokenStream) -> TokenStream) -> TokenStream {
         let (link, private, stand_ins) = (self.token(result.span()), &self.private, &arguments.stand_ins);
-        self.links.extend(scope(quote_spanned!(result.span()=> #private::is(#link, #companion((#(#stand_ins,)*), #result));)));
+        // rustc points at these parentheses if the callee is not for the device.
+        self.links.extend(scope(quote_spanned!(at=> #private::is(#link, #companion((#(#stand_ins,)*), #result));)));
         quote!(#private::Callee::new(unsafe { #private::Link::__describe(#link) }, #result.described()))
     }
 
@@ -119,7 +122,7 @@ impl Walker {
 
         let ([_, companion], peeled) = (companions(&name, at), peeled(&own));
         let passed_on = turbofish.as_ref().filter(|_| !methods::is_built_in(&name));
-        let callee = self.link(quote!(#peeled.borrowed().#companion #passed_on), &arguments, &result, |link| link);
+        let callee = self.link(quote!(#peeled.borrowed().#companion #passed_on), at, &arguments, &result, |link| link);
         let hole = self.hole(quote!(call(#callee.concrete(#peeled.is_concrete()) #with_probe)));
         self.methods.insert(name.clone());
         let (private, copies) = (&self.private, &arguments.copies);
@@ -173,13 +176,13 @@ impl Walker {
         } else if associated {
             companion.path.segments.iter_mut().next_back().into_iter().for_each(|last| last.ident = companions(&name, at)[0].clone());
             self.paths.extend((!probe.is_empty()).then(|| name.clone()));
-            self.link(quote!(#companion), &arguments, &result, |link| link)
+            self.link(quote!(#companion), at, &arguments, &result, |link| link)
         } else {
             // A struct of the function's name follows it through every `use`. Without one, the outer name is found.
             companion.path.segments.iter_mut().for_each(|segment| segment.arguments = PathArguments::None);
             let (alias, turbofish) = (Ident::new("__Callee", at), &last.arguments);
             let scope = |link| quote!({ use #private::PlainFunction as #alias; { use #companion as #alias; #link } });
-            self.link(quote!(#alias::__link #turbofish), &arguments, &result, scope)
+            self.link(quote!(#alias::__link #turbofish), at, &arguments, &result, scope)
         };
         let hole = self.hole(quote!(call(#callee.item(#item) #with_probe)));
         Ok((syntax::Expr::Call(name, hole, arguments.syntax), quote!({ #probe #copy })))
@@ -200,7 +203,7 @@ impl Walker {
         let signature = quote!(_: A, _: #private::Type<R>);
         let methods = self.methods.iter().map(|name| {
             let ([_, companion], plain) = (companions(name, Span::call_site()), !methods::is_built_in(name));
-            let bound = plain.then(|| quote!(where R: #private::DeviceMethod));
+            let bound = plain.then(|| quote!(where A: #private::DeviceMethod));
             quote!(fn #companion<A, R>(&self, #signature) -> #private::BuiltIn #bound { #private::BuiltIn })
         });
         let paths = self.paths.iter().map(|name| {

@@ -12,7 +12,7 @@ use syn::{Expr, ExprLit, Lit, LitStr, Macro, Pat, Result, Token, parse_quote};
 
 type Arguments = Punctuated<Expr, Token![,]>;
 
-fn string(expression: Option<&Expr>) -> Option<&LitStr> {
+pub(super) fn string(expression: Option<&Expr>) -> Option<&LitStr> {
     match super::names::bare(expression?) {
         Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => Some(text),
         _ => None,

@@ -20,7 +20,7 @@ pub(crate) use patterns::Refutable;
 
 use oneapi_rs_ir::syntax::{self, Hole};
 use proc_macro2::{Delimiter, Ident, Literal, Span, TokenStream, TokenTree};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use std::collections::BTreeSet;
 use syn::{Block, Error, Item, Result, Stmt};
 
@@ -144,7 +144,7 @@ impl Walker {
     fn constant(&mut self, value: TokenStream, at: Span) -> (Hole, Ident) {
         let name = self.name(at);
         self.setup.extend(quote!(let #name = #value;));
-        (self.hole(quote!(constant(&#name))), name)
+        (self.hole(quote_spanned!(at=> constant({ &#name }))), name)
     }
 
     /// The statements that give the `Holes`. `before` declares what the parameters take, and `parameters`

@@ -32,6 +32,7 @@ fn write(tokens: TokenStream, most: usize, text: &mut String) {
     const KEYWORDS: [&str; 11] = ["as", "break", "else", "for", "if", "in", "let", "match", "mut", "return", "while"];
     // Whether an operand has just ended, and whether the next token is set off.
     let (mut after_operand, mut apart, mut operator) = (false, false, String::new());
+    let mut in_parameters = false;
     for token in tokens {
         if text.len() / 4 > most {
             return;
@@ -41,10 +42,12 @@ fn write(tokens: TokenStream, most: usize, text: &mut String) {
             TokenTree::Punct(mark) => {
                 operator.push(mark.as_char());
                 if mark.spacing() == Spacing::Alone || operator == "'" {
-                    let tight = matches!(&*operator, "." | ".." | "..=" | "::" | "?" | "!" | "," | ";" | ":");
+                    let bar = operator == "|" && (in_parameters || !after_operand);
+                    in_parameters ^= bar;
+                    let tight = bar || matches!(&*operator, "." | ".." | "..=" | "::" | "?" | "!" | "," | ";" | ":");
                     space(text, apart && !(tight && after_operand));
                     *text += &operator;
-                    apart = matches!(&*operator, "," | ";" | ":" | "?") || after_operand && !tight;
+                    apart = matches!(&*operator, "," | ";" | ":" | "?") || after_operand && (bar || !tight);
                     after_operand = std::mem::take(&mut operator) == "?";
                 }
             }
@@ -74,7 +77,7 @@ fn write(tokens: TokenStream, most: usize, text: &mut String) {
 #[cfg(test)]
 #[test]
 fn expressions_are_spelled_as_people_write_them() {
-    for text in ["a[y * width - 1]", "-f32::sqrt(*x, &mut p.x)? / 2", "assert!(!a && b <= c)", "for k in (0..n).rev() { s += k; }"] {
+    for text in ["a[y * width - 1]", "-f32::sqrt(*x, &mut p.x)? / 2", "assert!(!a && b <= c)", "fold(0, |a, &b| a | b)", "for k in (0..n).rev() { s += k; }"] {
         assert_eq!(spelled(&syn::parse_str::<syn::Expr>(text).unwrap()), text);
     }
 }
