@@ -8,6 +8,13 @@ use oneapi_rs::prelude::*;
 const N: usize = 200;
 const H: f64 = 1.0 / (N + 1) as f64;
 
+/// x(1 - x) at an inner grid point.
+#[device]
+fn bump(index: usize) -> f64 {
+    let x = (index + 1) as f64 * H;
+    x * (1.0 - x)
+}
+
 fn main() -> oneapi_rs::Result<()> {
     let queue = Queue::try_new()?;
     let zeros = || buffer![&queue; 0.0_f64; N * N];
@@ -15,23 +22,19 @@ fn main() -> oneapi_rs::Result<()> {
         (zeros()?, zeros()?, zeros()?, zeros()?);
 
     // -Δu for u = x(1 - x) y(1 - y), which the five-point stencil reproduces exactly.
-    let mut norm = reduce!(&queue, Sum, (index i, r in &mut residual, p in &mut direction) {
-        let x = (i % N + 1) as f64 * H;
-        let y = (i / N + 1) as f64 * H;
-        *r = 2.0 * (x * (1.0 - x) + y * (1.0 - y)) * H * H;
-        *p = *r;
-        *r * *r
-    })?
-    .wait()?;
+    let mut norm =
+        reduce!(&queue, Sum, (index [y, x] in [N, N], r in &mut residual, p in &mut direction) {
+            *r = 2.0 * (bump(x) + bump(y)) * H * H;
+            *p = *r;
+            *r * *r
+        })?
+        .wait()?;
 
     let (goal, mut steps) = (norm * 1e-24, 0);
     while norm > goal {
-        let curvature = reduce!(&queue, Sum, (index i, ap in &mut product, &p in &direction) {
-            *ap = 4.0 * p;
-            if i % N > 0 { *ap -= direction[i - 1] }
-            if i % N < N - 1 { *ap -= direction[i + 1] }
-            if i >= N { *ap -= direction[i - N] }
-            if i < N * (N - 1) { *ap -= direction[i + N] }
+        let curvature = reduce!(&queue, Sum, (index [y, x] in [N, N], ap in &mut product, &p in &direction) {
+            let at = |y: usize, x: usize| if y < N && x < N { direction[y * N + x] } else { 0.0 };
+            *ap = 4.0 * p - at(y.wrapping_sub(1), x) - at(y + 1, x) - at(y, x.wrapping_sub(1)) - at(y, x + 1);
             p * *ap
         })?;
         let alpha = norm / curvature.wait()?;
@@ -45,7 +48,6 @@ fn main() -> oneapi_rs::Result<()> {
         (norm, steps) = (next, steps + 1);
     }
 
-    let bump = |index: usize| (index + 1) as f64 * H * (1.0 - (index + 1) as f64 * H);
     let solution = queue.download(&u)?.wait()?;
     assert!(
         solution.iter().enumerate().all(|(i, u)| (u - bump(i % N) * bump(i / N)).abs() < 1e-10)

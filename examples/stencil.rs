@@ -1,4 +1,6 @@
-//! Heat spreads from one edge of a plate: a 2-D stencil, with a bound launch that swaps buffers.
+//! Heat spreads from one edge of a plate: a 2-D stencil on two buffers that take turns.
+
+#![forbid(unsafe_code)]
 
 use oneapi_rs::prelude::*;
 
@@ -6,28 +8,32 @@ const HEIGHT: usize = 98;
 const WIDTH: usize = 130;
 const STEPS: usize = 200;
 
+/// The mean of an inner cell's neighbours. The edges keep their temperature.
+#[device]
+fn relaxed(plate: &[f32], y: usize, x: usize) -> f32 {
+    let at = |y: usize, x: usize| plate[y * WIDTH + x];
+    if (1..HEIGHT - 1).contains(&y) && (1..WIDTH - 1).contains(&x) {
+        (at(y - 1, x) + at(y + 1, x) + at(y, x - 1) + at(y, x + 1)) / 4.0
+    } else {
+        at(y, x)
+    }
+}
+
 fn main() -> oneapi_rs::Result<()> {
     let queue = Queue::try_new()?;
-    let relax = Kernel::from_source(&queue, include_str!("stencil.cpp"), "relax")?;
-    let mut plate: Vec<f32> =
-        (0..HEIGHT * WIDTH).map(|i| if i < WIDTH { 100.0 } else { 0.0 }).collect();
+    let mut plate = vec![0.0; HEIGHT * WIDTH];
+    plate[..WIDTH].fill(100.0);
 
-    let buffers = [queue.upload(&plate)?, queue.upload(&plate)?];
-    let mut step =
-        kernel!(&queue, [HEIGHT - 2, WIDTH - 2], &relax, from = &buffers[0], to = &buffers[1])?;
-    for n in 0..STEPS {
-        step.set("from", &buffers[n % 2])?.set("to", &buffers[(n + 1) % 2])?;
-        // SAFETY: inner cells have four neighbours, and the two buffers differ.
-        unsafe { step.enqueue() }?;
+    let (mut from, mut to) = (queue.upload(&plate)?, queue.upload(&plate)?);
+    for _ in 0..STEPS {
+        each!(&queue, (index [y, x] in [HEIGHT, WIDTH], cell in &mut to) { *cell = relaxed(&from[..], y, x) })?;
+        std::mem::swap(&mut from, &mut to);
     }
 
     for _ in 0..STEPS {
-        let from = plate.clone();
-        for i in (1..HEIGHT - 1).flat_map(|row| row * WIDTH + 1..(row + 1) * WIDTH - 1) {
-            plate[i] = (from[i - WIDTH] + from[i + WIDTH] + from[i - 1] + from[i + 1]) / 4.0;
-        }
+        plate = (0..HEIGHT * WIDTH).map(|i| relaxed(&plate, i / WIDTH, i % WIDTH)).collect();
     }
-    let result = queue.download(&buffers[STEPS % 2])?.wait()?;
+    let result = queue.download(&from)?.wait()?;
     assert!(result.iter().zip(&plate).all(|(device, host)| (device - host).abs() < 1e-3));
     println!("the plate is correct after {STEPS} steps");
     Ok(())

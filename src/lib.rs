@@ -45,17 +45,21 @@ pub use oneapi_rs_macros::device;
 /// What the macros expand to. Not a stable interface.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::compute::describe::{BuiltIn, Callee, DeviceMethod, Holes, Link, PlainFunction, on_trial, standing};
+    pub use crate::compute::describe::{
+        BuiltIn, Callee, DeviceMethod, Holes, Link, PlainFunction, on_trial, standing,
+    };
     pub use crate::compute::inputs::{Axis, Body, Call, Index, Input, Shape, Template};
     pub use crate::compute::run::{Target, reduce};
-    pub use crate::compute::tokens::{Operands, Operator, Otherwise, Same, Type, at, gives, is, never, type_of};
+    pub use crate::compute::tokens::{
+        Operands, Operator, Otherwise, Same, Type, at, gives, is, never, type_of,
+    };
     pub use crate::compute::trial::Trial;
     pub use crate::compute::value::{Concrete, Enclosing, Primitive, Value, Words};
+    pub use crate::interop::companion::*;
+    pub use crate::kernel::arguments::{Argument, Arguments};
     pub use oneapi_rs_ir::link::{Describe, Standing};
     pub use oneapi_rs_ir::print::Reduction;
     pub use oneapi_rs_ir::types::Ty;
-    pub use crate::interop::companion::*;
-    pub use crate::kernel::arguments::{Argument, Arguments};
     pub use oneapi_rs_macros::{each as expand_each, reduce as expand_reduce};
 
     /// The traits whose methods a call uses.

@@ -17,7 +17,13 @@ pub struct Holes(Function);
 impl Holes {
     /// `_instance` is a closure of the function's own, whose type differs between its instances.
     pub fn new<F>(syntax: &'static [u8], _instance: F) -> Self {
-        Self(Function { syntax, holes: Vec::new(), instance: typeid::of::<F>(), item: None, standing: Standing::Sound })
+        Self(Function {
+            syntax,
+            holes: Vec::new(),
+            instance: typeid::of::<F>(),
+            item: None,
+            standing: Standing::Sound,
+        })
     }
 
     /// That of a trait's method, where the implementation lacks `#[device]`.
@@ -94,7 +100,10 @@ impl Callee {
     }
 
     pub fn probed(self, method: &'static str, run: fn(&mut Trial)) -> Self {
-        Self(link::Callee { probe: Some(Probe(Box::new(move || probe::compare(method, &run)))), ..self.0 })
+        Self(link::Callee {
+            probe: Some(Probe(Box::new(move || probe::compare(method, &run)))),
+            ..self.0
+        })
     }
 }
 

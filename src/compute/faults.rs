@@ -29,7 +29,11 @@ pub(crate) struct Flags {
 
 impl Flags {
     pub(super) fn new(queue: &Queue, legend: Legend) -> Result<Self> {
-        Ok(Self { words: queue.stage(&[0; 8], legend.program.flag_words())?, legend, printed: AtomicBool::new(false) })
+        Ok(Self {
+            words: queue.stage(&[0; 8], legend.program.flag_words())?,
+            legend,
+            printed: AtomicBool::new(false),
+        })
     }
 
     /// Other flags for the same kernel.
@@ -60,7 +64,9 @@ impl Legend {
 
     /// Each line of the log is one more than its printer's number, and then its numbers.
     fn print(&self, asked: u64, mut log: &[u64]) {
-        while let Some((printer, kinds)) = log.split_off_first().and_then(|number| self.program.printers.get((*number as usize).checked_sub(1)?))
+        while let Some((printer, kinds)) = log
+            .split_off_first()
+            .and_then(|number| self.program.printers.get((*number as usize).checked_sub(1)?))
             && let Some(bits) = log.split_off(..kinds.len())
         {
             // A closed standard output, or a width past its limit, must not end a worker.
@@ -70,7 +76,10 @@ impl Legend {
             }
         }
         if asked > words::LOG as u64 {
-            let notice = format!("oneapi-rs: the kernel at {} printed more than fits its log; the rest is left out\n", self.place);
+            let notice = format!(
+                "oneapi-rs: the kernel at {} printed more than fits its log; the rest is left out\n",
+                self.place
+            );
             _ = std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes());
         }
     }
@@ -80,14 +89,18 @@ impl Payload for Flags {
     unsafe fn verdict(&self) -> Result<()> {
         let Legend { program, place, .. } = &self.legend;
         // SAFETY: this many words are initialised, and the kernel has ended.
-        let words = unsafe { std::slice::from_raw_parts(self.pointer().cast::<u64>(), program.flag_words()) };
+        let words = unsafe {
+            std::slice::from_raw_parts(self.pointer().cast::<u64>(), program.flag_words())
+        };
         let (items, log) = words.split_at(program.hazards.len());
         if let [asked, log @ ..] = log
             && !self.printed.swap(true, Ordering::Relaxed)
         {
             self.legend.print(*asked, log);
         }
-        let Some((Hazard { site, problem }, item)) = program.hazards.iter().zip(items).rfind(|(_, item)| **item != 0) else {
+        let Some((Hazard { site, problem }, item)) =
+            program.hazards.iter().zip(items).rfind(|(_, item)| **item != 0)
+        else {
             return Ok(());
         };
         Err(error!(

@@ -49,7 +49,11 @@ pub(super) enum Given<'a> {
     /// Its axes, and whether a position is an array.
     Shape(&'a [Span], bool),
     Buffer(Erased<'a>),
-    Value { value: &'a dyn Value, ty: TypeOf, compiled: bool },
+    Value {
+        value: &'a dyn Value,
+        ty: TypeOf,
+        compiled: bool,
+    },
 }
 
 impl<'a> Input<'a> {
@@ -67,7 +71,9 @@ impl<'a> Input<'a> {
         match self.0 {
             Given::Index => link::Input::Index,
             Given::Shape(axes, is_array) => link::Input::Position(is_array.then_some(axes.len())),
-            Given::Buffer(Erased { element, part, written, .. }) => link::Input::Buffer { element: element(enclosing), part, written },
+            Given::Buffer(Erased { element, part, written, .. }) => {
+                link::Input::Buffer { element: element(enclosing), part, written }
+            }
             Given::Value { ty, compiled: false, .. } => link::Input::Value(ty(enclosing)),
             Given::Value { value, ty, .. } => {
                 let mut words = Default::default();
@@ -101,7 +107,9 @@ pub struct Span {
     pub(super) count: usize,
 }
 
-#[diagnostic::on_unimplemented(message = "an index runs over a `usize` or a range of them, and not `{Self}`")]
+#[diagnostic::on_unimplemented(
+    message = "an index runs over a `usize` or a range of them, and not `{Self}`"
+)]
 pub trait Axis {
     fn __axis(self) -> Span;
 }

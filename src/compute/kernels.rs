@@ -62,6 +62,10 @@ pub(super) struct Variant {
     pub(super) rest: Option<Kernel>,
     pub(super) parameters: Vec<Parameter>,
     pub(super) spread: Spread,
+    /// On a CPU, the words that hold the lengths of written rows, if items had better run one by one.
+    pub(super) scattered: Vec<usize>,
+    /// Whether its fast way leaves the flags alone.
+    pub(super) silent: bool,
     assumes: Vec<bool>,
 }
 
@@ -71,10 +75,18 @@ type Key = (TypeId, Form, bool, SmallVec<[u64; 4]>);
 /// Locked while it is compiled, so that other bodies do not wait for it.
 type Entry = Arc<Mutex<Option<Arc<Compiled>>>>;
 
-pub(super) fn get(context: &Context, call: &Call<'_>, packed: &Packed, form: Form) -> Result<Arc<Compiled>> {
+pub(super) fn get(
+    context: &Context,
+    call: &Call<'_>,
+    packed: &Packed,
+    form: Form,
+) -> Result<Arc<Compiled>> {
     fork::refuse_child()?;
     let known = context.attachment(Mutex::<HashMap<Key, Entry>>::default);
-    let entry = lock(&known).entry((call.body.id, form, packed.merged, packed.compiled.clone())).or_default().clone();
+    let entry = lock(&known)
+        .entry((call.body.id, form, packed.merged, packed.compiled.clone()))
+        .or_default()
+        .clone();
     let mut entry = lock(&entry);
     match &*entry {
         Some(body) => Ok(body.clone()),
@@ -90,32 +102,57 @@ fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T>
 fn compile(context: &Context, call: &Call<'_>, merged: bool, form: Form) -> Result<Compiled> {
     let (place, describe) = (call.template.place, call.body.describe);
     let inputs: Vec<_> = call.inputs.iter().map(|input| input.describe()).collect();
-    let (firsts, result) = (if merged { call.template.firsts.to_vec() } else { Vec::new() }, form.reduction.map(|(_, kind)| kind));
+    let (firsts, result) = (
+        if merged { call.template.firsts.to_vec() } else { Vec::new() },
+        form.reduction.map(|(_, kind)| kind),
+    );
     let program = on_large_stack(|| {
-        elaborate(link::Kernel { body: describe(), inputs: inputs.clone(), firsts, result }).map_err(|Refusal { site, problem }| {
-            let culprit = if site.text.is_empty() { String::new() } else { format!(" `{}` ({})", site.text, site.place) };
-            error!(Unsupported, "the kernel at {place} cannot run{culprit}: {problem}")
-        })
+        elaborate(link::Kernel { body: describe(), inputs: inputs.clone(), firsts, result })
+            .map_err(|Refusal { site, problem }| {
+                let culprit = if site.text.is_empty() {
+                    String::new()
+                } else {
+                    format!(" `{}` ({})", site.text, site.place)
+                };
+                error!(Unsupported, "the kernel at {place} cannot run{culprit}: {problem}")
+            })
     })?;
     for (kind, aspect) in [(Kind::F64, Aspect::Fp64), (Kind::F16, Aspect::Fp16)] {
         if let Some(device) = context.get_devices().iter().find(|device| !device.has(aspect))
             && program.uses(kind)
         {
-            return Err(error!(Unsupported, "the kernel at {place} uses {kind}, which {device} lacks; use f32, in literals too"));
+            return Err(error!(
+                Unsupported,
+                "the kernel at {place} uses {kind}, which {device} lacks; use f32, in literals too"
+            ));
         }
     }
     let relevant = prove::relevant_words(&program);
-    Ok(Compiled { program: Arc::new(program), inputs, place, form, relevant, built: Mutex::default() })
+    Ok(Compiled {
+        program: Arc::new(program),
+        inputs,
+        place,
+        form,
+        relevant,
+        built: Mutex::default(),
+    })
 }
 
 impl Variant {
     fn holds(&self, verdicts: &[Verdict]) -> bool {
-        self.assumes.iter().zip(verdicts).all(|(assumed, verdict)| !assumed || *verdict != Verdict::Unknown)
+        self.assumes
+            .iter()
+            .zip(verdicts)
+            .all(|(assumed, verdict)| !assumed || *verdict != Verdict::Unknown)
     }
 
     /// How many proved facts it makes no use of.
     fn wasted(&self, verdicts: &[Verdict]) -> usize {
-        self.assumes.iter().zip(verdicts).filter(|(assumed, verdict)| !**assumed && **verdict == Verdict::Proved).count()
+        self.assumes
+            .iter()
+            .zip(verdicts)
+            .filter(|(assumed, verdict)| !**assumed && **verdict == Verdict::Proved)
+            .count()
     }
 }
 
@@ -134,14 +171,22 @@ impl Compiled {
             return Ok((variant.clone(), *proved));
         }
         let verdicts = prove::verdicts(&self.program, Some(words));
-        let best = built.variants.iter().filter(|variant| variant.holds(&verdicts)).min_by_key(|variant| variant.wasted(&verdicts));
-        let may_build = built.variants.len() < MOST_VARIANTS && words[words::ITEMS] >= WORTH_A_KERNEL;
+        let best = built
+            .variants
+            .iter()
+            .filter(|variant| variant.holds(&verdicts))
+            .min_by_key(|variant| variant.wasted(&verdicts));
+        let may_build =
+            built.variants.len() < MOST_VARIANTS && words[words::ITEMS] >= WORTH_A_KERNEL;
         let (variant, proved) = match (best, built.variants.first()) {
             (Some(best), _) if !may_build || best.wasted(&verdicts) == 0 => (best.clone(), true),
-            (None, Some(any)) if !may_build || !verdicts.contains(&Verdict::Proved) => (any.clone(), false),
+            (None, Some(any)) if !may_build || !verdicts.contains(&Verdict::Proved) => {
+                (any.clone(), false)
+            }
             _ => {
                 // What this launch does not reach is assumed as before.
-                let assumed = |fact: usize| built.variants.iter().any(|variant| variant.assumes[fact]);
+                let assumed =
+                    |fact: usize| built.variants.iter().any(|variant| variant.assumes[fact]);
                 let assumes = verdicts.iter().enumerate().map(|(fact, verdict)| match verdict {
                     Verdict::Unreached => assumed(fact),
                     other => *other == Verdict::Proved,
@@ -156,14 +201,16 @@ impl Compiled {
     }
 
     fn build(&self, context: &Context, assumes: Vec<bool>) -> Result<Variant> {
-        let (Form { reduction, cpu }, quirks) = (self.form, context.get_devices().iter().map(|device| device.quirks()));
+        let (Form { reduction, cpu }, quirks) =
+            (self.form, context.get_devices().iter().map(|device| device.quirks()));
         let target = print::Target {
             reduction,
             cpu,
             reorders_float_loops: quirks.clone().any(|quirks| quirks.reorders_float_loops),
             old_built_ins: quirks.clone().any(|quirks| quirks.has_old_built_ins),
         };
-        let print::Source { text, parameters, spread } = print::source(&self.program, &assumes, target);
+        let print::Source { text, parameters, spread } =
+            print::source(&self.program, &assumes, target);
         if std::env::var_os("ONEAPI_RS_PRINT_KERNELS").is_some_and(|value| value != "0") {
             eprintln!("// {}\n{text}", self.place);
         }
@@ -172,27 +219,51 @@ impl Compiled {
             return Err(error);
         }
         let mut source = context.create_kernel_bundle_from_source(&text)?;
-        if quirks.clone().any(|quirks| quirks.optimiser_outruns_spirv) && std::env::var_os("EARLY").is_none() {
+        if quirks.clone().any(|quirks| quirks.optimiser_outruns_spirv) {
             source = source.option("-fno-sycl-early-optimizations");
         }
-        let bundle = (print::HEADERS.into_iter().fold(source, |source, (name, text)| source.include(name, text)))
-            // Rust never fuses a product and a sum, and its loops need not end.
-            .option("-ffp-contract=off")
-            .option("-fno-finite-loops")
-            // Atomics move an element as words of another type.
-            .option("-fno-strict-aliasing")
-            .option("-fbracket-depth=100000")
-            .build()
-            .map_err(|error| blame().unwrap_or(error))?;
+        let bundle = (print::HEADERS
+            .into_iter()
+            .fold(source, |source, (name, text)| source.include(name, text)))
+        // Rust never fuses a product and a sum, and its loops need not end.
+        .option("-ffp-contract=off")
+        .option("-fno-finite-loops")
+        // Atomics move an element as words of another type.
+        .option("-fno-strict-aliasing")
+        .option("-fbracket-depth=100000")
+        .build()
+        .map_err(|error| blame().unwrap_or(error))?;
         let rest = reduction.map(|_| bundle.get_kernel("rest")).transpose()?;
-        Ok(Variant { first: bundle.get_kernel("first")?, rest, parameters, spread, assumes })
+        let rows = self.inputs.iter().zip(words::offsets(&self.inputs));
+        let rows = rows.filter(|(input, _)| {
+            matches!(input, link::Input::Buffer { part: link::Part::Row, written: true, .. })
+        });
+        let scattered = if cpu && !self.program.needs_vectors_of_items() {
+            rows.map(|(_, word)| word + 1).collect()
+        } else {
+            Vec::new()
+        };
+        let silent = self.program.is_silent_given(&assumes);
+        Ok(Variant {
+            first: bundle.get_kernel("first")?,
+            rest,
+            parameters,
+            spread,
+            scattered,
+            silent,
+            assumes,
+        })
     }
 
     /// The likely cause of a failed build, if the parameters are more than a kernel is sure to take.
     fn blame_parameters(&self, context: &Context, parameters: &[Parameter]) -> Option<Error> {
-        let (count, bytes) = (parameters.len(), parameters.iter().map(|parameter| parameter.size.unwrap_or(8)).sum());
+        let (count, bytes) = (
+            parameters.len(),
+            parameters.iter().map(|parameter| parameter.size.unwrap_or(8)).sum(),
+        );
         let device = context.get_devices().iter().find(|device| {
-            count > MOST_PARAMETERS || device.get_info::<MaxParameterSize>().is_ok_and(|most| most < bytes)
+            count > MOST_PARAMETERS
+                || device.get_info::<MaxParameterSize>().is_ok_and(|most| most < bytes)
         })?;
         Some(error!(
             Unsupported,

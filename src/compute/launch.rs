@@ -45,7 +45,8 @@ impl Erased<'_> {
 /// either writes.
 pub(super) fn pack(call: &Call<'_>) -> Result<Packed> {
     let place = call.template.place;
-    let mut packed = Packed { words: smallvec![0; words::INPUTS], compiled: SmallVec::new(), merged: true };
+    let mut packed =
+        Packed { words: smallvec![0; words::INPUTS], compiled: SmallVec::new(), merged: true };
     let (words, mut counts, mut shape) = (&mut packed.words, SmallVec::<[usize; 8]>::new(), None);
     let mut ranges = SmallVec::<[_; 16]>::new();
     for (input, first) in call.inputs.iter().zip(call.template.firsts) {
@@ -55,7 +56,11 @@ pub(super) fn pack(call: &Call<'_>) -> Result<Packed> {
             Given::Shape(axes, _) => shape = Some(*axes),
             Given::Buffer(buffer) => {
                 let (count, [len, stride]) = buffer.cut(place)?;
-                let address = if buffer.region.len == 0 { 0 } else { buffer.region.pointer().expose_provenance() };
+                let address = if buffer.region.len == 0 {
+                    0
+                } else {
+                    buffer.region.pointer().expose_provenance()
+                };
                 counts.extend(count);
                 words.extend_from_slice(&[address, len, stride].map(|word| word as u64));
             }
@@ -67,7 +72,8 @@ pub(super) fn pack(call: &Call<'_>) -> Result<Packed> {
             }
         }
         ranges.push(start..words.len());
-        packed.merged &= ranges.get(*first).is_some_and(|first| words[first.clone()] == words[start..]);
+        packed.merged &=
+            ranges.get(*first).is_some_and(|first| words[first.clone()] == words[start..]);
     }
 
     let extents = || shape.into_iter().flatten().map(|axis| axis.count);
@@ -83,7 +89,10 @@ pub(super) fn pack(call: &Call<'_>) -> Result<Packed> {
         }
     };
     if items as u64 >= MOST_ITEMS {
-        return Err(error!(InvalidArgument, "the kernel at {place} has too many items; there must be fewer than 2^56"));
+        return Err(error!(
+            InvalidArgument,
+            "the kernel at {place} has too many items; there must be fewer than 2^56"
+        ));
     }
     if counts.iter().any(|count| *count != items) {
         return Err(match shape {
@@ -107,7 +116,10 @@ pub(super) fn pack(call: &Call<'_>) -> Result<Packed> {
     Ok(packed)
 }
 
-pub(super) fn arguments<'a>(parameters: &[Parameter], words: &'a [u64]) -> SmallVec<[Argument<'a>; 12]> {
+pub(super) fn arguments<'a>(
+    parameters: &[Parameter],
+    words: &'a [u64],
+) -> SmallVec<[Argument<'a>; 12]> {
     let argument = |Parameter { word, size }: &Parameter| match size {
         Some(size) => Argument::value(&bytes_of(&words[*word])[..*size]),
         None => Argument::pointer(std::ptr::with_exposed_provenance(words[*word] as usize)),
@@ -127,13 +139,19 @@ pub(crate) struct Recorded {
 impl Recorded {
     /// Changes each mention of a captured value. A refusal goes on from the name of the command.
     pub(crate) fn set<T: Value>(&mut self, name: &str, value: &T) -> Result<(), String> {
-        let inputs = self.body.inputs.iter().zip(words::offsets(&self.body.inputs)).zip(self.template.spellings);
+        let inputs = self
+            .body
+            .inputs
+            .iter()
+            .zip(words::offsets(&self.body.inputs))
+            .zip(self.template.spellings);
         let captures = inputs.filter_map(|((input, word), spelling)| match input {
             link::Input::Value(ty) => Some((*spelling, ty.peeled(), word)),
             _ => None,
         });
         let letters = |text: &str| text.split_whitespace().collect::<String>();
-        let mentions: Vec<_> = captures.clone().filter(|(spelling, ..)| letters(spelling) == letters(name)).collect();
+        let mentions: Vec<_> =
+            captures.clone().filter(|(spelling, ..)| letters(spelling) == letters(name)).collect();
         if mentions.is_empty() {
             let names: BTreeSet<_> = captures.map(|(spelling, ..)| spelling).collect();
             return Err(format!("does not capture `{name}`; it captures {names:?}"));
@@ -143,7 +161,9 @@ impl Recorded {
             return Err(format!("captures `{name}` as {other}, not {}", given.peeled()));
         }
         value.__pack(&mut numbers);
-        mentions.iter().for_each(|(.., word)| self.words[*word..][..numbers.len()].copy_from_slice(&numbers));
+        mentions
+            .iter()
+            .for_each(|(.., word)| self.words[*word..][..numbers.len()].copy_from_slice(&numbers));
         self.words[words::PROVED] = self.body.proves(&self.variant, &self.words).into();
         Ok(())
     }
@@ -151,6 +171,8 @@ impl Recorded {
     /// The position and the bytes of each argument that is no address.
     pub(crate) fn values(&self) -> impl Iterator<Item = (usize, &[u8])> {
         let parameters = self.variant.parameters.iter().enumerate();
-        parameters.filter_map(|(index, Parameter { word, size })| Some((index, &bytes_of(&self.words[*word])[..(*size)?])))
+        parameters.filter_map(|(index, Parameter { word, size })| {
+            Some((index, &bytes_of(&self.words[*word])[..(*size)?]))
+        })
     }
 }

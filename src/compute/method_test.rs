@@ -42,7 +42,11 @@ impl Writer {
 
     fn call(&mut self, name: &str, operands: Vec<Expr>, result: Kind) -> Expr {
         let probe = Some(Probe(Box::new(move || Ok(result))));
-        Expr::Call(name.into(), self.hole(Hole::Call(Callee { probe, ..Callee::default() })), operands)
+        Expr::Call(
+            name.into(),
+            self.hole(Hole::Call(Callee { probe, ..Callee::default() })),
+            operands,
+        )
     }
 
     fn word(&mut self, at: u64, kind: Kind) -> Expr {
@@ -95,7 +99,10 @@ fn the_standard_methods_are_those_of_the_device() -> Result<()> {
         let mut shapes = vec![vec![kind], vec![kind; 2], vec![kind; 3]];
         shapes.extend([I8, U32, U64].map(|count| vec![kind, count]));
         let (mut writer, mut inputs, mut wanted) = (Writer::default(), Vec::new(), Vec::new());
-        for (method, kinds) in methods::OF_NUMBERS.split(' ').flat_map(|method| shapes.iter().map(move |kinds| (method, kinds))) {
+        for (method, kinds) in methods::OF_NUMBERS
+            .split(' ')
+            .flat_map(|method| shapes.iter().map(move |kinds| (method, kinds)))
+        {
             let mut result = None;
             for operands in samples(kinds) {
                 let (expected, exact) = match standard::call(method, &operands, F32) {
@@ -114,17 +121,24 @@ fn the_standard_methods_are_those_of_the_device() -> Result<()> {
         }
         *lock(&NEXT) = Some(writer.finish());
 
-        let (inputs, mut out) = (queue.upload(&inputs)?, queue.alloc_filled(wanted.len(), UNTOUCHED)?);
-        let (written, read, number) = (out.as_mutable_buffer_or_view(), inputs.as_buffer_or_view(), kind as u8);
+        let (inputs, mut out) =
+            (queue.upload(&inputs)?, queue.alloc_filled(wanted.len(), UNTOUCHED)?);
+        let (written, read, number) =
+            (out.as_mutable_buffer_or_view(), inputs.as_buffer_or_view(), kind as u8);
         // The constant gives each kind a kernel of its own.
         let inputs = &[written.erase(), read.erase(), Input::length(&number, true)];
         // SAFETY: the body's closure is not used, and the compiler checks the rest.
         unsafe { queue.__each(Call { template: &TEMPLATE, body, inputs }) }?.wait()?;
 
         assert!(wanted.len() > 1000);
-        for ((method, operands, expected, exact), bits) in wanted.iter().zip(queue.download(&out)?.wait()?) {
+        for ((method, operands, expected, exact), bits) in
+            wanted.iter().zip(queue.download(&out)?.wait()?)
+        {
             let result = Bits { bits, ..*expected };
-            assert!(agree(result, *expected, *exact), "{method} of {operands:?}: {result}, not {expected}");
+            assert!(
+                agree(result, *expected, *exact),
+                "{method} of {operands:?}: {result}, not {expected}"
+            );
         }
     }
     Ok(())

@@ -31,8 +31,23 @@ pub(super) struct Erased<'a> {
 
 #[doc(hidden)]
 impl<'a, Item> Parts<'a, Item> {
-    pub(crate) fn new<T: Value>(region: Region<'a>, part: Part, written: bool, width: usize) -> Self {
-        Self(Erased { region, element: T::__type, element_size: size_of::<T>(), part, written, width }, PhantomData)
+    pub(crate) fn new<T: Value>(
+        region: Region<'a>,
+        part: Part,
+        written: bool,
+        width: usize,
+    ) -> Self {
+        Self(
+            Erased {
+                region,
+                element: T::__type,
+                element_size: size_of::<T>(),
+                part,
+                written,
+                width,
+            },
+            PhantomData,
+        )
     }
 
     pub fn as_buffer_or_view(self) -> Self {

@@ -18,9 +18,16 @@ pub(super) fn compare(method: &str, run: &dyn Fn(&mut Trial)) -> Result<Kind, St
     let (gives, result) = trial.gives.unwrap_or_default();
     let names: Vec<_> = trial.types.iter().map(|(name, _)| *name).collect();
     let no_such = || format!("none that takes ({}) and gives {gives}", names.join(", "));
-    let kinds: Option<Vec<_>> = trial.types.iter().map(|(_, held)| Some(held.filter(|held| held.unwrap.is_none())?.kind)).collect();
+    let kinds: Option<Vec<_>> = trial
+        .types
+        .iter()
+        .map(|(_, held)| Some(held.filter(|held| held.unwrap.is_none())?.kind))
+        .collect();
     let kinds = kinds.filter(|kinds| kinds.len() <= 3).ok_or_else(no_such)?;
-    let result = result.filter(|held| held.unwrap.is_some() == method.starts_with("checked_")).ok_or_else(no_such)?.kind;
+    let result = result
+        .filter(|held| held.unwrap.is_some() == method.starts_with("checked_"))
+        .ok_or_else(no_such)?
+        .kind;
 
     let shown = |value: Option<Bits>| value.map_or("None".to_owned(), |value| value.to_string());
     for operands in samples(&kinds) {
@@ -32,13 +39,14 @@ pub(super) fn compare(method: &str, run: &dyn Fn(&mut Trial)) -> Result<Kind, St
             Some(Standard::Nearly(expected)) => (Some(expected), false),
         };
         let mut trial = Trial::with(operands);
-        let difference = match (catch_unwind(AssertUnwindSafe(|| run(&mut trial))), trial.result, expected) {
-            (Err(_), ..) => "panics".to_owned(),
-            _ if trial.receiver_changed => "changes its receiver".to_owned(),
-            (_, None, None) => continue,
-            (_, Some(result), Some(expected)) if agree(result, expected, exact) => continue,
-            (_, result, _) => format!("gives {}", shown(result)),
-        };
+        let difference =
+            match (catch_unwind(AssertUnwindSafe(|| run(&mut trial))), trial.result, expected) {
+                (Err(_), ..) => "panics".to_owned(),
+                _ if trial.receiver_changed => "changes its receiver".to_owned(),
+                (_, None, None) => continue,
+                (_, Some(result), Some(expected)) if agree(result, expected, exact) => continue,
+                (_, result, _) => format!("gives {}", shown(result)),
+            };
         let operands: Vec<_> = trial.operands.iter().map(Bits::to_string).collect();
         return Err(format!(
             "for {} that gives {}, where the method of a trait that Rust chooses here {difference}",

@@ -21,6 +21,11 @@ use oneapi_rs_ir::words;
 use std::alloc::Layout;
 use std::sync::Arc;
 
+/// A CPU's driver makes vectors of neighbouring items, which would have to scatter their writes to
+/// rows. In a smaller group it makes them along each row instead, which is faster from this length on.
+const LONG_ROW: u64 = 64;
+const FEWER_THAN_A_VECTOR: usize = 4;
+
 /// A call whose kernel is built and whose buffers are checked.
 struct Prepared<'a> {
     body: Arc<Compiled>,
@@ -33,7 +38,13 @@ struct Prepared<'a> {
 #[cfg(test)]
 thread_local!(static AS_ON_A_GPU: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
 
-fn prepare<'a>(queue: &Queue, call: &Call<'a>, reduction: Option<(Reduction, Kind)>) -> Result<Prepared<'a>> {
+/// A command that is `repeated` may get other captures, of which less can be proved.
+fn prepare<'a>(
+    queue: &Queue,
+    call: &Call<'a>,
+    reduction: Option<(Reduction, Kind)>,
+    repeated: bool,
+) -> Result<Prepared<'a>> {
     let (packed, cpu) = (launch::pack(call)?, queue.device().is_cpu());
     #[cfg(test)]
     let cpu = cpu && !AS_ON_A_GPU.get();
@@ -52,8 +63,13 @@ fn prepare<'a>(queue: &Queue, call: &Call<'a>, reduction: Option<(Reduction, Kin
             false => submission.reads(allocation),
         };
     }
-    let legend = || Legend { program: body.program.clone(), place: call.template.place, shape: std::array::from_fn(|word| words[word]) };
-    let flags = (body.program.flag_words() > 0).then(|| Flags::new(queue, legend()).map(Arc::new)).transpose()?;
+    let legend = || Legend {
+        program: body.program.clone(),
+        place: call.template.place,
+        shape: std::array::from_fn(|word| words[word]),
+    };
+    let reports = body.program.flag_words() > 0 && (repeated || !proved || !variant.silent);
+    let flags = reports.then(|| Flags::new(queue, legend()).map(Arc::new)).transpose()?;
     if let Some(flags) = &flags {
         words[words::FLAGS] = flags.pointer().expose_provenance() as u64;
         submission = submission.keeps(flags.clone());
@@ -119,7 +135,8 @@ fn range(device: &Device, extents: &[u64], most: usize) -> Range {
     let mut range = Range { dimensions: extents.len() as u32, ..Range::linear(1, 1) };
     for (axis, extent) in extents.iter().enumerate().rev() {
         let extent = if items == 0 { 0 } else { *extent as usize };
-        let limit = device.limits().work_item_sizes.get(axis + 3 - extents.len()).copied().unwrap_or(1);
+        let limit =
+            device.limits().work_item_sizes.get(axis + 3 - extents.len()).copied().unwrap_or(1);
         let local = room.min(extent.next_power_of_two()).min(limit);
         (range.global[axis], range.local[axis]) = (extent.next_multiple_of(local), local);
         room /= local;
@@ -131,16 +148,26 @@ fn range(device: &Device, extents: &[u64], most: usize) -> Range {
 ///
 /// # Safety
 /// As for [`Target::__each`].
-pub(crate) unsafe fn each_into<S: Sink>(sink: &S, call: &Call<'_>, repeated: bool) -> Result<(S::Output, Option<Arc<Flags>>, Recorded)> {
+pub(crate) unsafe fn each_into<S: Sink>(
+    sink: &S,
+    call: &Call<'_>,
+    repeated: bool,
+) -> Result<(S::Output, Option<Arc<Flags>>, Recorded)> {
     // Declared first, to outlive the submission.
     let reused;
     let queue = sink.queue();
-    let Prepared { body, variant, words, flags, mut submission } = prepare(queue, call, None)?;
+    let Prepared { body, variant, words, flags, mut submission } =
+        prepare(queue, call, None, repeated)?;
     reused = flags.clone().filter(|_| repeated);
     if let Some(flags) = &reused {
         submission = submission.sets(&flags.words, true);
     }
     let most = variant.first.limits_in(queue.context().handle(), queue.device())?.work_group_size;
+    let most = if variant.scattered.iter().any(|len| words[*len] >= LONG_ROW) {
+        most.min(FEWER_THAN_A_VECTOR)
+    } else {
+        most
+    };
     let extents = match variant.spread {
         Spread::Grid => &words[words::EXTENTS..][..body.program.dimensions],
         _ => &words[words::ITEMS..][..1],
@@ -150,7 +177,11 @@ pub(crate) unsafe fn each_into<S: Sink>(sink: &S, call: &Call<'_>, repeated: boo
     // others only within bounds, from buffers that the borrows keep apart from the written.
     let output = sink.accept(submission, |steps| unsafe {
         reused.iter().try_for_each(|flags| steps.memset(flags.pointer(), 0, flags.size()))?;
-        steps.launch(variant.first.handle(), &range(queue.device(), extents, most), &launch::arguments(&variant.parameters, &words))
+        steps.launch(
+            variant.first.handle(),
+            &range(queue.device(), extents, most),
+            &launch::arguments(&variant.parameters, &words),
+        )
     })?;
     Ok((output, flags, Recorded { template: call.template, body, variant, words }))
 }
@@ -159,10 +190,16 @@ pub(crate) unsafe fn each_into<S: Sink>(sink: &S, call: &Call<'_>, repeated: boo
 ///
 /// # Safety
 /// As for [`Target::__each`].
-pub unsafe fn reduce<T: Scalar>(queue: &Queue, call: Call<'_>, operator: Reduction, _: Type<T>) -> Result<Pending<T>> {
+pub unsafe fn reduce<T: Scalar>(
+    queue: &Queue,
+    call: Call<'_>,
+    operator: Reduction,
+    _: Type<T>,
+) -> Result<Pending<T>> {
     // Declared first, to outlive the submission.
     let memory;
-    let Prepared { variant, mut words, submission, .. } = prepare(queue, &call, Some((operator, T::__KIND)))?;
+    let Prepared { variant, mut words, submission, .. } =
+        prepare(queue, &call, Some((operator, T::__KIND)), false)?;
     let items = words[words::ITEMS] as usize;
     // The cut depends on the number of items alone, so that the result does not depend on the machine.
     let steps = (items / (64 * LANES)).clamp(1, CHUNK / LANES);
@@ -176,7 +213,8 @@ pub unsafe fn reduce<T: Scalar>(queue: &Queue, call: Call<'_>, operator: Reducti
         _ => (Range::linear(items.div_ceil(CHUNK).max(1), later), items.div_ceil(CHUNK).max(1)),
     };
     // How many values each pass leaves.
-    let counts = std::iter::successors(Some(left), |count| (*count > 1).then(|| count.div_ceil(CHUNK)));
+    let counts =
+        std::iter::successors(Some(left), |count| (*count > 1).then(|| count.div_ceil(CHUNK)));
     // SAFETY: each pass writes its part before the next reads it.
     memory = unsafe { queue.alloc_uninit::<T, DeviceMemory>(counts.clone().sum::<usize>() - 1) }?;
     let (scratch, result) = (memory.__region(), queue.staging(Layout::new::<T>())?);
@@ -188,14 +226,27 @@ pub unsafe fn reduce<T: Scalar>(queue: &Queue, call: Call<'_>, operator: Reducti
             let partial = if count == 1 { result.pointer() } else { free };
             match (&previous, &variant.rest) {
                 (Some((values, len)), Some(rest)) => {
-                    let arguments = [Argument::pointer(partial), Argument::value(bytes_of(len)), Argument::pointer(*values)];
+                    let arguments = [
+                        Argument::pointer(partial),
+                        Argument::value(bytes_of(len)),
+                        Argument::pointer(*values),
+                    ];
                     // SAFETY: it reads what the last pass left, and each of its groups writes one value.
-                    unsafe { stream.launch(rest.handle(), &Range::linear(count, later), &arguments) }?;
+                    unsafe {
+                        stream.launch(rest.handle(), &Range::linear(count, later), &arguments)
+                    }?;
                 }
                 _ => {
-                    (words[words::PARTIAL], words[words::STEPS]) = (partial.expose_provenance() as u64, steps as u64);
+                    (words[words::PARTIAL], words[words::STEPS]) =
+                        (partial.expose_provenance() as u64, steps as u64);
                     // SAFETY: as in `each_into`; and it writes `count` values to `partial`.
-                    unsafe { stream.launch(variant.first.handle(), &first, &launch::arguments(&variant.parameters, &words)) }?;
+                    unsafe {
+                        stream.launch(
+                            variant.first.handle(),
+                            &first,
+                            &launch::arguments(&variant.parameters, &words),
+                        )
+                    }?;
                 }
             }
             previous = Some((partial, count));

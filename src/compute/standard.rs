@@ -56,7 +56,9 @@ pub(super) fn call(method: &str, operands: &[Bits], result: Kind) -> Option<Stan
     let arguments = Arguments { none: alike(0), one: alike(1), two: alike(2), count };
     let operands = [0, 1, 2].map(|index| *operands.get(index).unwrap_or(&receiver));
     match method {
-        "from" | "from_f32" | "from_f64" | "into" | "to_f32" | "to_f64" if arguments.none && result.is_float() => {
+        "from" | "from_f32" | "from_f64" | "into" | "to_f32" | "to_f64"
+            if arguments.none && result.is_float() =>
+        {
             // An integer is rounded only once.
             let value = match (receiver.number(), result) {
                 (Number::Integer(value), Kind::F32) => f64::from(value as f32),
@@ -64,10 +66,17 @@ pub(super) fn call(method: &str, operands: &[Bits], result: Kind) -> Option<Stan
             };
             Some(Standard::Exactly(Bits::rounded(result, value)))
         }
-        "from" | "into" if arguments.none && !kind.is_float() && (result.is_integer() || result == kind) => {
+        "from" | "into"
+            if arguments.none && !kind.is_float() && (result.is_integer() || result == kind) =>
+        {
             Some(Standard::Exactly(Bits::truncated(result, integer(receiver) as u64)))
         }
-        "from_bits" if arguments.none && kind.is_integer() && result.is_float() && result.size() == kind.size() => {
+        "from_bits"
+            if arguments.none
+                && kind.is_integer()
+                && result.is_float()
+                && result.size() == kind.size() =>
+        {
             Some(Standard::Exactly(Bits { kind: result, ..receiver }))
         }
         "to_bits" if arguments.none && kind != Kind::Bool => {
@@ -85,18 +94,22 @@ fn of_integers(method: &str, operands: [Bits; 3], arguments: Arguments) -> Optio
     let width = 8 * kind.size() as u32;
     let (least, greatest) = kind.limits();
     let wrapped = |value: i128| Standard::Exactly(Bits::truncated(kind, value as u64));
-    let checked = |value: Option<i128>| match value.filter(|value| (least..=greatest).contains(value)) {
-        Some(value) => wrapped(value),
-        None if method.starts_with("checked_") => Standard::Nothing,
-        None => Standard::Panics,
-    };
+    let checked =
+        |value: Option<i128>| match value.filter(|value| (least..=greatest).contains(value)) {
+            Some(value) => wrapped(value),
+            None if method.starts_with("checked_") => Standard::Nothing,
+            None => Standard::Panics,
+        };
     let other = |value: u128| Standard::Exactly(Bits::of(value as u64));
     let divisible = b != 0 && (a, b) != (least, -1);
     let Arguments { none, one, two, count } = arguments;
     let exponent = count.and_then(|count| u32::try_from(count.bits).ok());
     let shift = (b as u32) % width;
     let word = count.is_some_and(|count| count.kind == Kind::U32);
-    let signed = least == 0 && count.is_some_and(|count| count.kind.is_signed_integer() && count.kind.size() == kind.size());
+    let signed = least == 0
+        && count.is_some_and(|count| {
+            count.kind.is_signed_integer() && count.kind.size() == kind.size()
+        });
     let rotated = |left: u32| wrapped((bits << left | bits >> ((width - left) % width)).into());
     Some(match method {
         "abs" | "checked_abs" if none => checked(Some(a.abs())),
@@ -132,7 +145,9 @@ fn of_integers(method: &str, operands: [Bits; 3], arguments: Arguments) -> Optio
         "checked_mul" if one => checked(a.checked_mul(b)),
         "checked_div" if one => checked(divisible.then(|| a / b)),
         "checked_rem" if one => checked(divisible.then(|| a % b)),
-        "div_ceil" if one => checked(divisible.then(|| a / b + i128::from(a % b != 0 && (a < 0) == (b < 0)))),
+        "div_ceil" if one => {
+            checked(divisible.then(|| a / b + i128::from(a % b != 0 && (a < 0) == (b < 0))))
+        }
         "div_euclid" | "checked_div_euclid" if one => checked(divisible.then(|| a.div_euclid(b))),
         "rem_euclid" | "checked_rem_euclid" if one => checked(divisible.then(|| a.rem_euclid(b))),
         "clamp" if two => checked((b <= c).then(|| a.clamp(b, c))),
@@ -145,7 +160,9 @@ fn of_integers(method: &str, operands: [Bits; 3], arguments: Arguments) -> Optio
         "wrapping_add_signed" if signed => wrapped(a + b),
         "checked_add_signed" if signed => checked(Some(a + b)),
         "checked_pow" if word => checked(a.checked_pow(b as u32)),
-        "checked_shl" if word => checked((b < width.into()).then(|| kind.integer((a << shift) as u64))),
+        "checked_shl" if word => {
+            checked((b < width.into()).then(|| kind.integer((a << shift) as u64)))
+        }
         "checked_shr" if word => checked((b < width.into()).then(|| a >> shift)),
         "wrapping_pow" => exponent.map_or(Standard::Panics, |n| wrapped(a.wrapping_pow(n))),
         "wrapping_shl" => wrapped(a << shift),

@@ -106,7 +106,8 @@ impl Trial {
     pub fn operand<T>(&mut self, _: Type<T>) -> Option<T> {
         let held = Held::by::<T>();
         self.types.push((type_name::<T>(), held));
-        let (held, value) = (held.filter(|held| held.unwrap.is_none())?, self.operands.get(self.types.len() - 1)?);
+        let (held, value) =
+            (held.filter(|held| held.unwrap.is_none())?, self.operands.get(self.types.len() - 1)?);
         // SAFETY: the word begins with a `T`: a valid value of its kind, or a reference to one that
         // lives for ever and that nothing else points to.
         (value.kind == held.kind)

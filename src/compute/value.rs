@@ -47,13 +47,18 @@ pub struct Enclosing(Vec<TypeId>);
 
 impl Enclosing {
     /// Each field has its name, its type and its offset.
-    pub fn structure<T>(&mut self, derives_equality: bool, fields: &[(&'static str, TypeOf, usize)]) -> Ty {
+    pub fn structure<T>(
+        &mut self,
+        derives_equality: bool,
+        fields: &[(&'static str, TypeOf, usize)],
+    ) -> Ty {
         const { assert!(!std::mem::needs_drop::<T>(), "a `#[device]` type must be `Copy`") };
         if self.0.contains(&typeid::of::<T>()) {
             return Ty::Recursive;
         }
         self.0.push(typeid::of::<T>());
-        let fields = fields.iter().map(|&(name, ty, offset)| Field { name, ty: ty(self), offset }).collect();
+        let fields =
+            fields.iter().map(|&(name, ty, offset)| Field { name, ty: ty(self), offset }).collect();
         self.0.pop();
         let (name, size, align) = (type_name::<T>(), size_of::<T>(), align_of::<T>());
         Ty::Struct(Arc::new(Struct { name, fields, size, align, derives_equality }))
@@ -61,8 +66,14 @@ impl Enclosing {
 
     /// A fieldless enum.
     pub fn enumeration<T>(&self, derives_equality: bool, discriminants: &[i128]) -> Ty {
-        const { assert!(size_of::<T>() <= 8 && !std::mem::needs_drop::<T>(), "a `#[device]` enum must be `Copy` and fit 64 bits") };
-        let fits = |kind: &Kind| discriminants.iter().all(|value| kind.integer(*value as u64) == *value);
+        const {
+            assert!(
+                size_of::<T>() <= 8 && !std::mem::needs_drop::<T>(),
+                "a `#[device]` enum must be `Copy` and fit 64 bits"
+            )
+        };
+        let fits =
+            |kind: &Kind| discriminants.iter().all(|value| kind.integer(*value as u64) == *value);
         let kind = [Kind::I32, Kind::I64].into_iter().find(fits).unwrap_or(Kind::U64);
         Ty::Enum(Arc::new(Enum { name: type_name::<T>(), kind, derives_equality }))
     }

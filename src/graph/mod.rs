@@ -131,7 +131,9 @@ impl Graph {
             ));
         };
         let mut recorded = recorded.clone();
-        recorded.set(name, &value).map_err(|problem| error!(InvalidArgument, "command {command} of the graph {problem}"))?;
+        recorded.set(name, &value).map_err(|problem| {
+            error!(InvalidArgument, "command {command} of the graph {problem}")
+        })?;
         self.change(command, |node| {
             node.set_values(recorded.values());
             node.changeable = Changeable::Captures(recorded);

@@ -3,8 +3,8 @@
 use super::{Changeable, Node};
 use crate::Result;
 use crate::buffer::{Destination, Source};
-use crate::compute::run::{self, Target};
 use crate::compute::inputs::Call;
+use crate::compute::run::{self, Target};
 use crate::kernel::{Kernel, KernelArgumentList};
 use crate::queue::{Queue, Sink, Submission, Use};
 use crate::range::LaunchRange;

@@ -103,7 +103,9 @@ struct Captures {
 impl Captures {
     /// A shape with `len` items.
     fn grid(self) -> [Range<usize>; 2] {
-        let across = (1..=self.seed as usize % 40 + 1).rfind(|across| self.len.is_multiple_of(*across)).unwrap();
+        let across = (1..=self.seed as usize % 40 + 1)
+            .rfind(|across| self.len.is_multiple_of(*across))
+            .unwrap();
         let [top, left] = [8, 16].map(|shift| [0, 0, 0, 1, 250][(self.seed >> shift) as usize % 5]);
         [top..top + self.len / across, left..left + across]
     }
@@ -155,8 +157,14 @@ fn mismatch<T: Scalar>(name: &str, host: &[T], device: &[T], start: usize) -> Op
     Some(format!("element {i} of {name} is {device:?}, and on the host {host:?}"))
 }
 
-type OnDevice<Y, X, T, R> =
-    fn(&Queue, &mut ViewMut<'_, Y>, &View<'_, X>, &mut ViewMut<'_, u32>, &View<'_, T>, Captures) -> Result<R>;
+type OnDevice<Y, X, T, R> = fn(
+    &Queue,
+    &mut ViewMut<'_, Y>,
+    &View<'_, X>,
+    &mut ViewMut<'_, u32>,
+    &View<'_, T>,
+    Captures,
+) -> Result<R>;
 type OnHost<Y, X, T, R> = fn(usize, &mut Y, X, &mut [u32], &[T], Captures) -> R;
 
 /// What an item gets of `z`.
@@ -169,7 +177,13 @@ enum Part {
 }
 
 impl Part {
-    fn lend<R>(self, z: &mut [u32], i: usize, Captures { len, width, .. }: Captures, body: impl FnOnce(&mut [u32]) -> R) -> R {
+    fn lend<R>(
+        self,
+        z: &mut [u32],
+        i: usize,
+        Captures { len, width, .. }: Captures,
+        body: impl FnOnce(&mut [u32]) -> R,
+    ) -> R {
         match self {
             Part::Row => body(&mut z[i * width..][..width]),
             Part::Whole => body(z),
@@ -248,7 +262,10 @@ where
             host = host.zip(value).map(|(total, value)| combine(total, value));
         }
 
-        let result = (device != host).then(|| format!("it gives {device:?}, and on the host {host:?}"));
-        Ok(mismatch("y", &y, &written, y_range.start).or(mismatch("z", &z, &parts, z_range.start)).or(result))
+        let result =
+            (device != host).then(|| format!("it gives {device:?}, and on the host {host:?}"));
+        Ok(mismatch("y", &y, &written, y_range.start)
+            .or(mismatch("z", &z, &parts, z_range.start))
+            .or(result))
     }
 }

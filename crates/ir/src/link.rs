@@ -27,10 +27,15 @@ impl Item {
     pub(crate) fn path(self) -> &'static str {
         let (name, mut depth) = (self.1, 0);
         let opens = |(at, mark): &(usize, char)| {
-            depth += i32::from(*mark == '>' && !name[..*at].ends_with('-')) - i32::from(*mark == '<');
+            depth +=
+                i32::from(*mark == '>' && !name[..*at].ends_with('-')) - i32::from(*mark == '<');
             depth == 0
         };
-        name.char_indices().rev().find(opens).filter(|(_, mark)| *mark == '<').map_or(name, |(at, _)| &name[..at])
+        name.char_indices()
+            .rev()
+            .find(opens)
+            .filter(|(_, mark)| *mark == '<')
+            .map_or(name, |(at, _)| &name[..at])
     }
 }
 
@@ -106,7 +111,11 @@ pub enum Input {
     Index,
     /// The item's position: a `usize`, or else an array of this many.
     Position(Option<usize>),
-    Buffer { element: Ty, part: Part, written: bool },
+    Buffer {
+        element: Ty,
+        part: Part,
+        written: bool,
+    },
     /// Passed at each launch.
     Value(Ty),
     /// Compiled in.

@@ -21,7 +21,8 @@ pub const OF_OPTIONS: &str = "and and_then as_mut as_ref cloned copied expect fi
     is_some_and map map_or map_or_else or or_else replace take unwrap unwrap_or unwrap_or_default unwrap_or_else";
 
 /// Those of arrays, slices and columns that only read, and so apply to a captured buffer.
-pub const READING_SEQUENCES: &str = "as_slice chunks_exact first get is_empty iter last len split_at windows";
+pub const READING_SEQUENCES: &str =
+    "as_slice chunks_exact first get is_empty iter last len split_at windows";
 
 pub const OF_SEQUENCES: &str = "as_mut_slice chunks_exact_mut copy_from_slice fill first_mut get_mut into_iter \
     iter_mut last_mut map split_at_mut swap";

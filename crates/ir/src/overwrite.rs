@@ -23,7 +23,9 @@ impl Walk<'_> {
         for statement in statements {
             match statement {
                 Statement::Store { address, .. } if *address == self.element => assigned = true,
-                _ => self.read |= !assigned && self.program.reads(statement).contains(&self.element),
+                _ => {
+                    self.read |= !assigned && self.program.reads(statement).contains(&self.element)
+                }
             }
             match statement {
                 Statement::Block(label, body) => {

@@ -98,19 +98,39 @@ pub(crate) enum Op {
 pub(crate) enum Statement {
     /// Runs the variable's operation.
     Let(Var),
-    Store { address: Var, value: Var },
+    Store {
+        address: Var,
+        value: Var,
+    },
     Block(Label, Vec<Statement>),
     /// Leaves a block, always or else if `unless` is false.
-    Exit { label: Label, value: Option<Var>, unless: Option<Var> },
+    Exit {
+        label: Label,
+        value: Option<Var>,
+        unless: Option<Var>,
+    },
     Loop(Vec<Statement>),
     /// Counts from 0 up to and including `last`.
-    For { counter: Var, last: Var, body: Vec<Statement> },
+    For {
+        counter: Var,
+        last: Var,
+        body: Vec<Statement>,
+    },
     /// Stops the item with a fault unless `ok`.
-    Check { ok: Var, hazard: usize, fact: Fact },
+    Check {
+        ok: Var,
+        hazard: usize,
+        fact: Fact,
+    },
     Print(usize, Vec<Var>),
 }
 
 impl Op {
+    /// Whether it takes many times as long as an addition.
+    pub(crate) fn is_costly(&self) -> bool {
+        matches!(self, Op::Method(name, _) if !matches!(*name, "abs" | "clamp" | "max" | "min" | "mul_add"))
+    }
+
     pub(crate) fn operands(&self) -> Vec<Var> {
         use Op::*;
         match self {
@@ -190,6 +210,15 @@ impl Program {
     /// Whether any value has this kind of number in it.
     pub fn uses(&self, kind: Kind) -> bool {
         self.used().into_iter().any(|var| self.ty(var).any(&|ty| *ty == Ty::Number(kind)))
+    }
+
+    /// Whether a launch of which these facts hold can neither fault nor print.
+    pub fn is_silent_given(&self, facts: &[bool]) -> bool {
+        let mut silent = self.printers.is_empty();
+        visit(&self.body, &mut |statement| {
+            silent &= !matches!(statement, Statement::Check { fact, .. } if !facts[*fact])
+        });
+        silent
     }
 
     /// How many words the kernel reports in: one for each hazard, and then any printed lines.

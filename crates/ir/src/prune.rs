@@ -29,11 +29,14 @@ impl Pruner<'_> {
         for mut statement in statements.into_iter().rev() {
             match &mut statement {
                 Statement::Let(var) => {
-                    if !self.needed[*var] && !matches!(self.program.op(*var), Some(Op::Atomic(..))) {
+                    if !self.needed[*var] && !matches!(self.program.op(*var), Some(Op::Atomic(..)))
+                    {
                         continue;
                     }
                 }
-                Statement::Check { fact, .. } if self.verdicts[*fact] != Verdict::Unknown => continue,
+                Statement::Check { fact, .. } if self.verdicts[*fact] != Verdict::Unknown => {
+                    continue;
+                }
                 Statement::Check { hazard, .. } => {
                     let known = self.hazards.iter().position(|known| known == hazard);
                     *hazard = known.unwrap_or_else(|| {

@@ -40,6 +40,7 @@ impl Input {
 
 /// The first word of each input.
 pub fn offsets(inputs: &[Input]) -> Vec<usize> {
-    let next = |next: &mut usize, input: &Input| Some(std::mem::replace(next, *next + input.words()));
+    let next =
+        |next: &mut usize, input: &Input| Some(std::mem::replace(next, *next + input.words()));
     inputs.iter().scan(INPUTS, next).collect()
 }

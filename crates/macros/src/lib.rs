@@ -28,8 +28,10 @@ pub fn derive_kernel_argument_list(input: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn device(arguments: TokenStream, item: TokenStream) -> TokenStream {
     // The item stays after an error, so that its users get none of their own.
-    device::expand(arguments.into(), item.clone().into())
-        .map_or_else(|error| TokenStream::from_iter([error.into_compile_error().into(), item]), Into::into)
+    device::expand(arguments.into(), item.clone().into()).map_or_else(
+        |error| TokenStream::from_iter([error.into_compile_error().into(), item]),
+        Into::into,
+    )
 }
 
 /// What `oneapi_rs::each!` expands to.

@@ -136,8 +136,15 @@ fn on_large_stack<T: Send>(code: &Code, work: impl FnOnce() -> Result<T> + Send)
 }
 
 /// Runs `work` on a stack of this many MiB, if the process's limits leave room for that and `need`.
-pub(crate) fn on_stack_of<T: Send>(stack: usize, need: sys::Need, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    let _room = sys::Room::reserve("build the kernels", sys::Need { data: need.data + stack as u64, ..need })?;
+pub(crate) fn on_stack_of<T: Send>(
+    stack: usize,
+    need: sys::Need,
+    work: impl FnOnce() -> Result<T> + Send,
+) -> Result<T> {
+    let _room = sys::Room::reserve(
+        "build the kernels",
+        sys::Need { data: need.data + stack as u64, ..need },
+    )?;
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new()
             .name("oneapi-rs-build".into())

@@ -18,7 +18,9 @@ impl Body {
         let argument = self.value(from, depth);
         if self.rng.u8(..3) == 0 {
             let (parameter, inside) = self.callee(from, ty, depth);
-            return format!("({{ let argument = {argument}; let mut {name} = |{parameter}| {inside}; {name}(argument) }})");
+            return format!(
+                "({{ let argument = {argument}; let mut {name} = |{parameter}| {inside}; {name}(argument) }})"
+            );
         }
         let locals = std::mem::take(&mut self.locals);
         let (parameter, inside) = self.callee(from, ty, depth);
@@ -28,11 +30,19 @@ impl Body {
             Part::Column => "&mut Column<u32>",
             Part::Atomic(_) => "&Atomic<u32>",
         };
-        let used = self.captures.iter().enumerate().filter(|(index, _)| inside.contains(&format!("c{index}")));
-        let (declared, passed): (String, String) = used.map(|(index, ty)| (format!("c{index}: {ty}, "), format!("c{index}, "))).unzip();
+        let used = self
+            .captures
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| inside.contains(&format!("c{index}")));
+        let (declared, passed): (String, String) =
+            used.map(|(index, ty)| (format!("c{index}: {ty}, "), format!("c{index}, "))).unzip();
         let Self { written, zipped, table, .. } = self;
-        let shared = format!("[i, r, c]: [usize; 3], x: {zipped}, y: &mut {written}, z: {part}, table: &[{table}]");
-        self.functions += &format!("#[device] fn {name}({parameter}, {declared}{shared}) {inside}\n");
+        let shared = format!(
+            "[i, r, c]: [usize; 3], x: {zipped}, y: &mut {written}, z: {part}, table: &[{table}]"
+        );
+        self.functions +=
+            &format!("#[device] fn {name}({parameter}, {declared}{shared}) {inside}\n");
         format!("{name}({argument}, {passed}[i, r, c], x, y, z, &table[..])")
     }
 
@@ -47,8 +57,12 @@ impl Body {
             1 => format!("let mut {name} = [{a}; 3]; {name}[{at}] = {b}; {name}[1]"),
             2 => format!("(if {condition} {{ ({a}, {c}) }} else {{ ({b}, {c}) }}).0"),
             3 => format!("(Pair {{ a: {a}, b: {c} }} + Pair {{ b: {c}, a: {b} }}).flipped().b"),
-            4 => format!("let mut {name} = Pair {{ a: {a}, b: {c} }}; if {condition} {{ {name}.a = {b} }}; {name}.a"),
-            5 => format!("let mut {name} = ({a}, {b}); *(if {condition} {{ &mut {name}.0 }} else {{ &mut {name}.1 }}) += {a}; {name}.0"),
+            4 => format!(
+                "let mut {name} = Pair {{ a: {a}, b: {c} }}; if {condition} {{ {name}.a = {b} }}; {name}.a"
+            ),
+            5 => format!(
+                "let mut {name} = ({a}, {b}); *(if {condition} {{ &mut {name}.0 }} else {{ &mut {name}.1 }}) += {a}; {name}.0"
+            ),
             6 => format!("{condition}.then_some({a}).unwrap_or({b})"),
             7 => format!("(Pair {{ a: {a}, b: {c} }} == Pair {{ a: {b}, b: {c} }}) as u8 as {ty}"),
             _ => format!("match table.get({at}) {{ Some(&found) => found as {ty}, None => {a} }}"),
@@ -61,15 +75,28 @@ impl Body {
         let of = self.pick(&INTEGERS);
         let (value, otherwise) = (self.value(of, depth), self.value(ty, depth));
         let (value, pattern) = match self.rng.bool() {
-            true => (value, format!("NAME @ ({})", self.pick(&["0..=9", "1 | 16 | 100", "..7", "64..", "2..17 | 99"]))),
+            true => (
+                value,
+                format!(
+                    "NAME @ ({})",
+                    self.pick(&["0..=9", "1 | 16 | 100", "..7", "64..", "2..17 | 99"])
+                ),
+            ),
             false => {
                 let method = self.pick(&["add", "sub", "mul", "div", "rem"]);
-                (format!("{value}.checked_{method}({})", self.value(of, 0)), "Some(NAME)".to_owned())
+                (
+                    format!("{value}.checked_{method}({})", self.value(of, 0)),
+                    "Some(NAME)".to_owned(),
+                )
             }
         };
         let arm = self.scoped(|this| {
             let pattern = pattern.replace("NAME", &this.declare(of, false));
-            let guard = if this.rng.bool() { format!("if {}", this.index_condition()) } else { String::new() };
+            let guard = if this.rng.bool() {
+                format!("if {}", this.index_condition())
+            } else {
+                String::new()
+            };
             format!("{pattern} {guard} => {}", this.value(ty, depth))
         });
         format!("(match {value} {{ {arm}, _ => {otherwise} }})")
@@ -87,12 +114,20 @@ impl Body {
         for _ in 0..self.rng.u8(..3) {
             items += self.pick(&[".rev()", ".step_by(2)", ".skip(1)"]);
         }
-        let (counted, pattern) = self.pick(&[(".enumerate()", "(PLACE, &ITEM)"), (".zip(3_usize..)", "(&ITEM, PLACE)")]);
+        let (counted, pattern) =
+            self.pick(&[(".enumerate()", "(PLACE, &ITEM)"), (".zip(3_usize..)", "(&ITEM, PLACE)")]);
         let step = self.looping(|this| {
             this.called(ty, |this| {
-                let (total, place, item) = (this.declare(ty, false), this.declare("usize", false), this.declare(this.table, false));
+                let (total, place, item) = (
+                    this.declare(ty, false),
+                    this.declare("usize", false),
+                    this.declare(this.table, false),
+                );
                 let pattern = pattern.replace("PLACE", &place).replace("ITEM", &item);
-                format!("|{total}: {ty}, {pattern}| {total} + {total} + ({item} as {ty}) - {}", this.value(ty, depth))
+                format!(
+                    "|{total}: {ty}, {pattern}| {total} + {total} + ({item} as {ty}) - {}",
+                    this.value(ty, depth)
+                )
             })
         });
         format!("{items}{counted}.fold({first}, {step})")

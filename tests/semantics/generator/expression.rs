@@ -118,7 +118,12 @@ impl Body {
                 let from = self.pick(&INTEGERS);
                 format!("table[{} as usize]", self.index(from))
             }
-            5 => format!("table[{} * {} + {}]", self.index("usize"), self.uniform("usize"), self.index("usize")),
+            5 => format!(
+                "table[{} * {} + {}]",
+                self.index("usize"),
+                self.uniform("usize"),
+                self.index("usize")
+            ),
             2 => format!("table[{}]", self.value("usize", depth)),
             _ => format!("table[{} % table.len()]", self.value("usize", depth)),
         }

@@ -24,7 +24,8 @@ fn test(number: u64) -> String {
     };
     let grid = if body.grid { "index [r, c] in captures.grid()," } else { "" };
     let bindings = format!("index i, {grid} y in y, &x in x, z in z.{cut}");
-    let statements = if body.grid { statements } else { format!("let [r, c] = [i, 0_usize]; {statements}") };
+    let statements =
+        if body.grid { statements } else { format!("let [r, c] = [i, 0_usize]; {statements}") };
     let (call, text, result, fold) = if body.rng.u8(..5) == 0 {
         let result = body.pick(&INTEGERS);
         let (operator, fold) = body.pick(&[

@@ -32,8 +32,14 @@ impl Body {
             0 => format!("*y = table[i {shift} {}] as {written};", self.uniform("usize")),
             1 => format!("if {first} {{ {look_up} }} else {{ *y = {other} as {written}; }};"),
             2 => format!("if {first} && {second} {{ *y = {other} as {written}; }};"),
-            3 => format!("if {at} {} table.len() as {ty} {{ {look_up} }};", self.pick(&["<", "<="])),
-            4 => format!("if {at} >= {} && {at} < {} {{ {look_up} }};", self.uniform(ty), self.uniform(ty)),
+            3 => {
+                format!("if {at} {} table.len() as {ty} {{ {look_up} }};", self.pick(&["<", "<="]))
+            }
+            4 => format!(
+                "if {at} >= {} && {at} < {} {{ {look_up} }};",
+                self.uniform(ty),
+                self.uniform(ty)
+            ),
             _ => look_up,
         }
     }
@@ -44,7 +50,8 @@ impl Body {
         let change = match (self.part, self.rng.u8(..4)) {
             (Part::Atomic(method), _) => format!("z[at].{method}(value)"),
             (_, 0) => "z.swap(at, 0)".to_owned(),
-            (_, 1) => "for (k, own) in z.iter_mut().enumerate().skip(at) { *own ^= value << k }".to_owned(),
+            (_, 1) => "for (k, own) in z.iter_mut().enumerate().skip(at) { *own ^= value << k }"
+                .to_owned(),
             (Part::Row, 2) => "z[..=at].fill(value)".to_owned(),
             _ => "z[at] = z[at] * 3 + value".to_owned(),
         };
@@ -120,7 +127,11 @@ impl Body {
             (2 | 3, Some((name, ty, _))) => self.assignment(&name, ty, depth),
             (4, _) if self.can_jump => format!("if {} {{ {}; }};", self.condition(0), self.jump()),
             (5, _) if self.returns.is_some() => {
-                format!("if {} {{ return {}; }};", self.condition(0), self.value(self.returns.unwrap(), 0))
+                format!(
+                    "if {} {{ return {}; }};",
+                    self.condition(0),
+                    self.value(self.returns.unwrap(), 0)
+                )
             }
             (11 | 12, _) => self.change_part(depth - 1),
             (13, _) if self.loops < 2 => self.open_loop(depth),

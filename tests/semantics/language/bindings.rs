@@ -18,7 +18,10 @@ fn positions_are_row_major_and_may_start_above_zero() -> Result<()> {
         let sum = reduce!(&queue, Sum, (index [z, y, x] in [d, h, w]) { z * 1_000_000 + y * x })?;
         assert_eq!(sum.wait()?, cells().map(|[z, y, x]| z * 1_000_000 + y * x).sum());
     }
-    assert_eq!(reduce!(&queue, Min, (index i in usize::MAX - 2..=usize::MAX) { i })?.wait()?, usize::MAX - 2);
+    assert_eq!(
+        reduce!(&queue, Min, (index i in usize::MAX - 2..=usize::MAX) { i })?.wait()?,
+        usize::MAX - 2
+    );
     Ok(())
 }
 
@@ -29,7 +32,11 @@ fn accumulate(column: &mut Column<u32>, terms: &Column<u32>) {
     }
 }
 
-fn double_rows<T: Target>(target: &T, all: &mut impl Destination<u32>, width: usize) -> Result<T::Output> {
+fn double_rows<T: Target>(
+    target: &T,
+    all: &mut impl Destination<u32>,
+    width: usize,
+) -> Result<T::Output> {
     each!(target, (row in all.rows_mut(width)) { for v in row.iter_mut() { *v *= 2 } })
 }
 
@@ -43,7 +50,10 @@ fn rows_and_columns_cut_a_matrix() -> Result<()> {
     let mut sums = buffer![&queue; 0; 2]?;
     each!(&queue, (sum in &mut sums, row in all.rows(4)) { *sum = row.iter().sum::<u32>() })?;
     assert_eq!(read(&queue, &sums), [12, 52]);
-    assert_eq!(reduce!(&queue, Max, (c in all.columns(4)) { c[1] - c[0] })?.wait()?, 20_u32.max(2_u32.wrapping_sub(8)));
+    assert_eq!(
+        reduce!(&queue, Max, (c in all.columns(4)) { c[1] - c[0] })?.wait()?,
+        20_u32.max(2_u32.wrapping_sub(8))
+    );
 
     let graph = Graph::record(&queue, |recorder| double_rows(recorder, &mut sums, 2))?;
     queue.replay(&graph, &mut sums)?;
@@ -58,9 +68,16 @@ fn shapes_that_do_not_fit_are_refused() -> Result<()> {
     assert_error!(double_rows(&queue, &mut x, 0), InvalidArgument, "rows of 0");
     assert_error!(double_rows(&queue, &mut x, 4), InvalidArgument, "6 elements into rows of 4");
     for shape in [[2, 2], [1 << 32, 1 << 32], [usize::MAX, 3]] {
-        assert_error!(each!(&queue, (index [_, _] in shape, x in &mut x) { *x = 0 }), InvalidArgument);
+        assert_error!(
+            each!(&queue, (index [_, _] in shape, x in &mut x) { *x = 0 }),
+            InvalidArgument
+        );
     }
-    assert_error!(each!(&queue, (x in x.atomic()) { x[0].store(0) }), InvalidArgument, "how many items");
+    assert_error!(
+        each!(&queue, (x in x.atomic()) { x[0].store(0) }),
+        InvalidArgument,
+        "how many items"
+    );
     assert_eq!(read(&queue, &x), [1; 6]);
     Ok(())
 }
@@ -102,20 +119,28 @@ fn atomics_lose_no_update() -> Result<()> {
     assert_eq!(read(&queue, &floats), [50_000.0, -99_999.0, 99_998.0]);
     assert_eq!(read(&queue, &doubles), [-49_999.0 * 50_000.0, -50_000.0 * 50_000.0]);
     assert_eq!(read(&queue, &signed), [-99_994, 5, 777, -200_000]);
-    assert_eq!(read(&queue, &bits), [0xfffff, !0xfffff, (0..N as u32).fold(0, |all, i| all ^ i * 3), 9]);
+    assert_eq!(
+        read(&queue, &bits),
+        [0xfffff, !0xfffff, (0..N as u32).fold(0, |all, i| all ^ i * 3), 9]
+    );
     Ok(())
 }
 
 #[test]
 fn any_element_can_be_scattered_without_touching_its_neighbours() -> Result<()> {
     let queue = Queue::new();
-    let (mut bytes, mut places) = (buffer![&queue; 7_u8; 2001]?, buffer![&queue; Vec3::ZERO; 1000]?);
+    let (mut bytes, mut places) =
+        (buffer![&queue; 7_u8; 2001]?, buffer![&queue; Vec3::ZERO; 1000]?);
     each!(&queue, (index i in 0..1000, b in bytes.view_mut(1..).atomic(), p in places.atomic()) {
         b[2 * i].store(b[2 * i].load() + i as u8);
         p[999 - i].store(Vec3::new(i as f32, 1.0, 2.0));
     })?;
     let expected = (0..2001).map(|k| if k % 2 == 1 { 7 + (k / 2) as u8 } else { 7 });
     assert!(read(&queue, &bytes).into_iter().eq(expected));
-    assert!(read(&queue, &places).into_iter().eq((0..1000).rev().map(|i| Vec3::new(i as f32, 1.0, 2.0))));
+    assert!(
+        read(&queue, &places)
+            .into_iter()
+            .eq((0..1000).rev().map(|i| Vec3::new(i as f32, 1.0, 2.0)))
+    );
     Ok(())
 }

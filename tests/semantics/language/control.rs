@@ -67,7 +67,9 @@ fn lets_take_values_apart_and_may_fail() -> Result<()> {
         for _ in 0..i % 7 {
             (a, b) = (b, a + b);
         }
-        if let Some(&n) = table.get(i) && n > 0 {
+        if let Some(&n) = table.get(i)
+            && n > 0
+        {
             later = n;
         } else {
             later = -99;

@@ -15,7 +15,14 @@ fn a_fault_names_its_expression_line_and_item() -> Result<()> {
     let (table, mut out) = (buffer![&queue; 1_u32; 7]?, buffer![&queue; 0_u32; 6]?);
     let event = each!(&queue, (index [y, x] in [2, 3], out in &mut out) { *out = third(&table[..], 3 * y + x) })?;
     let line = format!("faults.rs:{THIRD_LINE})");
-    assert_error!(event.wait(), KernelFault, "`all[from + 2]`", "out of range", "item [1, 2]", line);
+    assert_error!(
+        event.wait(),
+        KernelFault,
+        "`all[from + 2]`",
+        "out of range",
+        "item [1, 2]",
+        line
+    );
     assert_eq!(read(&queue, &out), [1, 1, 1, 1, 1, 0]);
     Ok(())
 }
@@ -67,14 +74,23 @@ fn each_kind_of_panic_is_a_fault() -> Result<()> {
 fn a_check_that_one_launch_cannot_fail_is_back_for_the_next() -> Result<()> {
     let queue = Queue::new();
     let (table, mut out) = (buffer![&queue; 1_u32; 1010]?, buffer![&queue; 0_u32; 1000]?);
-    for (shift, len, faults) in [(5, 1010, false), (11, 1010, true), (usize::MAX, 1010, true), (10, 1010, false), (10, 1009, true)] {
+    for (shift, len, faults) in [
+        (5, 1010, false),
+        (11, 1010, true),
+        (usize::MAX, 1010, true),
+        (10, 1010, false),
+        (10, 1009, true),
+    ] {
         let table = table.view(..len);
         let outcome = each!(&queue, (index i, out in &mut out) { *out = table[i + shift] })?.wait();
         assert_eq!(outcome.is_err(), faults, "{shift} in {len}");
     }
 
     let shift = 0_usize;
-    let mut graph = Graph::record(&queue, |recorder| each!(recorder, (index i, out in &mut out) { *out = table[i + shift] }))?;
+    let mut graph = Graph::record(
+        &queue,
+        |recorder| each!(recorder, (index i, out in &mut out) { *out = table[i + shift] }),
+    )?;
     for (shift, faults) in [(10_usize, false), (1 << 40, true), (3, false)] {
         graph.set_captured(0, "shift", shift)?;
         assert_eq!(queue.replay(&graph, (&mut out, &table))?.wait().is_err(), faults);

@@ -67,7 +67,8 @@ impl<S: Shape> Shape for Moved<S> {
 
 fn inside<S: Shape>(shape: S) -> Result<u32> {
     let queue = Queue::new();
-    reduce!(&queue, Sum, (index i in 0..20) { shape.holds(Vec3::new(i as f32, 0.0, 0.0)) as u32 })?.wait()
+    reduce!(&queue, Sum, (index i in 0..20) { shape.holds(Vec3::new(i as f32, 0.0, 0.0)) as u32 })?
+        .wait()
 }
 
 #[test]
@@ -148,14 +149,24 @@ fn a_call_that_rust_resolves_elsewhere_is_refused() -> Result<()> {
         fn one() -> u32 {
             2
         }
-        assert_error!(each!(&queue, (x in &mut x) { *x = one() }), Unsupported, "`one()`", "another `one`");
+        assert_error!(
+            each!(&queue, (x in &mut x) { *x = one() }),
+            Unsupported,
+            "`one()`",
+            "another `one`"
+        );
     }
     let hiding = Hiding(1.0);
     let hidden = each!(&queue, (x in &mut x) { *x = hiding.distance(Vec3::ZERO) as u32 });
     assert_error!(hidden, Unsupported, "`hiding.distance(Vec3::ZERO)`", "add `#[device]`");
     assert_eq!(inside(hiding)?, 0);
     assert_error!(inside(Plain(1.0)), Unsupported, "add `#[device]`");
-    assert_error!(each!(&queue, (x in &mut x) { *x = endless(*x) }), Unsupported, "`endless(n - 1)`", "write a loop");
+    assert_error!(
+        each!(&queue, (x in &mut x) { *x = endless(*x) }),
+        Unsupported,
+        "`endless(n - 1)`",
+        "write a loop"
+    );
     assert_eq!(read(&queue, &x), [6]);
     Ok(())
 }

@@ -49,7 +49,8 @@ fn apply(settings: &Settings<i64>, at: i64) -> i64 {
 #[test]
 fn captured_structs_and_enums_are_passed_whole() -> Result<()> {
     let axes = [Vec3::ZERO, Vec3::new(0.0, 0.0, 40.0)];
-    let cases = [(Edge::Wrap, None), (Edge::Clamp, Some((-300, true))), (Edge::Zero, Some((5, false)))];
+    let cases =
+        [(Edge::Wrap, None), (Edge::Clamp, Some((-300, true))), (Edge::Zero, Some((5, false)))];
     cases.into_iter().try_for_each(|(edge, limit)| {
         let settings = Settings { small: 200, gain: -1_i64 << 40, edge, limit, axes };
         alike!(|i| -> [i64; 3] {
@@ -72,16 +73,26 @@ struct Particle {
 #[test]
 fn buffers_hold_structs() -> Result<()> {
     let queue = Queue::new();
-    let particle = |id: u64| Particle { id, place: Vec3::new(id as f32, 1.0, 2.0), tags: [1, id as u8], age: -5 };
-    let (mut all, others) = (queue.upload(&[0, 1, 2].map(particle))?, queue.upload(&[7, 8, 9].map(particle))?);
+    let particle = |id: u64| Particle {
+        id,
+        place: Vec3::new(id as f32, 1.0, 2.0),
+        tags: [1, id as u8],
+        age: -5,
+    };
+    let (mut all, others) =
+        (queue.upload(&[0, 1, 2].map(particle))?, queue.upload(&[7, 8, 9].map(particle))?);
     each!(&queue, (index i, p in &mut all.view_mut(1..)) {
         p.place += others[i].place;
         p.tags.swap(0, 1);
         p.age -= others[i + 1].tags[1] as i16;
     })?;
-    let moved = |id, x, age| Particle { id, place: Vec3::new(x, 2.0, 4.0), tags: [id as u8, 1], age };
+    let moved =
+        |id, x, age| Particle { id, place: Vec3::new(x, 2.0, 4.0), tags: [id as u8, 1], age };
     assert_eq!(read(&queue, &all), [particle(0), moved(1, 8.0, -13), moved(2, 10.0, -14)]);
-    assert_eq!(reduce!(&queue, Sum, (&Particle { id, age, .. } in &all) { id as i16 * age })?.wait()?, -41);
+    assert_eq!(
+        reduce!(&queue, Sum, (&Particle { id, age, .. } in &all) { id as i16 * age })?.wait()?,
+        -41
+    );
 
     let mut places = buffer![&queue; Vec3::new(1.0, 2.0, 3.0)]?;
     geometry::scale(&queue, &mut places, 2.0)?;

@@ -39,7 +39,7 @@ impl Contenders {
     /// The seconds of each round: ours, and then each peer's.
     fn measure(&mut self, row: &Row) -> Result<Vec<Vec<f64>>> {
         let peers = row.peers.iter().map(|peer| (peer.program, peer.task));
-        let all: Vec<_> = [("ours", row.task)].into_iter().chain(peers).collect();
+        let all: Vec<_> = [(row.program, row.task)].into_iter().chain(peers).collect();
         let mut times = vec![Vec::new(); all.len()];
         // Round 0 builds kernels and fills caches. The first turn goes round.
         for round in 0..=row.rounds {
@@ -90,6 +90,9 @@ fn main() -> Result {
     };
     let device = Device::select("")?;
     let mut rows = if device.has(Aspect::Cpu) { rows::for_cpu() } else { rows::for_gpu() };
+    if device.has(Aspect::Cpu) {
+        rows.extend(rows::for_bodies());
+    }
     // `run` builds this peer only if oneMKL is installed.
     if device.has(Aspect::Cpu) && std::env::current_exe()?.with_file_name("mkl-peer").exists() {
         rows.push(rows::for_mkl());

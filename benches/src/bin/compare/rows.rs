@@ -14,7 +14,8 @@ pub struct Row {
     pub title: &'static str,
     pub unit: Unit,
     pub rounds: usize,
-    /// The task of the program `ours`.
+    /// Our program, and its task.
+    pub program: &'static str,
     pub task: &'static str,
     pub peers: Vec<Peer>,
 }
@@ -29,7 +30,7 @@ pub struct Peer {
 
 impl Row {
     fn new(title: &'static str, task: &'static str, unit: Unit) -> Self {
-        Self { title, unit, rounds: 31, task, peers: Vec::new() }
+        Self { title, unit, rounds: 31, program: "ours", task, peers: Vec::new() }
     }
 
     fn rounds(self, rounds: usize) -> Self {
@@ -43,6 +44,7 @@ impl Row {
             "sycl-rs" => "sycl-rs-peer",
             "rayon" => "rayon-peer",
             "C++ oneMKL" => "mkl-peer",
+            "released" => "released",
             "CUDA" => "cuda-peer",
             _ => "sycl-peer",
         };
@@ -57,7 +59,7 @@ impl Row {
         task: &'static str,
         target: impl Into<Option<f64>>,
     ) -> Self {
-        self.peers.push(Peer { name, program: "ours", task, target: target.into() });
+        self.peers.push(Peer { name, program: self.program, task, target: target.into() });
         self
     }
 }
@@ -104,6 +106,53 @@ pub fn for_cpu() -> Vec<Row> {
         Row::new("Loop over a host buffer", "loop-buffer", Microseconds)
             .rounds(101)
             .own("Vec", "loop-vec", 0.98),
+    ]
+}
+
+/// A row of the program `bodies`: its way `each`, against others of the same job.
+macro_rules! body {
+    ($title:literal, $job:literal $(, $name:literal $way:literal $target:expr)*) => {
+        Row { program: "bodies", rounds: 15, ..Row::new($title, concat!($job, "/each"), Unit::Milliseconds) }
+            $(.own($name, concat!($job, "/", $way), $target))*
+    };
+}
+
+/// The kernel language, on a CPU.
+pub fn for_bodies() -> Vec<Row> {
+    let (near, existing) = (1.0 / 1.3, |title, task, unit| Row {
+        program: "existing",
+        rounds: 15,
+        ..Row::new(title, task, unit)
+    });
+    vec![
+        body!("Body: 5-point stencil, 4096²", "stencil-2d", "OpenCL C" "opencl" near),
+        body!("Body: 7-point stencil, 256³", "stencil-3d", "OpenCL C" "opencl" near),
+        body!("Body: 5×5 convolution, 2048²", "convolution", "OpenCL C" "opencl" near),
+        body!("Body: b[x] added to rows, 4096²", "bias", "OpenCL C" "opencl" near),
+        body!("Body: naive product, 512³", "product", "OpenCL C" "opencl" near),
+        body!("Body: CSR times a vector, 2²⁰ rows", "csr", "OpenCL C" "opencl" near),
+        body!("Body: heat, 2048²", "heat", "rayon" "rayon" 1.0),
+        body!("Body: D2Q9, 500×1000", "d2q9", "rayon" "rayon" 1.0),
+        body!("Body: layer norm, 8192×768", "layer-norm", "rayon" "rayon" 1.0),
+        body!("Body: softmax, 8192×768", "softmax", "rayon" "rayon" 1.0),
+        body!("Body: k-means step, 2²⁰ points", "k-means", "rayon" "rayon" 1.0),
+        body!("Body: N-body, 4096", "n-body", "rayon" "rayon" 3.0, "functions pasted" "pasted" LEVEL),
+        body!("Body: ray marcher, 512²", "rays", "rayon" "rayon" 3.0),
+        body!("Body: Monte Carlo by reduce!", "monte-carlo", "rayon" "rayon" 3.0, "our each!" "stored" 1.0 / 1.2),
+        existing("Body: stencil with i / n", "divided-stencil", Unit::Milliseconds)
+            .peer("released", 2.0),
+        existing("Body: b[i % n] added", "divided-bias", Unit::Milliseconds).peer("released", 2.0),
+        existing("Body: triad", "triad", Unit::Milliseconds).rounds(31).peer("released", LEVEL),
+        existing("Body: dot", "dot", Unit::Milliseconds).rounds(31).peer("released", LEVEL),
+        existing("Body: repeated call", "call", Unit::Microseconds)
+            .rounds(61)
+            .peer("released", LEVEL),
+        existing("Body: first call", "first-cold", Unit::Milliseconds)
+            .rounds(5)
+            .peer("released", 2.0),
+        existing("Body: first call, cached", "first-warm", Unit::Milliseconds)
+            .rounds(7)
+            .peer("released", None),
     ]
 }
 

@@ -13,8 +13,18 @@ const SUCCEEDED: &str = "is ok";
 impl Ty {
     /// The `Result<T, T>` of an exchange. Its fields are those of an `Option`.
     fn result(value: Ty) -> Ty {
-        let fields = [(SUCCEEDED, BOOL), ("the value", value)].map(|(name, ty)| Field { name, ty, offset: 0 });
-        Ty::Struct(Arc::new(Struct { name: "Result", fields: fields.into(), size: 0, align: 1, derives_equality: true }))
+        let fields = [(SUCCEEDED, BOOL), ("the value", value)].map(|(name, ty)| Field {
+            name,
+            ty,
+            offset: 0,
+        });
+        Ty::Struct(Arc::new(Struct {
+            name: "Result",
+            fields: fields.into(),
+            size: 0,
+            align: 1,
+            derives_equality: true,
+        }))
     }
 
     pub(crate) fn is_result(&self) -> bool {
@@ -23,9 +33,15 @@ impl Ty {
 }
 
 impl Elaborator {
-    pub(super) fn of_cell(&mut self, call: &BuiltIn<'_>, cell: Var, arguments: &[Value]) -> Flow<Value> {
+    pub(super) fn of_cell(
+        &mut self,
+        call: &BuiltIn<'_>,
+        cell: Var,
+        arguments: &[Value],
+    ) -> Flow<Value> {
         let (own, _) = self.target(cell)?;
-        let (Ty::Cell(ty), Some(name)) = (&own, methods::find(methods::OF_ATOMICS, call.name)) else {
+        let (Ty::Cell(ty), Some(name)) = (&own, methods::find(methods::OF_ATOMICS, call.name))
+        else {
             return self.no_method(call, &own);
         };
         let kind = ty.kind().filter(|kind| kind.size() >= 4);
@@ -33,15 +49,25 @@ impl Elaborator {
         match (name, arguments) {
             ("load", []) | ("store", [_]) => self.atomic(name, cell, arguments, ty),
             _ if kind.is_none_or(|kind| bitwise && kind.is_float()) => self.no_method(call, &own),
-            ("compare_exchange" | "compare_exchange_weak", [_, _]) => self.atomic("compare_exchange", cell, arguments, ty),
+            ("compare_exchange" | "compare_exchange_weak", [_, _]) => {
+                self.atomic("compare_exchange", cell, arguments, ty)
+            }
             ("fetch_update", [closure]) => self.update(cell, closure, ty),
             (_, [_]) => self.atomic(name, cell, arguments, ty),
             _ => self.no_method(call, &own),
         }
     }
 
-    fn atomic(&mut self, name: &'static str, cell: Var, arguments: &[Value], ty: &Ty) -> Flow<Value> {
-        let values = arguments.iter().map(|value| self.as_var(value.clone()).and_then(|value| self.coerce(value, ty)));
+    fn atomic(
+        &mut self,
+        name: &'static str,
+        cell: Var,
+        arguments: &[Value],
+        ty: &Ty,
+    ) -> Flow<Value> {
+        let values = arguments
+            .iter()
+            .map(|value| self.as_var(value.clone()).and_then(|value| self.coerce(value, ty)));
         let operands = [Ok(cell)].into_iter().chain(values).collect::<Flow<_>>()?;
         let result = match name {
             "store" => Ty::unit(),
@@ -58,7 +84,12 @@ impl Elaborator {
                 let new = this.run(closure, &[old])?;
                 let (some, new) = (this.field(new, 0)?, this.field(new, 1)?);
                 let exchange = |this: &mut Self| {
-                    let outcome = this.atomic("compare_exchange", cell, &[Value::Var(old), Value::Var(new)], ty)?;
+                    let outcome = this.atomic(
+                        "compare_exchange",
+                        cell,
+                        &[Value::Var(old), Value::Var(new)],
+                        ty,
+                    )?;
                     let done = this.as_var(outcome).and_then(|outcome| this.field(outcome, 0))?;
                     this.exit_unless(done, again).map(|()| this.unit())
                 };

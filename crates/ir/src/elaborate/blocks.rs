@@ -49,7 +49,10 @@ impl Elaborator {
     /// Stops the item unless `ok`.
     pub(super) fn check(&mut self, ok: Var, problem: &str) -> Flow<()> {
         let ok = self.coerce(ok, &BOOL)?;
-        let (hazards, new) = (&mut self.program.hazards, Hazard { site: self.site.clone(), problem: problem.into() });
+        let (hazards, new) = (
+            &mut self.program.hazards,
+            Hazard { site: self.site.clone(), problem: problem.into() },
+        );
         let hazard = hazards.iter().position(|known| *known == new).unwrap_or_else(|| {
             hazards.push(new);
             hazards.len() - 1
@@ -60,13 +63,18 @@ impl Elaborator {
     }
 
     /// A block that `inside` may leave by its label. What it gives at its end is one more exit.
-    pub(super) fn block(&mut self, inside: impl FnOnce(&mut Self, Label) -> Flow<Value>) -> Flow<Value> {
+    pub(super) fn block(
+        &mut self,
+        inside: impl FnOnce(&mut Self, Label) -> Flow<Value>,
+    ) -> Flow<Value> {
         let (label, start) = (self.left.len(), self.statements.len());
         self.left.push(false);
         self.program.results.push(None);
         self.open += 1;
         let outcome = match self.open > MOST_NESTED {
-            true => self.refuse(format!("its branches, loops and calls nest over {MOST_NESTED} deep; use `match` or a table")),
+            true => self.refuse(format!(
+                "its branches, loops and calls nest over {MOST_NESTED} deep; use `match` or a table"
+            )),
             false => inside(self, label),
         };
         self.open -= 1;
@@ -132,7 +140,10 @@ impl Elaborator {
         then: impl FnOnce(&mut Self) -> Flow<Value>,
         otherwise: impl FnOnce(&mut Self) -> Flow<Value>,
     ) -> Flow<Value> {
-        self.either(|this, label| this.exit_unless(condition, label).and_then(|()| then(this)), otherwise)
+        self.either(
+            |this, label| this.exit_unless(condition, label).and_then(|()| then(this)),
+            otherwise,
+        )
     }
 
     /// The body of a loop. Leaving by the label goes on with the next round.
@@ -144,14 +155,21 @@ impl Elaborator {
         Ok(self.statements.split_off(start))
     }
 
-    pub(super) fn forever(&mut self, inside: impl FnOnce(&mut Self, Label) -> Flow<()>) -> Flow<Value> {
+    pub(super) fn forever(
+        &mut self,
+        inside: impl FnOnce(&mut Self, Label) -> Flow<()>,
+    ) -> Flow<Value> {
         let body = self.round(inside)?;
         self.statements.push(Statement::Loop(body));
         Err(Stop::Diverged)
     }
 
     /// Gives `inside` each `usize` from 0 up to and including `last`.
-    pub(super) fn count_to(&mut self, last: Var, inside: impl FnOnce(&mut Self, Var, Label) -> Flow<()>) -> Flow<()> {
+    pub(super) fn count_to(
+        &mut self,
+        last: Var,
+        inside: impl FnOnce(&mut Self, Var, Label) -> Flow<()>,
+    ) -> Flow<()> {
         let counter = self.declare(self.ty(last), None, false);
         let body = self.round(|this, next| inside(this, counter, next))?;
         self.statements.push(Statement::For { counter, last, body });
@@ -162,9 +180,13 @@ impl Elaborator {
 /// The type of a block that has given `first` and now gives `second`. It differs from `first` only in
 /// ways that C++ converts by itself.
 fn common(first: &Ty, second: &Ty) -> Ty {
-    let (Ty::Ref(a, a_mutable), Ty::Ref(b, b_mutable)) = (first, second) else { return first.clone() };
+    let (Ty::Ref(a, a_mutable), Ty::Ref(b, b_mutable)) = (first, second) else {
+        return first.clone();
+    };
     let to = match (&**a, &**b) {
-        (Ty::Array(element, _), Ty::Array(..) | Ty::Slice(_)) if a != b => Ty::Slice(element.clone()),
+        (Ty::Array(element, _), Ty::Array(..) | Ty::Slice(_)) if a != b => {
+            Ty::Slice(element.clone())
+        }
         (same, _) => same.clone(),
     };
     to.reference(*a_mutable && *b_mutable)

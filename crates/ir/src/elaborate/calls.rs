@@ -21,7 +21,9 @@ impl Elaborator {
         }
         let link = describe();
         if link.standing == Standing::Plain {
-            return self.refuse("this type's `impl` of the trait is not for the device; add `#[device]` to it");
+            return self.refuse(
+                "this type's `impl` of the trait is not for the device; add `#[device]` to it",
+            );
         }
         let function = Linked::new(link).map_err(Stop::Refused)?;
         self.functions.insert(describe as usize, function.clone());
@@ -60,7 +62,10 @@ impl Elaborator {
         let outer = std::mem::replace(&mut self.frame, frame);
         let value = self.block(|this, end| {
             this.frame.exit = (end, result);
-            parameters.iter().zip(arguments).try_for_each(|(pattern, value)| this.bind(pattern, value))?;
+            parameters
+                .iter()
+                .zip(arguments)
+                .try_for_each(|(pattern, value)| this.bind(pattern, value))?;
             this.value(body).and_then(|value| this.as_declared(value, result))
         });
         self.frame = outer;
@@ -79,14 +84,23 @@ impl Elaborator {
     }
 
     pub(super) fn apply(&mut self, callee: &Value, arguments: Vec<Value>) -> Flow<Value> {
-        let Value::Closure(closure) = callee else { return self.refuse("this is no closure; write one, as in `|x| f(x)`") };
+        let Value::Closure(closure) = callee else {
+            return self.refuse("this is no closure; write one, as in `|x| f(x)`");
+        };
         let (syntax::Closure { parameters, body, result, .. }, frame) = &**closure;
         self.enter(frame.clone(), parameters, arguments, body, *result)
     }
 
-    pub(super) fn call(&mut self, name: &str, hole: syntax::Hole, arguments: &[Expr]) -> Flow<Value> {
+    pub(super) fn call(
+        &mut self,
+        name: &str,
+        hole: syntax::Hole,
+        arguments: &[Expr],
+    ) -> Flow<Value> {
         let caller = self.frame.function.clone();
-        let Some(Hole::Call(callee)) = caller.hole(hole) else { return self.refuse("a call is missing") };
+        let Some(Hole::Call(callee)) = caller.hole(hole) else {
+            return self.refuse("a call is missing");
+        };
         let function = callee.device.map(|describe| self.linked(describe)).transpose()?;
         let arguments = self.values(arguments)?;
         // A companion is shown a closure of the same signature, but of another type.
@@ -104,15 +118,24 @@ impl Elaborator {
         }
     }
 
-    pub(super) fn method(&mut self, name: &str, hole: syntax::Hole, arguments: &[Expr]) -> Flow<Value> {
+    pub(super) fn method(
+        &mut self,
+        name: &str,
+        hole: syntax::Hole,
+        arguments: &[Expr],
+    ) -> Flow<Value> {
         let caller = self.frame.function.clone();
-        let (Some(Hole::Call(callee)), Some((receiver, arguments))) = (caller.hole(hole), arguments.split_first()) else {
+        let (Some(Hole::Call(callee)), Some((receiver, arguments))) =
+            (caller.hole(hole), arguments.split_first())
+        else {
             return self.refuse("a call is missing");
         };
         let function = callee.device.map(|describe| self.linked(describe)).transpose()?;
-        let Some(function) = function.filter(|function| !callee.concrete || function.link.standing != Standing::Hidden)
+        let Some(function) = function
+            .filter(|function| !callee.concrete || function.link.standing != Standing::Hidden)
         else {
-            let mutable = name.ends_with("_mut") || methods::find("copy_from_slice fill replace swap take", name).is_some();
+            let mutable = name.ends_with("_mut")
+                || methods::find("copy_from_slice fill replace swap take", name).is_some();
             let receiver = self.place(receiver, mutable)?;
             return self.built_in(&BuiltIn { name, callee, hole }, receiver, arguments);
         };
@@ -128,9 +151,12 @@ impl Elaborator {
 
     fn built_in(&mut self, call: &BuiltIn<'_>, receiver: Value, arguments: &[Expr]) -> Flow<Value> {
         let Value::Var(place) = receiver else {
-            return self.values(arguments).and_then(|arguments| self.of_iterator(call, receiver, &arguments));
+            return self
+                .values(arguments)
+                .and_then(|arguments| self.of_iterator(call, receiver, &arguments));
         };
-        let (behind_reference, place) = (matches!(self.target(place)?.0, Ty::Ref(..)), self.peel(place)?);
+        let (behind_reference, place) =
+            (matches!(self.target(place)?.0, Ty::Ref(..)), self.peel(place)?);
         let (ty, _) = self.target(place)?;
         let value = match &ty {
             Ty::Number(_) if methods::find(methods::OF_BOOLS, call.name).is_some() => {
@@ -138,26 +164,38 @@ impl Elaborator {
                 self.of_bool(call, condition, &arguments)?
             }
             Ty::Number(_) => {
-                let operands = [self.load(place)?].into_iter().chain(self.vars(arguments)?).collect();
+                let operands =
+                    [self.load(place)?].into_iter().chain(self.vars(arguments)?).collect();
                 self.of_numbers(call, operands)?
             }
-            Ty::Cell(_) => self.values(arguments).and_then(|arguments| self.of_cell(call, place, &arguments))?,
-            Ty::Array(..) if call.name == "into_iter" && !behind_reference => {
-                self.load(place).and_then(|array| self.iterator(Value::Var(array))).map(Value::Iterator)?
+            Ty::Cell(_) => self
+                .values(arguments)
+                .and_then(|arguments| self.of_cell(call, place, &arguments))?,
+            Ty::Array(..) if call.name == "into_iter" && !behind_reference => self
+                .load(place)
+                .and_then(|array| self.iterator(Value::Var(array)))
+                .map(Value::Iterator)?,
+            Ty::Array(..) | Ty::Slice(_) | Ty::Column(_) => self
+                .values(arguments)
+                .and_then(|arguments| self.of_sequence(call, place, &arguments))?,
+            _ if matches!(ty, Ty::Option(_)) || ty.is_result() => {
+                self.of_option(call, place, arguments)?
             }
-            Ty::Array(..) | Ty::Slice(_) | Ty::Column(_) => {
-                self.values(arguments).and_then(|arguments| self.of_sequence(call, place, &arguments))?
-            }
-            _ if matches!(ty, Ty::Option(_)) || ty.is_result() => self.of_option(call, place, arguments)?,
             _ => return self.no_method(call, &ty),
         };
         match (&value, &call.callee.result) {
-            (Value::Var(var), Some(result)) if self.ty(*var).kind() != result.kind() => self.no_method(call, &ty),
+            (Value::Var(var), Some(result)) if self.ty(*var).kind() != result.kind() => {
+                self.no_method(call, &ty)
+            }
             _ => Ok(value),
         }
     }
 
-    pub(super) fn no_method<T>(&self, call: &BuiltIn<'_>, receiver: &dyn std::fmt::Display) -> Flow<T> {
+    pub(super) fn no_method<T>(
+        &self,
+        call: &BuiltIn<'_>,
+        receiver: &dyn std::fmt::Display,
+    ) -> Flow<T> {
         self.refuse(format!(
             "the `{}` that Rust chooses for a `{receiver}` here is not for the device; add `#[device]` to its `impl`, \
              and to its trait if it has one",
@@ -165,11 +203,20 @@ impl Elaborator {
         ))
     }
 
-    pub(super) fn library(&mut self, name: &str, result: syntax::Hole, arguments: &[Expr]) -> Flow<Value> {
+    pub(super) fn library(
+        &mut self,
+        name: &str,
+        result: syntax::Hole,
+        arguments: &[Expr],
+    ) -> Flow<Value> {
         match (name, &self.values(arguments)?[..]) {
             ("swap", [Value::Var(a), Value::Var(b)]) => self.swap(*a, *b),
-            ("replace", [Value::Var(place), Value::Var(new)]) => self.replace(*place, *new).map(Value::Var),
-            ("min" | "max", [Value::Var(a), Value::Var(b)]) => self.extreme(name == "min", *a, *b).map(Value::Var),
+            ("replace", [Value::Var(place), Value::Var(new)]) => {
+                self.replace(*place, *new).map(Value::Var)
+            }
+            ("min" | "max", [Value::Var(a), Value::Var(b)]) => {
+                self.extreme(name == "min", *a, *b).map(Value::Var)
+            }
             ("from_fn", [closure]) => {
                 let ty = self.declared(result);
                 self.tabulate(ty, |this, index| this.apply(closure, vec![Value::Var(index)]))

@@ -17,15 +17,21 @@ impl Elaborator {
                 }
             }
             Expr::And(sides) => self.either(
-                |this, otherwise| this.condition(&sides.0, otherwise).and_then(|()| this.value(&sides.1)),
+                |this, otherwise| {
+                    this.condition(&sides.0, otherwise).and_then(|()| this.value(&sides.1))
+                },
                 truth(false),
             ),
             Expr::Or(sides) => self.either(
-                |this, otherwise| this.condition(&sides.0, otherwise).and_then(|()| truth(true)(this)),
+                |this, otherwise| {
+                    this.condition(&sides.0, otherwise).and_then(|()| truth(true)(this))
+                },
                 |this| this.value(&sides.1),
             ),
             Expr::If(parts) => self.either(
-                |this, otherwise| this.condition(&parts.0, otherwise).and_then(|()| this.value(&parts.1)),
+                |this, otherwise| {
+                    this.condition(&parts.0, otherwise).and_then(|()| this.value(&parts.1))
+                },
                 |this| this.value(&parts.2),
             ),
             Expr::Match(value, arms) => self.choose(value, arms),
@@ -33,14 +39,18 @@ impl Elaborator {
                 self.block(|this, end| this.labelled((*label, end, None), |this| this.value(inner)))
             }
             Expr::Loop(label, body) => self.block(|this, end| {
-                this.forever(|this, next| this.labelled((*label, end, Some(next)), |this| this.value(body).map(drop)))
+                this.forever(|this, next| {
+                    this.labelled((*label, end, Some(next)), |this| this.value(body).map(drop))
+                })
             }),
             Expr::For(label, pattern, parts) => {
                 let items = self.value(&parts.0).and_then(|items| self.iterator(items))?;
                 self.block(|this, end| {
                     this.for_each(&items, |this, item, next| {
                         this.bind(pattern, Value::Var(item))?;
-                        this.labelled((*label, end, Some(next)), |this| this.value(&parts.1).map(drop))
+                        this.labelled((*label, end, Some(next)), |this| {
+                            this.value(&parts.1).map(drop)
+                        })
                     })
                 })
             }
@@ -55,7 +65,9 @@ impl Elaborator {
             Expr::Return(value) => self.value(value).and_then(|value| self.leave(value)),
             Expr::Try(operand, returned) => {
                 let option = self.var(operand)?;
-                let (Ty::Option(_), Some(ty @ Ty::Option(_))) = (self.ty(option), self.declared(*returned)) else {
+                let (Ty::Option(_), Some(ty @ Ty::Option(_))) =
+                    (self.ty(option), self.declared(*returned))
+                else {
                     return self.refuse("`?` takes only an `Option` here; use `match`");
                 };
                 let some = self.field(option, 0)?;
@@ -79,7 +91,11 @@ impl Elaborator {
         self.exit(end, value)
     }
 
-    fn labelled<T>(&mut self, label: (syntax::Label, Label, Option<Label>), inside: impl FnOnce(&mut Self) -> T) -> T {
+    fn labelled<T>(
+        &mut self,
+        label: (syntax::Label, Label, Option<Label>),
+        inside: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         self.frame.labels.push(label);
         let result = inside(self);
         self.frame.labels.pop();
@@ -88,7 +104,10 @@ impl Elaborator {
 
     fn label(&self, label: syntax::Label) -> Flow<(Label, Option<Label>)> {
         let found = self.frame.labels.iter().find(|(own, ..)| *own == label);
-        found.map_or_else(|| self.refuse("it jumps out of the body"), |(_, end, next)| Ok((*end, *next)))
+        found.map_or_else(
+            || self.refuse("it jumps out of the body"),
+            |(_, end, next)| Ok((*end, *next)),
+        )
     }
 
     /// Goes on if `condition` holds, and else leaves the block `otherwise`.
@@ -135,8 +154,12 @@ impl Elaborator {
             // The `else` never ends, so what the pattern binds is set in all that follows.
             Statement::Let(pattern, Some(value), Some(otherwise)) => {
                 let place = self.place(value, pattern.borrows_mutably())?;
-                let matched = |this: &mut Self, label| this.test(pattern, place, Some(label)).map(|()| this.unit());
-                let ends = |this: &mut Self| this.value(otherwise).and_then(|_| this.refuse("its `else` must not end"));
+                let matched = |this: &mut Self, label| {
+                    this.test(pattern, place, Some(label)).map(|()| this.unit())
+                };
+                let ends = |this: &mut Self| {
+                    this.value(otherwise).and_then(|_| this.refuse("its `else` must not end"))
+                };
                 self.either(matched, ends).map(drop)
             }
         }

@@ -25,28 +25,42 @@ impl Elaborator {
         Ok(Value::Var(match expression {
             Expr::At(site, inner) => return self.at(site, |this| this.value(inner)),
             Expr::Constant(hole) => self.constant_in(*hole)?,
-            Expr::Input(_) | Expr::Local(_) | Expr::Deref(_) | Expr::Field(..) | Expr::Index(..) => {
+            Expr::Input(_)
+            | Expr::Local(_)
+            | Expr::Deref(_)
+            | Expr::Field(..)
+            | Expr::Index(..) => {
                 return self.place(expression, false).and_then(|place| self.read(place));
             }
             Expr::Borrow(place, mutable) => match self.place(place, *mutable)? {
                 Value::Var(address) => self.borrow(address, *mutable)?,
                 Value::Range(_) | Value::Iterator(_) if *mutable => {
-                    return self.refuse("an iterator can only be used up whole; pass it without `&mut`");
+                    return self
+                        .refuse("an iterator can only be used up whole; pass it without `&mut`");
                 }
                 other => return Ok(other),
             },
             Expr::Neg(operand, device) => return self.unary(Op::Neg, operand, *device),
             Expr::Not(operand, device) => return self.unary(Op::Not, operand, *device),
-            Expr::Binary(operator, operands, device) => return self.binary(*operator, operands, *device),
-            Expr::Compound(operator, operands, device) => return self.compound(*operator, operands, *device),
+            Expr::Binary(operator, operands, device) => {
+                return self.binary(*operator, operands, *device);
+            }
+            Expr::Compound(operator, operands, device) => {
+                return self.compound(*operator, operands, *device);
+            }
             Expr::Assign(operands) => return self.assign(&operands.0, &operands.1),
             Expr::Cast(operand, to) => {
                 let (operand, to) = (self.var(operand)?, self.type_in(*to)?);
                 self.cast(operand, &to)?
             }
             Expr::Range(start, end, inclusive) => {
-                let mut bound = |end: &Option<Box<Expr>>| end.as_ref().map(|end| self.var(end)).transpose();
-                return Ok(Value::Range(Range { start: bound(start)?, end: bound(end)?, inclusive: *inclusive }));
+                let mut bound =
+                    |end: &Option<Box<Expr>>| end.as_ref().map(|end| self.var(end)).transpose();
+                return Ok(Value::Range(Range {
+                    start: bound(start)?,
+                    end: bound(end)?,
+                    inclusive: *inclusive,
+                }));
             }
             Expr::Tuple(fields) => self.vars(fields).map(|fields| self.tuple(&fields))?,
             Expr::Array(elements, ty) => {
@@ -67,7 +81,9 @@ impl Elaborator {
             }
             Expr::Call(name, callee, arguments) => return self.call(name, *callee, arguments),
             Expr::Method(name, callee, arguments) => return self.method(name, *callee, arguments),
-            Expr::Library(name, result, arguments) => return self.library(name, *result, arguments),
+            Expr::Library(name, result, arguments) => {
+                return self.library(name, *result, arguments);
+            }
             Expr::Assert(condition, message) => {
                 let ok = self.var(condition).and_then(|ok| self.peeled_value(ok))?;
                 return self.check(ok, message).map(|()| self.unit());
@@ -103,7 +119,11 @@ impl Elaborator {
             Expr::Local(local) => match self.frame.locals.get(*local).cloned().flatten() {
                 Some(Value::Var(var)) => self.address(var),
                 Some(other) => return Ok(other),
-                None => return self.refuse("a variable is used before it is set; give it a value in its `let`"),
+                None => {
+                    return self.refuse(
+                        "a variable is used before it is set; give it a value in its `let`",
+                    );
+                }
             },
             Expr::Deref(operand) => match self.value(operand)? {
                 Value::Var(address) => self.target(address).map(|_| address)?,
@@ -115,12 +135,14 @@ impl Elaborator {
                 self.field_address(base, index)?
             }
             Expr::Index(operands, device) => {
-                let base = self.address_of(&operands.0, mutable).and_then(|base| self.peel(base))?;
+                let base =
+                    self.address_of(&operands.0, mutable).and_then(|base| self.peel(base))?;
                 let index = self.value(&operands.1)?;
-                match self.operator_in(device[usize::from(mutable)]).or(self.operator_in(device[0])) {
-                    Some(function) => {
-                        self.call_device(function, vec![Value::Var(base), index]).and_then(|value| self.as_var(value))?
-                    }
+                match self.operator_in(device[usize::from(mutable)]).or(self.operator_in(device[0]))
+                {
+                    Some(function) => self
+                        .call_device(function, vec![Value::Var(base), index])
+                        .and_then(|value| self.as_var(value))?,
                     None => self.index(base, &index)?,
                 }
             }
@@ -158,7 +180,12 @@ impl Elaborator {
         Ok(self.emit(Op::Make(fields), ty))
     }
 
-    fn structure(&mut self, ty: syntax::Hole, given: &[(String, Expr)], rest: Option<&Expr>) -> Flow<Var> {
+    fn structure(
+        &mut self,
+        ty: syntax::Hole,
+        given: &[(String, Expr)],
+        rest: Option<&Expr>,
+    ) -> Flow<Var> {
         let values = given.iter().map(|(_, value)| self.var(value)).collect::<Flow<Vec<_>>>()?;
         let (rest, ty) = (rest.map(|rest| self.var(rest)).transpose()?, self.type_in(ty)?);
         let fields = match &ty {
@@ -166,7 +193,9 @@ impl Elaborator {
             Ty::Struct(own) => {
                 let fields = own.fields.iter().enumerate().filter_map(|(index, field)| {
                     let position = given.iter().position(|(name, _)| name == field.name);
-                    position.map(|position| Ok(values[position])).or_else(|| Some(self.field(rest?, index)))
+                    position
+                        .map(|position| Ok(values[position]))
+                        .or_else(|| Some(self.field(rest?, index)))
                 });
                 fields.collect::<Flow<_>>()?
             }
@@ -180,7 +209,9 @@ impl Elaborator {
         let values = values.collect::<Flow<Vec<_>>>()?;
         let kinds = values.iter().map(|value| match self.ty(*value) {
             Ty::Number(kind) => Ok(kind),
-            other => self.refuse(format!("only numbers can be printed, and not a `{other}`; print its parts")),
+            other => self.refuse(format!(
+                "only numbers can be printed, and not a `{other}`; print its parts"
+            )),
         });
         let kinds = kinds.collect::<Flow<_>>()?;
         let Some(Hole::Printer(printer)) = self.frame.function.hole(printer) else {

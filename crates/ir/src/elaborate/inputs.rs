@@ -21,25 +21,33 @@ enum Numbers<'a> {
 impl Elaborator {
     pub(super) fn take_inputs(&mut self, inputs: &[Input], firsts: &[usize]) -> Flow<()> {
         for (index, (input, word)) in inputs.iter().zip(words::offsets(inputs)).enumerate() {
-            let same = firsts.get(index).filter(|first| **first < index && inputs[**first] == *input);
+            let same =
+                firsts.get(index).filter(|first| **first < index && inputs[**first] == *input);
             let var = match (same, input) {
                 (Some(first), _) => self.inputs[*first],
                 (_, Input::Index) => self.emit(Op::Index, USIZE),
                 (_, Input::Position(None)) => self.emit(Op::Position(0), USIZE),
                 (_, Input::Position(Some(count @ 1..=3))) => {
                     self.program.dimensions = *count;
-                    let axes = (0..*count).map(|axis| self.emit(Op::Position(axis), USIZE)).collect();
+                    let axes =
+                        (0..*count).map(|axis| self.emit(Op::Position(axis), USIZE)).collect();
                     self.emit(Op::Make(axes), Ty::Array(Arc::new(USIZE), *count))
                 }
                 (_, Input::Position(_)) => return self.refuse("an index has 1, 2 or 3 dimensions"),
-                (_, Input::Buffer { element, part, written }) => self.part(element, *part, *written, word)?,
-                (_, Input::Value(ty)) if ty.any(&|ty| matches!(ty, Ty::Slice(_) | Ty::Column(_) | Ty::Recursive)) => {
+                (_, Input::Buffer { element, part, written }) => {
+                    self.part(element, *part, *written, word)?
+                }
+                (_, Input::Value(ty))
+                    if ty.any(&|ty| matches!(ty, Ty::Slice(_) | Ty::Column(_) | Ty::Recursive)) =>
+                {
                     return self.refuse(format!(
                         "it captures a `{ty}`, which refers to the host's memory; upload the elements, and capture the buffer"
                     ));
                 }
                 (_, Input::Value(ty)) if ty.words() > MOST_NUMBERS => {
-                    return self.refuse(format!("it captures a `{ty}`, which is too many numbers; upload it"));
+                    return self.refuse(format!(
+                        "it captures a `{ty}`, which is too many numbers; upload it"
+                    ));
                 }
                 (_, Input::Value(ty)) => {
                     let value = self.assemble(ty, &mut Numbers::Launch(word))?;
@@ -66,7 +74,8 @@ impl Elaborator {
         let element = Arc::new(element.clone());
         let element = if part == Part::Atomic { Arc::new(Ty::Cell(element)) } else { element };
         let mutable = written && !matches!(part, Part::Atomic | Part::Whole);
-        let (pointer, slice) = (Ty::Ref(element.clone(), mutable), Ty::Slice(element.clone()).reference(mutable));
+        let (pointer, slice) =
+            (Ty::Ref(element.clone(), mutable), Ty::Slice(element.clone()).reference(mutable));
         let start = self.emit(Op::Word(word), pointer.clone());
         let [len, stride] = [1, 2].map(|offset| self.emit(Op::Word(word + offset), USIZE));
         let index = self.emit(Op::Index, USIZE);
@@ -80,31 +89,44 @@ impl Elaborator {
             }
             Part::Column => {
                 let first = self.emit(Op::Element(start, index), pointer);
-                self.emit(Op::Sequence(first, len, Some(stride)), Ty::Column(element).reference(mutable))
+                self.emit(
+                    Op::Sequence(first, len, Some(stride)),
+                    Ty::Column(element).reference(mutable),
+                )
             }
         })
     }
 
     pub(super) fn constant(&mut self, ty: &Ty, numbers: &[u64]) -> Flow<Var> {
         if numbers.len() > MOST_NUMBERS {
-            return self.refuse(format!("a constant `{ty}` has over {MOST_NUMBERS} numbers; upload it"));
+            return self
+                .refuse(format!("a constant `{ty}` has over {MOST_NUMBERS} numbers; upload it"));
         }
         self.assemble(ty, &mut Numbers::Constant(numbers))
     }
 
     fn take<'a>(&self, numbers: &mut &'a [u64], count: usize) -> Flow<&'a [u64]> {
-        numbers.split_off(..count).map_or_else(|| self.refuse("a constant is shorter than its type"), Ok)
+        numbers
+            .split_off(..count)
+            .map_or_else(|| self.refuse("a constant is shorter than its type"), Ok)
     }
 
     fn assemble(&mut self, ty: &Ty, numbers: &mut Numbers<'_>) -> Flow<Var> {
         let op = match (ty, &mut *numbers) {
-            (Ty::Number(_) | Ty::Enum(_), Numbers::Launch(word)) => Op::Word(std::mem::replace(word, *word + 1)),
-            (Ty::Number(_) | Ty::Enum(_), Numbers::Constant(rest)) => Op::Constant(self.take(rest, 1)?[0]),
+            (Ty::Number(_) | Ty::Enum(_), Numbers::Launch(word)) => {
+                Op::Word(std::mem::replace(word, *word + 1))
+            }
+            (Ty::Number(_) | Ty::Enum(_), Numbers::Constant(rest)) => {
+                Op::Constant(self.take(rest, 1)?[0])
+            }
             (Ty::Option(_), Numbers::Constant(rest)) if rest.first() == Some(&0) => {
                 self.take(rest, ty.words()).map(|_| Op::Zero)?
             }
-            (Ty::Array(..), Numbers::Constant(rest)) if !ty.any(&|ty| matches!(ty, Ty::Ref(..))) => {
-                let (table, tables) = ((ty.clone(), self.take(rest, ty.words())?.to_vec()), &mut self.program.tables);
+            (Ty::Array(..), Numbers::Constant(rest))
+                if !ty.any(&|ty| matches!(ty, Ty::Ref(..))) =>
+            {
+                let (table, tables) =
+                    ((ty.clone(), self.take(rest, ty.words())?.to_vec()), &mut self.program.tables);
                 let index = tables.iter().position(|known| *known == table).unwrap_or(tables.len());
                 tables.extend((index == tables.len()).then_some(table));
                 Op::Load(self.emit(Op::Table(index), ty.clone().reference(false)))
@@ -120,10 +142,14 @@ impl Elaborator {
                 let address = self.address(value);
                 return self.coerce(address, ty);
             }
-            (Ty::Tuple(_) | Ty::Array(..) | Ty::Option(_) | Ty::Struct(_), _) => {
-                Op::Make(ty.fields().map(|field| self.assemble(&field, numbers)).collect::<Flow<_>>()?)
+            (Ty::Tuple(_) | Ty::Array(..) | Ty::Option(_) | Ty::Struct(_), _) => Op::Make(
+                ty.fields().map(|field| self.assemble(&field, numbers)).collect::<Flow<_>>()?,
+            ),
+            _ => {
+                return self.refuse(format!(
+                    "a `{ty}` cannot come from the host; pass the value that it refers to"
+                ));
             }
-            _ => return self.refuse(format!("a `{ty}` cannot come from the host; pass the value that it refers to")),
         };
         Ok(self.emit(op, ty.clone()))
     }

@@ -45,7 +45,9 @@ impl Iter {
     fn is_dense(&self) -> bool {
         match &self.rule {
             Rule::Filtered(..) => false,
-            Rule::Copied(inner) | Rule::Reversed(inner) | Rule::Mapped(inner, _) => inner.is_dense(),
+            Rule::Copied(inner) | Rule::Reversed(inner) | Rule::Mapped(inner, _) => {
+                inner.is_dense()
+            }
             _ => true,
         }
     }
@@ -55,7 +57,11 @@ impl Elaborator {
     /// Makes an iterator with `count` items.
     fn counted(&mut self, count: Var, rule: Rule) -> Flow<Rc<Iter>> {
         let zero = self.usize(0);
-        Ok(Rc::new(Iter { any: self.arithmetic(Lt, zero, count)?, last: self.against(Sub, count, 1)?, rule }))
+        Ok(Rc::new(Iter {
+            any: self.arithmetic(Lt, zero, count)?,
+            last: self.against(Sub, count, 1)?,
+            rule,
+        }))
     }
 
     /// As `IntoIterator` does.
@@ -73,7 +79,9 @@ impl Elaborator {
                 let any = self.arithmetic(if inclusive { Le } else { Lt }, start, end)?;
                 let [span, greatest] = [self.arithmetic(Sub, end, start)?, end]
                     .map(|value| if inclusive { Ok(value) } else { self.against(Sub, value, 1) });
-                let last = self.cast(span?, &Ty::Number(kind.unsigned())).and_then(|last| self.cast(last, &USIZE))?;
+                let last = self
+                    .cast(span?, &Ty::Number(kind.unsigned()))
+                    .and_then(|last| self.cast(last, &USIZE))?;
                 Ok(Rc::new(Iter { any, last, rule: Rule::Numbers(start, Some(greatest?)) }))
             }
             Value::Var(array) if matches!(self.ty(array), Ty::Array(..)) => {
@@ -85,7 +93,9 @@ impl Elaborator {
                 let sequence = self.peel(sequence)?;
                 self.len(sequence).and_then(|len| self.counted(len, Rule::Elements(sequence)))
             }
-            _ => self.refuse("a device iterates only over ranges, arrays, slices and columns; use `while`"),
+            _ => self.refuse(
+                "a device iterates only over ranges, arrays, slices and columns; use `while`",
+            ),
         }
     }
 
@@ -93,7 +103,9 @@ impl Elaborator {
         self.against(Gt, size, 0).and_then(|ok| self.check(ok, "the size is zero"))?;
         let (len, one) = (self.len(sequence)?, self.usize(1));
         if !overlap {
-            return self.arithmetic(Div, len, size).and_then(|count| self.counted(count, Rule::Slices(sequence, size, size)));
+            return self
+                .arithmetic(Div, len, size)
+                .and_then(|count| self.counted(count, Rule::Slices(sequence, size, size)));
         }
         let (any, last) = (self.arithmetic(Le, size, len)?, self.arithmetic(Sub, len, size)?);
         Ok(Rc::new(Iter { any, last, rule: Rule::Slices(sequence, size, one) }))
@@ -104,25 +116,39 @@ impl Elaborator {
         match &items.rule {
             Rule::Numbers(start, greatest) => {
                 let ty = self.ty(*start);
-                let number = self.cast(position, &ty).and_then(|offset| self.arithmetic(Add, *start, offset))?;
-                Ok(greatest.map_or(number, |greatest| self.emit(Op::Within(number, *start, greatest), ty)))
+                let number = self
+                    .cast(position, &ty)
+                    .and_then(|offset| self.arithmetic(Add, *start, offset))?;
+                Ok(greatest
+                    .map_or(number, |greatest| self.emit(Op::Within(number, *start, greatest), ty)))
             }
             Rule::Elements(sequence) => self.element(*sequence, position),
-            Rule::Slices(sequence, len, distance) => {
-                self.arithmetic(Mul, position, *distance).and_then(|start| self.subslice(*sequence, start, *len))
+            Rule::Slices(sequence, len, distance) => self
+                .arithmetic(Mul, position, *distance)
+                .and_then(|start| self.subslice(*sequence, start, *len)),
+            Rule::Copied(inner) => {
+                self.item(inner, position, next).and_then(|item| self.load(item))
             }
-            Rule::Copied(inner) => self.item(inner, position, next).and_then(|item| self.load(item)),
-            Rule::Reversed(inner) => {
-                self.arithmetic(Sub, inner.last, position).and_then(|position| self.item(inner, position, next))
-            }
+            Rule::Reversed(inner) => self
+                .arithmetic(Sub, inner.last, position)
+                .and_then(|position| self.item(inner, position, next)),
             Rule::Picked(inner, first, step) => {
-                let position = self.arithmetic(Mul, position, *step).and_then(|offset| self.arithmetic(Add, *first, offset))?;
+                let position = self
+                    .arithmetic(Mul, position, *step)
+                    .and_then(|offset| self.arithmetic(Add, *first, offset))?;
                 let (start, mut has_effect) = (self.statements.len(), false);
                 let item = self.item(inner, position, next)?;
                 visit(&self.statements[start..], &mut |statement| {
                     has_effect |= match statement {
-                        Statement::Let(var) => matches!(self.program.op(*var), Some(Op::Atomic(..))),
-                        other => matches!(other, Statement::Store { .. } | Statement::Check { .. } | Statement::Print(..)),
+                        Statement::Let(var) => {
+                            matches!(self.program.op(*var), Some(Op::Atomic(..)))
+                        }
+                        other => matches!(
+                            other,
+                            Statement::Store { .. }
+                                | Statement::Check { .. }
+                                | Statement::Print(..)
+                        ),
                     };
                 });
                 match has_effect {
@@ -135,18 +161,28 @@ impl Elaborator {
                 let pair = [self.item(left, position, next)?, self.item(right, position, next)?];
                 Ok(self.tuple(&pair))
             }
-            Rule::Numbered(inner) => self.item(inner, position, next).map(|item| self.tuple(&[position, item])),
-            Rule::Mapped(inner, closure) => self.item(inner, position, next).and_then(|item| self.run(closure, &[item])),
+            Rule::Numbered(inner) => {
+                self.item(inner, position, next).map(|item| self.tuple(&[position, item]))
+            }
+            Rule::Mapped(inner, closure) => {
+                self.item(inner, position, next).and_then(|item| self.run(closure, &[item]))
+            }
             Rule::Filtered(inner, closure) => {
                 let item = self.item(inner, position, next)?;
                 let address = self.address(item);
-                self.run(closure, &[address]).and_then(|kept| self.exit_unless(kept, next)).map(|()| item)
+                self.run(closure, &[address])
+                    .and_then(|kept| self.exit_unless(kept, next))
+                    .map(|()| item)
             }
         }
     }
 
     /// Runs `inside` for each item. Leaving by the label goes on with the next.
-    pub(super) fn for_each(&mut self, items: &Iter, inside: impl FnOnce(&mut Self, Var, Label) -> Flow<()>) -> Flow<Value> {
+    pub(super) fn for_each(
+        &mut self,
+        items: &Iter,
+        inside: impl FnOnce(&mut Self, Var, Label) -> Flow<()>,
+    ) -> Flow<Value> {
         self.block(|this, end| {
             this.exit_unless(items.any, end)?;
             this.count_to(items.last, |this, position, next| {
@@ -156,7 +192,12 @@ impl Elaborator {
         })
     }
 
-    fn fold(&mut self, items: &Iter, first: Var, step: impl FnOnce(&mut Self, Var, Var) -> Flow<Var>) -> Flow<Value> {
+    fn fold(
+        &mut self,
+        items: &Iter,
+        first: Var,
+        step: impl FnOnce(&mut Self, Var, Var) -> Flow<Var>,
+    ) -> Flow<Value> {
         let total = self.temporary(first, true)?;
         self.for_each(items, |this, item, _| {
             let next = this.load(total).and_then(|so_far| step(this, so_far, item))?;
@@ -165,21 +206,35 @@ impl Elaborator {
         self.load(total).map(Value::Var)
     }
 
-    pub(super) fn of_iterator(&mut self, call: &BuiltIn<'_>, receiver: Value, arguments: &[Value]) -> Flow<Value> {
-        if let ("contains", Value::Range(range), [Value::Var(value)]) = (call.name, &receiver, arguments) {
+    pub(super) fn of_iterator(
+        &mut self,
+        call: &BuiltIn<'_>,
+        receiver: Value,
+        arguments: &[Value],
+    ) -> Flow<Value> {
+        if let ("contains", Value::Range(range), [Value::Var(value)]) =
+            (call.name, &receiver, arguments)
+        {
             let mut inside = self.truth(true);
-            for (operator, bound) in [(Ge, range.start), (if range.inclusive { Le } else { Lt }, range.end)] {
+            for (operator, bound) in
+                [(Ge, range.start), (if range.inclusive { Le } else { Lt }, range.end)]
+            {
                 if let Some(bound) = bound {
-                    inside = self.arithmetic(operator, *value, bound).and_then(|holds| self.arithmetic(BitAnd, inside, holds))?;
+                    inside = self
+                        .arithmetic(operator, *value, bound)
+                        .and_then(|holds| self.arithmetic(BitAnd, inside, holds))?;
                 }
             }
             return Ok(Value::Var(inside));
         }
         let items = self.iterator(receiver)?;
         match (call.name, arguments) {
-            ("for_each", [closure]) => self.for_each(&items, |this, item, _| this.run(closure, &[item]).map(drop)),
+            ("for_each", [closure]) => {
+                self.for_each(&items, |this, item, _| this.run(closure, &[item]).map(drop))
+            }
             ("fold", [Value::Var(first), closure]) => {
-                let first = call.callee.result.as_ref().map_or(Ok(*first), |ty| self.coerce(*first, ty))?;
+                let first =
+                    call.callee.result.as_ref().map_or(Ok(*first), |ty| self.coerce(*first, ty))?;
                 self.fold(&items, first, |this, so_far, item| this.run(closure, &[so_far, item]))
             }
             ("count", []) => {
@@ -189,18 +244,29 @@ impl Elaborator {
             ("sum" | "product", []) => {
                 let sum = call.name == "sum";
                 let (kind, bits) = match call.callee.result {
-                    Some(Ty::Number(kind @ Kind::F32)) => (kind, if sum { -0.0_f32 } else { 1.0 }.to_bits().into()),
-                    Some(Ty::Number(kind @ Kind::F64)) => (kind, if sum { -0.0_f64 } else { 1.0 }.to_bits()),
+                    Some(Ty::Number(kind @ Kind::F32)) => {
+                        (kind, if sum { -0.0_f32 } else { 1.0 }.to_bits().into())
+                    }
+                    Some(Ty::Number(kind @ Kind::F64)) => {
+                        (kind, if sum { -0.0_f64 } else { 1.0 }.to_bits())
+                    }
                     Some(Ty::Number(kind)) if kind.is_integer() => (kind, (!sum).into()),
-                    _ => return self.refuse("a device has this only for integers, `f32` and `f64`; use `fold`"),
+                    _ => {
+                        return self.refuse(
+                            "a device has this only for integers, `f32` and `f64`; use `fold`",
+                        );
+                    }
                 };
                 let first = self.emit(Op::Constant(bits), Ty::Number(kind));
-                self.fold(&items, first, |this, so_far, item| this.arithmetic(if sum { Add } else { Mul }, so_far, item))
+                self.fold(&items, first, |this, so_far, item| {
+                    this.arithmetic(if sum { Add } else { Mul }, so_far, item)
+                })
             }
             ("any" | "all", [closure]) => self.block(|this, end| {
                 let all = call.name == "all";
                 this.for_each(&items, |this, item, next| {
-                    let holds = this.run(closure, &[item]).and_then(|holds| this.coerce(holds, &BOOL))?;
+                    let holds =
+                        this.run(closure, &[item]).and_then(|holds| this.coerce(holds, &BOOL))?;
                     let decides = if all { this.emit(Op::Not(holds), BOOL) } else { holds };
                     this.exit_unless(decides, next)?;
                     let verdict = this.truth(!all);
@@ -212,7 +278,12 @@ impl Elaborator {
         }
     }
 
-    fn adapt(&mut self, call: &BuiltIn<'_>, items: Rc<Iter>, arguments: &[Value]) -> Flow<Rc<Iter>> {
+    fn adapt(
+        &mut self,
+        call: &BuiltIn<'_>,
+        items: Rc<Iter>,
+        arguments: &[Value],
+    ) -> Flow<Rc<Iter>> {
         let (mut any, mut last) = (items.any, items.last);
         let rule = match (call.name, arguments) {
             ("into_iter", []) => return Ok(items),
@@ -220,7 +291,10 @@ impl Elaborator {
             ("map", [closure]) => Rule::Mapped(items, closure.clone()),
             ("filter", [closure]) => Rule::Filtered(items, closure.clone()),
             ("rev", []) => Rule::Reversed(items),
-            _ if !items.is_dense() => return self.refuse("after `filter` items cannot be counted off; use `for` and `if`"),
+            _ if !items.is_dense() => {
+                return self
+                    .refuse("after `filter` items cannot be counted off; use `for` and `if`");
+            }
             ("enumerate", []) => Rule::Numbered(items),
             ("step_by", [Value::Var(step)]) => {
                 self.against(Gt, *step, 0).and_then(|ok| self.check(ok, "the step is zero"))?;
@@ -228,7 +302,9 @@ impl Elaborator {
                 Rule::Picked(items, self.usize(0), *step)
             }
             ("skip", [Value::Var(count)]) => {
-                any = self.arithmetic(Le, *count, last).and_then(|left| self.arithmetic(BitAnd, any, left))?;
+                any = self
+                    .arithmetic(Le, *count, last)
+                    .and_then(|left| self.arithmetic(BitAnd, any, left))?;
                 last = self.arithmetic(Sub, last, *count)?;
                 Rule::Picked(items, *count, self.usize(1))
             }
@@ -245,7 +321,12 @@ impl Elaborator {
                 (any, last) = self.shorter(&items, &other)?;
                 Rule::Zipped(items, other)
             }
-            _ => return self.refuse(format!("a device's iterators have no `{}`; use `fold` or `for`", call.name)),
+            _ => {
+                return self.refuse(format!(
+                    "a device's iterators have no `{}`; use `fold` or `for`",
+                    call.name
+                ));
+            }
         };
         Ok(Rc::new(Iter { any, last, rule }))
     }

@@ -12,14 +12,18 @@ impl Elaborator {
     pub(super) fn target(&self, address: Var) -> Flow<(Ty, bool)> {
         match self.program.ty(address) {
             Ty::Ref(to, mutable) => Ok((Ty::clone(to), *mutable)),
-            other => self.refuse(format!("a `{other}` cannot be dereferenced on a device; use a field or a method")),
+            other => self.refuse(format!(
+                "a `{other}` cannot be dereferenced on a device; use a field or a method"
+            )),
         }
     }
 
     pub(super) fn address(&mut self, var: Var) -> Var {
         let mutable = self.program.variables[var].mutable;
         match self.program.op(var) {
-            Some(Op::Load(table)) if matches!(self.program.op(*table), Some(Op::Table(_))) => *table,
+            Some(Op::Load(table)) if matches!(self.program.op(*table), Some(Op::Table(_))) => {
+                *table
+            }
             _ => self.emit(Op::Address(var), self.ty(var).reference(mutable)),
         }
     }
@@ -53,9 +57,9 @@ impl Elaborator {
     /// Refuses a type that lies only behind references.
     fn require_sized(&self, ty: &Ty) -> Flow<()> {
         match ty {
-            Ty::Slice(_) | Ty::Column(_) | Ty::Cell(_) | Ty::Recursive => {
-                self.refuse(format!("a `{ty}` cannot be copied or compared whole; go through its elements"))
-            }
+            Ty::Slice(_) | Ty::Column(_) | Ty::Cell(_) | Ty::Recursive => self.refuse(format!(
+                "a `{ty}` cannot be copied or compared whole; go through its elements"
+            )),
             _ => Ok(()),
         }
     }
@@ -67,7 +71,8 @@ impl Elaborator {
         if !self.program.variables[var].mutable {
             return Ok(var);
         }
-        let value = self.held.get(&var).copied().unwrap_or_else(|| self.emit(Op::Load(address), ty));
+        let value =
+            self.held.get(&var).copied().unwrap_or_else(|| self.emit(Op::Load(address), ty));
         self.held.insert(var, value);
         Ok(value)
     }
@@ -75,7 +80,9 @@ impl Elaborator {
     pub(super) fn store(&mut self, address: Var, value: Var) -> Flow<()> {
         let (ty, mutable) = self.target(address)?;
         if !mutable {
-            return self.refuse("this place can only be read; a `move` closure cannot change what it has taken");
+            return self.refuse(
+                "this place can only be read; a `move` closure cannot change what it has taken",
+            );
         }
         self.require_sized(&ty)?;
         let value = self.coerce(value, &ty)?;
@@ -104,7 +111,9 @@ impl Elaborator {
     }
 
     pub(super) fn field(&mut self, whole: Var, index: usize) -> Flow<Var> {
-        let Some(ty) = self.ty(whole).field(index) else { return self.refuse("it has no such field") };
+        let Some(ty) = self.ty(whole).field(index) else {
+            return self.refuse("it has no such field");
+        };
         Ok(match self.program.op(whole) {
             Some(Op::Make(fields)) => fields[index],
             _ => self.emit(Op::Field(whole, index), ty),
@@ -145,9 +154,13 @@ impl Elaborator {
         match (&ty, wanted) {
             _ if ty == *wanted => return Ok(value),
             (Ty::Ref(from, may), Ty::Ref(to, must)) => match (&**from, &**to) {
-                (Ty::Ref(..), _) if from != to => return self.load(value).and_then(|inner| self.coerce(inner, wanted)),
+                (Ty::Ref(..), _) if from != to => {
+                    return self.load(value).and_then(|inner| self.coerce(inner, wanted));
+                }
                 _ if *must && !may => {}
-                (Ty::Array(a, _), Ty::Slice(b)) if a == b => return Ok(self.emit(Op::Weaken(value), wanted.clone())),
+                (Ty::Array(a, _), Ty::Slice(b)) if a == b => {
+                    return Ok(self.emit(Op::Weaken(value), wanted.clone()));
+                }
                 (a, b) if a == b => return Ok(self.emit(Op::Weaken(value), wanted.clone())),
                 _ => {}
             },
@@ -161,6 +174,8 @@ impl Elaborator {
             }
             _ => {}
         }
-        self.refuse(format!("it has a `{ty}` where a `{wanted}` is needed; write the conversion out"))
+        self.refuse(format!(
+            "it has a `{ty}` where a `{wanted}` is needed; write the conversion out"
+        ))
     }
 }

@@ -205,7 +205,8 @@ impl Elaborator {
     }
 
     fn type_in(&self, hole: syntax::Hole) -> Flow<Ty> {
-        self.declared(hole).map_or_else(|| self.refuse("its type is not one that a device can hold"), Ok)
+        self.declared(hole)
+            .map_or_else(|| self.refuse("its type is not one that a device can hold"), Ok)
     }
 
     fn as_var(&self, value: Value) -> Flow<Var> {

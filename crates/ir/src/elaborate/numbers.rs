@@ -8,25 +8,43 @@ use crate::syntax::Operator::{self, Add, Div, Ge, Le, Lt, Mul, Rem, Shl, Shr, Su
 use crate::types::{BOOL, Kind, Ty};
 
 fn operator_named(name: &str) -> Option<Operator> {
-    let known = [("add", Add), ("sub", Sub), ("mul", Mul), ("div", Div), ("rem", Rem), ("shl", Shl), ("shr", Shr)];
+    let known = [
+        ("add", Add),
+        ("sub", Sub),
+        ("mul", Mul),
+        ("div", Div),
+        ("rem", Rem),
+        ("shl", Shl),
+        ("shr", Shr),
+    ];
     known.into_iter().find(|(known, _)| *known == name).map(|(_, operator)| operator)
 }
 
 impl Elaborator {
     /// The receiver is the first operand.
     pub(super) fn of_numbers(&mut self, call: &BuiltIn<'_>, operands: Vec<Var>) -> Flow<Value> {
-        let operands = operands.into_iter().map(|operand| self.peeled_value(operand)).collect::<Flow<Vec<_>>>()?;
+        let operands = operands
+            .into_iter()
+            .map(|operand| self.peeled_value(operand))
+            .collect::<Flow<Vec<_>>>()?;
         let Some(Ty::Number(kind)) = operands.first().map(|first| self.ty(*first)) else {
-            return self.refuse(format!("a device has `{}` only for numbers; add `#[device]` to this one", call.name));
+            return self.refuse(format!(
+                "a device has `{}` only for numbers; add `#[device]` to this one",
+                call.name
+            ));
         };
         if methods::find(methods::OF_NUMBERS_GIVING_PAIRS, call.name).is_some() {
             return self.pair(call, kind, &operands).map(Value::Var);
         }
-        let Some(name) = methods::find(methods::OF_NUMBERS, call.name) else { return self.no_method(call, &kind) };
+        let Some(name) = methods::find(methods::OF_NUMBERS, call.name) else {
+            return self.no_method(call, &kind);
+        };
         let result = Ty::Number(self.probe(call)?);
         let value = match (name.strip_prefix("checked_"), &operands[..]) {
             (Some(name), _) => return self.checked(name, kind, &operands),
-            (_, [bits]) if name == "from_bits" => self.emit(Op::Method(name, vec![*bits]), result.clone()),
+            (_, [bits]) if name == "from_bits" => {
+                self.emit(Op::Method(name, vec![*bits]), result.clone())
+            }
             _ => self.standard(name, kind, &operands)?,
         };
         self.cast(value, &result).map(Value::Var)
@@ -53,12 +71,20 @@ impl Elaborator {
     fn standard(&mut self, name: &'static str, kind: Kind, operands: &[Var]) -> Flow<Var> {
         let operator = name.strip_prefix("wrapping_").and_then(operator_named);
         match (name, operator, operands) {
-            ("from" | "from_f32" | "from_f64" | "into" | "to_f32" | "to_f64", _, [value]) => return Ok(*value),
-            (_, Some(operator @ (Add | Sub | Mul | Shl | Shr)), [a, b]) => return self.arithmetic(operator, *a, *b),
+            ("from" | "from_f32" | "from_f64" | "into" | "to_f32" | "to_f64", _, [value]) => {
+                return Ok(*value);
+            }
+            (_, Some(operator @ (Add | Sub | Mul | Shl | Shr)), [a, b]) => {
+                return self.arithmetic(operator, *a, *b);
+            }
             ("wrapping_add_signed", _, [a, b]) => {
                 return self.cast(*b, &Ty::Number(kind)).and_then(|b| self.arithmetic(Add, *a, b));
             }
-            ("div_ceil" | "div_euclid" | "rem_euclid" | "wrapping_div" | "wrapping_rem", _, [a, b]) if !kind.is_float() => {
+            (
+                "div_ceil" | "div_euclid" | "rem_euclid" | "wrapping_div" | "wrapping_rem",
+                _,
+                [a, b],
+            ) if !kind.is_float() => {
                 self.check_division(*a, *b, operator.is_none())?;
             }
             ("clamp", _, [_, low, high]) => {
@@ -78,11 +104,12 @@ impl Elaborator {
 
     /// `low <= high`, which is a constant for two literals.
     fn in_order(&mut self, low: Var, high: Var) -> Flow<Var> {
-        let [a, b] = [low, high].map(|bound| match (self.program.op(bound), self.ty(bound).kind()) {
-            (Some(Op::Constant(bits)), Some(Kind::F32)) => f32::from_bits(*bits as u32).into(),
-            (Some(Op::Constant(bits)), Some(Kind::F64)) => f64::from_bits(*bits),
-            _ => f64::NAN,
-        });
+        let [a, b] =
+            [low, high].map(|bound| match (self.program.op(bound), self.ty(bound).kind()) {
+                (Some(Op::Constant(bits)), Some(Kind::F32)) => f32::from_bits(*bits as u32).into(),
+                (Some(Op::Constant(bits)), Some(Kind::F64)) => f64::from_bits(*bits),
+                _ => f64::NAN,
+            });
         if a <= b { Ok(self.truth(true)) } else { self.arithmetic(Le, low, high) }
     }
 
@@ -90,7 +117,9 @@ impl Elaborator {
     fn checked(&mut self, name: &'static str, kind: Kind, operands: &[Var]) -> Flow<Value> {
         let ok = match (name, operands) {
             ("sub", [a, b]) if !kind.is_signed_integer() => self.arithmetic(Ge, *a, *b)?,
-            ("div" | "div_euclid" | "rem" | "rem_euclid", [a, b]) => self.divisible(*a, *b, true)?,
+            ("div" | "div_euclid" | "rem" | "rem_euclid", [a, b]) => {
+                self.divisible(*a, *b, true)?
+            }
             ("shl" | "shr", [_, count]) => self.against(Lt, *count, kind.width().into())?,
             _ => self.fits(name, operands)?,
         };
@@ -120,12 +149,17 @@ impl Elaborator {
     fn pair(&mut self, call: &BuiltIn<'_>, kind: Kind, operands: &[Var]) -> Flow<Var> {
         let name = call.name.strip_prefix("overflowing_").unwrap_or(call.name);
         let fields = match (operator_named(name), operands) {
-            _ if !call.callee.concrete => return self.refuse("a device has this method only where the type is known"),
+            _ if !call.callee.concrete => {
+                return self.refuse("a device has this method only where the type is known");
+            }
             (Some(operator), [a, b]) if kind.is_integer() => {
-                let (value, fits) = (self.arithmetic(operator, *a, *b)?, self.fits(name, operands)?);
+                let (value, fits) =
+                    (self.arithmetic(operator, *a, *b)?, self.fits(name, operands)?);
                 [value, self.emit(Op::Not(fits), BOOL)]
             }
-            (None, [_]) if kind.is_float() => [self.standard("sin", kind, operands)?, self.standard("cos", kind, operands)?],
+            (None, [_]) if kind.is_float() => {
+                [self.standard("sin", kind, operands)?, self.standard("cos", kind, operands)?]
+            }
             _ => return self.no_method(call, &kind),
         };
         Ok(self.tuple(&fields))
@@ -135,9 +169,15 @@ impl Elaborator {
     pub(super) fn extreme(&mut self, least: bool, a: Var, b: Var) -> Flow<Var> {
         match (self.ty(a), self.program.constant(a).zip(self.program.constant(b))) {
             (ty, _) if ty != self.ty(b) => self.coerce(b, &ty),
-            (Ty::Number(_), Some((first, second))) => Ok(if (first < second) == least { a } else { b }),
-            (Ty::Number(kind), None) if !kind.is_float() => self.standard(if least { "min" } else { "max" }, kind, &[a, b]),
-            (other, _) => self.refuse(format!("a device orders only integers in this way, and not a `{other}`; use `if`")),
+            (Ty::Number(_), Some((first, second))) => {
+                Ok(if (first < second) == least { a } else { b })
+            }
+            (Ty::Number(kind), None) if !kind.is_float() => {
+                self.standard(if least { "min" } else { "max" }, kind, &[a, b])
+            }
+            (other, _) => self.refuse(format!(
+                "a device orders only integers in this way, and not a `{other}`; use `if`"
+            )),
         }
     }
 }

@@ -13,11 +13,16 @@ const MOST_COMPARED: usize = 256;
 impl Elaborator {
     /// The `#[device]` implementation of an operator.
     pub(super) fn operator_in(&self, hole: syntax::Hole) -> Option<Describe> {
-        if let Some(Hole::Operator(device)) = self.frame.function.hole(hole) { *device } else { None }
+        if let Some(Hole::Operator(device)) = self.frame.function.hole(hole) {
+            *device
+        } else {
+            None
+        }
     }
 
     fn no_operator<T>(&self, operands: &[Var]) -> Flow<T> {
-        let types: Vec<_> = operands.iter().map(|operand| format!("`{}`", self.ty(*operand))).collect();
+        let types: Vec<_> =
+            operands.iter().map(|operand| format!("`{}`", self.ty(*operand))).collect();
         self.refuse(format!(
             "a device lacks this operator for {}; add `#[device]` to its `impl`, and in generic code move the \
              expression into a `#[device]` function",
@@ -25,7 +30,12 @@ impl Elaborator {
         ))
     }
 
-    pub(super) fn unary(&mut self, op: fn(Var) -> Op, operand: &Expr, device: syntax::Hole) -> Flow<Value> {
+    pub(super) fn unary(
+        &mut self,
+        op: fn(Var) -> Op,
+        operand: &Expr,
+        device: syntax::Hole,
+    ) -> Flow<Value> {
         let operand = self.var(operand)?;
         if let Some(function) = self.operator_in(device) {
             return self.call_device(function, vec![Value::Var(operand)]);
@@ -39,16 +49,28 @@ impl Elaborator {
         }
     }
 
-    pub(super) fn binary(&mut self, operator: Operator, operands: &(Expr, Expr), device: Option<syntax::Hole>) -> Flow<Value> {
+    pub(super) fn binary(
+        &mut self,
+        operator: Operator,
+        operands: &(Expr, Expr),
+        device: Option<syntax::Hole>,
+    ) -> Flow<Value> {
         let (left, right) = (self.var(&operands.0)?, self.var(&operands.1)?);
         match device.and_then(|hole| self.operator_in(hole)) {
             Some(function) => self.call_device(function, vec![Value::Var(left), Value::Var(right)]),
-            None if operator.compares() => self.compare(operator, left, right, false).map(Value::Var),
+            None if operator.compares() => {
+                self.compare(operator, left, right, false).map(Value::Var)
+            }
             None => self.arithmetic(operator, left, right).map(Value::Var),
         }
     }
 
-    pub(super) fn compound(&mut self, operator: Operator, operands: &(Expr, Expr), device: syntax::Hole) -> Flow<Value> {
+    pub(super) fn compound(
+        &mut self,
+        operator: Operator,
+        operands: &(Expr, Expr),
+        device: syntax::Hole,
+    ) -> Flow<Value> {
         if let Some(function) = self.operator_in(device) {
             let (place, right) = (self.address_of(&operands.0, true)?, self.value(&operands.1)?);
             return self.call_device(function, vec![Value::Var(place), right]);
@@ -63,7 +85,9 @@ impl Elaborator {
     pub(super) fn arithmetic(&mut self, operator: Operator, a: Var, b: Var) -> Flow<Var> {
         use Operator::*;
         let (a, b) = (self.peeled_value(a)?, self.peeled_value(b)?);
-        let (Ty::Number(kind), Ty::Number(other)) = (self.ty(a), self.ty(b)) else { return self.no_operator(&[a, b]) };
+        let (Ty::Number(kind), Ty::Number(other)) = (self.ty(a), self.ty(b)) else {
+            return self.no_operator(&[a, b]);
+        };
         let fits = match operator {
             Shl | Shr => kind.is_integer() && other.is_integer(),
             BitAnd | BitOr | BitXor => kind == other && !kind.is_float(),
@@ -73,12 +97,18 @@ impl Elaborator {
             return self.no_operator(&[a, b]);
         }
         let result = if operator.compares() { Kind::Bool } else { kind };
-        let op = match (operator, self.program.constant(a).zip(self.program.constant(b)), self.program.op(a)) {
+        let op = match (
+            operator,
+            self.program.constant(a).zip(self.program.constant(b)),
+            self.program.op(a),
+        ) {
             (Add, Some((a, b)), _) => Op::Constant(kind.bits_of(a + b)),
             (Sub, Some((a, b)), _) => Op::Constant(kind.bits_of(a - b)),
             (Lt, Some((a, b)), _) => Op::Constant((a < b).into()),
             // So that `k..k + 4` has a known length.
-            (Sub, _, Some(Op::Binary(Add, start, len))) if *start == b && !kind.is_float() => return Ok(*len),
+            (Sub, _, Some(Op::Binary(Add, start, len))) if *start == b && !kind.is_float() => {
+                return Ok(*len);
+            }
             (Div | Rem, ..) if !kind.is_float() => {
                 self.check_division(a, b, true)?;
                 Op::Divide(operator, a, b, self.fact())
@@ -90,7 +120,9 @@ impl Elaborator {
 
     /// `a operator constant`.
     pub(super) fn against(&mut self, operator: Operator, a: Var, constant: i128) -> Flow<Var> {
-        let Some(kind) = self.ty(a).kind().filter(|kind| !kind.is_float()) else { return self.no_operator(&[a]) };
+        let Some(kind) = self.ty(a).kind().filter(|kind| !kind.is_float()) else {
+            return self.no_operator(&[a]);
+        };
         let b = self.integer(constant, kind);
         self.arithmetic(operator, a, b)
     }
@@ -98,10 +130,12 @@ impl Elaborator {
     /// Whether integers can be divided. The least by −1 counts only if it `overflows`.
     pub(super) fn divisible(&mut self, a: Var, b: Var, overflows: bool) -> Flow<Var> {
         let not_zero = self.against(Operator::Ne, b, 0)?;
-        let Some(kind) = self.ty(a).kind().filter(|kind| overflows && kind.is_signed_integer()) else {
+        let Some(kind) = self.ty(a).kind().filter(|kind| overflows && kind.is_signed_integer())
+        else {
             return Ok(not_zero);
         };
-        let (not_least, not_minus_one) = (self.against(Operator::Ne, a, kind.limits().0)?, self.against(Operator::Ne, b, -1)?);
+        let (not_least, not_minus_one) =
+            (self.against(Operator::Ne, a, kind.limits().0)?, self.against(Operator::Ne, b, -1)?);
         let fits = self.arithmetic(Operator::BitOr, not_least, not_minus_one)?;
         self.arithmetic(Operator::BitAnd, not_zero, fits)
     }
@@ -111,7 +145,13 @@ impl Elaborator {
     }
 
     /// A comparison of any values. That of a `pattern` needs no `PartialEq`.
-    pub(super) fn compare(&mut self, operator: Operator, a: Var, b: Var, pattern: bool) -> Flow<Var> {
+    pub(super) fn compare(
+        &mut self,
+        operator: Operator,
+        a: Var,
+        b: Var,
+        pattern: bool,
+    ) -> Flow<Var> {
         use Operator::*;
         let (a, b) = (self.peeled_value(a)?, self.peeled_value(b)?);
         let ty = self.ty(a);
@@ -155,23 +195,36 @@ impl Elaborator {
                 }
                 Ok(result)
             }
-            _ => self.refuse(format!("a device cannot compare a `{ty}` in this way; compare its parts")),
+            _ => self
+                .refuse(format!("a device cannot compare a `{ty}` in this way; compare its parts")),
         }
     }
 
-    fn compare_fields(&mut self, operator: Operator, [a, b]: [Var; 2], index: usize, pattern: bool) -> Flow<Var> {
+    fn compare_fields(
+        &mut self,
+        operator: Operator,
+        [a, b]: [Var; 2],
+        index: usize,
+        pattern: bool,
+    ) -> Flow<Var> {
         let (a, b) = (self.field(a, index)?, self.field(b, index)?);
         self.compare(operator, a, b, pattern)
     }
 
     pub(super) fn cast(&mut self, value: Var, to: &Ty) -> Flow<Var> {
         match (self.ty(value), to) {
-            (from, Ty::Number(kind)) if from != *to && from.kind().is_some() && *kind != Kind::Bool => {
+            (from, Ty::Number(kind))
+                if from != *to && from.kind().is_some() && *kind != Kind::Bool =>
+            {
                 Ok(match self.program.constant(value).filter(|_| !kind.is_float()) {
                     Some(constant) => self.integer(constant, *kind),
                     None => match (self.program.op(value), from.kind(), kind) {
                         // So that `T::from_f64(0.5)` runs on a device without `f64`.
-                        (Some(Op::Constant(bits)), Some(Kind::F64), Kind::F32 | Kind::F16 | Kind::Bf16) => {
+                        (
+                            Some(Op::Constant(bits)),
+                            Some(Kind::F64),
+                            Kind::F32 | Kind::F16 | Kind::Bf16,
+                        ) => {
                             let bits = (f64::from_bits(*bits) as f32).to_bits().into();
                             let single = self.emit(Op::Constant(bits), Ty::Number(Kind::F32));
                             self.cast(single, to)?

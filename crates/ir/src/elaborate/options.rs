@@ -14,7 +14,11 @@ impl Elaborator {
     }
 
     /// What `then` gives if `condition` holds, and else `None` of the same type.
-    fn or_none(&mut self, condition: Var, then: impl FnOnce(&mut Self) -> Flow<Var>) -> Flow<Value> {
+    fn or_none(
+        &mut self,
+        condition: Var,
+        then: impl FnOnce(&mut Self) -> Flow<Var>,
+    ) -> Flow<Value> {
         let ty = std::cell::OnceCell::new();
         self.branch(
             condition,
@@ -27,7 +31,11 @@ impl Elaborator {
     }
 
     /// `Some` of what `then` gives if `condition` holds.
-    pub(super) fn optional(&mut self, condition: Var, then: impl FnOnce(&mut Self) -> Flow<Var>) -> Flow<Value> {
+    pub(super) fn optional(
+        &mut self,
+        condition: Var,
+        then: impl FnOnce(&mut Self) -> Flow<Var>,
+    ) -> Flow<Value> {
         self.or_none(condition, |this| then(this).map(|value| this.some(value)))
     }
 
@@ -37,7 +45,12 @@ impl Elaborator {
         self.as_var(value)
     }
 
-    pub(super) fn of_bool(&mut self, call: &BuiltIn<'_>, condition: Var, arguments: &[Value]) -> Flow<Value> {
+    pub(super) fn of_bool(
+        &mut self,
+        call: &BuiltIn<'_>,
+        condition: Var,
+        arguments: &[Value],
+    ) -> Flow<Value> {
         match (call.name, arguments) {
             ("then", [closure]) => self.optional(condition, |this| this.run(closure, &[])),
             ("then_some", [Value::Var(value)]) => self.optional(condition, |_| Ok(*value)),
@@ -45,7 +58,12 @@ impl Elaborator {
         }
     }
 
-    pub(super) fn of_option(&mut self, call: &BuiltIn<'_>, place: Var, arguments: &[Expr]) -> Flow<Value> {
+    pub(super) fn of_option(
+        &mut self,
+        call: &BuiltIn<'_>,
+        place: Var,
+        arguments: &[Expr],
+    ) -> Flow<Value> {
         let (ty, _) = self.target(place)?;
         let option = self.load(place)?;
         let (some, value) = (self.field(option, 0)?, self.field(option, 1)?);
@@ -61,14 +79,20 @@ impl Elaborator {
             ("err", []) => self.optional(none, |_| Ok(value)),
             ("unwrap_or", [Value::Var(other)]) => self.branch(some, give(value), give(*other)),
             _ if ty.is_result() => self.no_method(call, &ty),
-            ("unwrap_or_else", [other]) => self.branch(some, give(value), |this| this.apply(other, Vec::new())),
+            ("unwrap_or_else", [other]) => {
+                self.branch(some, give(value), |this| this.apply(other, Vec::new()))
+            }
             // The user's types may have any default.
-            ("unwrap_or_default", []) if !ty.any(&|ty| matches!(ty, Ty::Struct(_) | Ty::Enum(_) | Ty::Ref(..))) => {
+            ("unwrap_or_default", [])
+                if !ty.any(&|ty| matches!(ty, Ty::Struct(_) | Ty::Enum(_) | Ty::Ref(..))) =>
+            {
                 let zero = self.emit(Op::Zero, self.ty(value));
                 self.branch(some, give(value), give(zero))
             }
             ("or", [Value::Var(other)]) => self.branch(some, give(option), give(*other)),
-            ("or_else", [other]) => self.branch(some, give(option), |this| this.apply(other, Vec::new())),
+            ("or_else", [other]) => {
+                self.branch(some, give(option), |this| this.apply(other, Vec::new()))
+            }
             ("and", [Value::Var(other)]) => self.or_none(some, |_| Ok(*other)),
             ("and_then", [closure]) => self.or_none(some, |this| this.run(closure, &[value])),
             ("map", [closure]) => self.optional(some, |this| this.run(closure, &[value])),
@@ -82,11 +106,17 @@ impl Elaborator {
             ),
             ("is_some_and" | "is_none_or", [closure]) => {
                 let otherwise = self.truth(call.name == "is_none_or");
-                self.branch(some, |this| this.apply(closure, vec![Value::Var(value)]), give(otherwise))
+                self.branch(
+                    some,
+                    |this| this.apply(closure, vec![Value::Var(value)]),
+                    give(otherwise),
+                )
             }
             ("filter", [closure]) => self.or_none(some, |this| {
                 let address = this.address(value);
-                let kept = this.run(closure, &[address]).and_then(|kept| this.optional(kept, |_| Ok(value)))?;
+                let kept = this
+                    .run(closure, &[address])
+                    .and_then(|kept| this.optional(kept, |_| Ok(value)))?;
                 this.as_var(kept)
             }),
             ("copied" | "cloned", []) => self.optional(some, |this| this.load(value)),

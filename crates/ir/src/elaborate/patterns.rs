@@ -9,9 +9,15 @@ impl Pattern {
     /// Whether it has a `ref mut`.
     pub(super) fn borrows_mutably(&self) -> bool {
         match self {
-            Pattern::Bind(_, _, reference, inner) => *reference == Some(true) || inner.borrows_mutably(),
-            Pattern::Typed(inner, _) | Pattern::Reference(inner) | Pattern::Case(_, inner) => inner.borrows_mutably(),
-            Pattern::Sequence(first, last) => first.iter().chain(last.iter().flatten()).any(Self::borrows_mutably),
+            Pattern::Bind(_, _, reference, inner) => {
+                *reference == Some(true) || inner.borrows_mutably()
+            }
+            Pattern::Typed(inner, _) | Pattern::Reference(inner) | Pattern::Case(_, inner) => {
+                inner.borrows_mutably()
+            }
+            Pattern::Sequence(first, last) => {
+                first.iter().chain(last.iter().flatten()).any(Self::borrows_mutably)
+            }
             Pattern::Struct(fields) => fields.iter().any(|(_, field)| field.borrows_mutably()),
             _ => false,
         }
@@ -37,21 +43,30 @@ impl Elaborator {
         self.test(pattern, place, None)
     }
 
-    pub(super) fn test(&mut self, pattern: &Pattern, place: Value, otherwise: Option<Label>) -> Flow<()> {
+    pub(super) fn test(
+        &mut self,
+        pattern: &Pattern,
+        place: Value,
+        otherwise: Option<Label>,
+    ) -> Flow<()> {
         match (pattern, place) {
-            (_, Value::Var(address)) => self.test_at(pattern, address, Mode { otherwise, reference: None }),
+            (_, Value::Var(address)) => {
+                self.test_at(pattern, address, Mode { otherwise, reference: None })
+            }
             (Pattern::Wild, _) => Ok(()),
             (Pattern::Typed(inner, _), other) => self.test(inner, other, otherwise),
-            (Pattern::Bind(_, true, ..), Value::Range(_) | Value::Iterator(_)) => {
-                self.refuse("a range or iterator cannot be `mut`; use it up in one `for`, `sum` or `fold`")
-            }
+            (Pattern::Bind(_, true, ..), Value::Range(_) | Value::Iterator(_)) => self.refuse(
+                "a range or iterator cannot be `mut`; use it up in one `for`, `sum` or `fold`",
+            ),
             (Pattern::Bind(local, ..), other) => self.set_local(*local, other),
             (_, other) => self.as_var(other).map(drop),
         }
     }
 
     pub(super) fn set_local(&mut self, local: syntax::Local, value: Value) -> Flow<()> {
-        let Some(name) = self.frame.function.syntax.locals.get(local) else { return self.refuse("a name is missing") };
+        let Some(name) = self.frame.function.syntax.locals.get(local) else {
+            return self.refuse("a name is missing");
+        };
         if let Value::Var(var) = value
             && self.program.variables[var].name.is_empty()
         {
@@ -87,7 +102,9 @@ impl Elaborator {
                 self.set_local(*local, Value::Var(var))
             }
             (Pattern::Typed(inner, hole), _) => {
-                let value = self.load(address).and_then(|value| self.as_declared(Value::Var(value), Some(*hole)))?;
+                let value = self
+                    .load(address)
+                    .and_then(|value| self.as_declared(Value::Var(value), Some(*hole)))?;
                 let address = self.as_var(value).map(|value| self.address(value))?;
                 self.test_at(inner, address, mode)
             }
@@ -96,7 +113,10 @@ impl Elaborator {
                 self.test_at(inner, address, Mode { reference: None, ..mode })
             }
             (Pattern::Or(cases), _) => {
-                let Some((last, others)) = cases.split_last().filter(|_| mode.otherwise.is_some()) else { return Ok(()) };
+                let Some((last, others)) = cases.split_last().filter(|_| mode.otherwise.is_some())
+                else {
+                    return Ok(());
+                };
                 let any = self.block(|this, matched| {
                     for case in others {
                         this.block(|this, next| {
@@ -115,38 +135,60 @@ impl Elaborator {
             }
             (Pattern::Equal(literal), _) => self.compare_with(address, Operator::Eq, literal, mode),
             (Pattern::Range(start, end, inclusive), _) => {
-                start.iter().try_for_each(|start| self.compare_with(address, Operator::Ge, start, mode))?;
+                start
+                    .iter()
+                    .try_for_each(|start| self.compare_with(address, Operator::Ge, start, mode))?;
                 let below = if *inclusive { Operator::Le } else { Operator::Lt };
                 end.iter().try_for_each(|end| self.compare_with(address, below, end, mode))
             }
             (Pattern::None, Ty::Option(_)) => self.test_case(false, &Pattern::Wild, address, mode),
-            (Pattern::Case(name, inner), Ty::Option(_)) if name == "Some" => self.test_case(true, inner, address, mode),
-            (Pattern::Case(name, inner), _) if ty.is_result() => self.test_case(name == "Ok", inner, address, mode),
+            (Pattern::Case(name, inner), Ty::Option(_)) if name == "Some" => {
+                self.test_case(true, inner, address, mode)
+            }
+            (Pattern::Case(name, inner), _) if ty.is_result() => {
+                self.test_case(name == "Ok", inner, address, mode)
+            }
             (Pattern::Struct(fields), _) => fields.iter().try_for_each(|(name, field)| {
                 let index = self.field_index(&ty, name)?;
-                self.field_address(address, index).and_then(|address| self.test_at(field, address, mode))
+                self.field_address(address, index)
+                    .and_then(|address| self.test_at(field, address, mode))
             }),
-            (Pattern::Sequence(first, last), Ty::Slice(_)) => self.test_slice(first, last.as_deref(), address, mode),
-            (Pattern::Sequence(first, last), Ty::Tuple(_) | Ty::Array(..) | Ty::Struct(_)) if !ty.is_result() => {
+            (Pattern::Sequence(first, last), Ty::Slice(_)) => {
+                self.test_slice(first, last.as_deref(), address, mode)
+            }
+            (Pattern::Sequence(first, last), Ty::Tuple(_) | Ty::Array(..) | Ty::Struct(_))
+                if !ty.is_result() =>
+            {
                 let last = (0..ty.field_count()).rev().zip(last.iter().flatten().rev());
                 first.iter().enumerate().chain(last).try_for_each(|(index, field)| {
-                    self.field_address(address, index).and_then(|address| self.test_at(field, address, mode))
+                    self.field_address(address, index)
+                        .and_then(|address| self.test_at(field, address, mode))
                 })
             }
-            _ => self.refuse(format!("this pattern cannot match a `{ty}` on a device; compare its parts")),
+            _ => self.refuse(format!(
+                "this pattern cannot match a `{ty}` on a device; compare its parts"
+            )),
         }
     }
 
     fn test_case(&mut self, flag: bool, inner: &Pattern, address: Var, mode: Mode) -> Flow<()> {
-        let (found, wanted) = (self.field_address(address, 0).and_then(|flag| self.load(flag))?, self.truth(flag));
+        let (found, wanted) =
+            (self.field_address(address, 0).and_then(|flag| self.load(flag))?, self.truth(flag));
         let same = self.arithmetic(Operator::Eq, found, wanted)?;
         self.require(same, mode)?;
         self.field_address(address, 1).and_then(|value| self.test_at(inner, value, mode))
     }
 
-    fn test_slice(&mut self, first: &[Pattern], last: Option<&[Pattern]>, slice: Var, mode: Mode) -> Flow<()> {
+    fn test_slice(
+        &mut self,
+        first: &[Pattern],
+        last: Option<&[Pattern]>,
+        slice: Var,
+        mode: Mode,
+    ) -> Flow<()> {
         let (len, count) = (self.len(slice)?, self.usize(first.len() + last.map_or(0, <[_]>::len)));
-        let fits = self.arithmetic(if last.is_some() { Operator::Ge } else { Operator::Eq }, len, count)?;
+        let fits =
+            self.arithmetic(if last.is_some() { Operator::Ge } else { Operator::Eq }, len, count)?;
         match mode.otherwise {
             Some(label) => self.exit_unless(fits, label)?,
             None => self.check(fits, "the slice does not fit the pattern")?,
@@ -162,19 +204,30 @@ impl Elaborator {
         })
     }
 
-    fn compare_with(&mut self, address: Var, operator: Operator, literal: &Literal, mode: Mode) -> Flow<()> {
+    fn compare_with(
+        &mut self,
+        address: Var,
+        operator: Operator,
+        literal: &Literal,
+        mode: Mode,
+    ) -> Flow<()> {
         let value = self.load(address)?;
         let ty = self.ty(value);
         let other = match (literal, &ty) {
             (Literal::Constant(hole), _) => self.constant_in(*hole)?,
-            (Literal::Integer(integer), Ty::Number(kind)) if !kind.is_float() => self.integer(*integer, *kind),
+            (Literal::Integer(integer), Ty::Number(kind)) if !kind.is_float() => {
+                self.integer(*integer, *kind)
+            }
             (Literal::Float(digits), Ty::Number(Kind::F32)) if digits.parse::<f32>().is_ok() => {
                 self.emit(Op::Constant(digits.parse().map_or(0, f32::to_bits).into()), ty)
             }
             (Literal::Float(digits), Ty::Number(Kind::F64)) if digits.parse::<f64>().is_ok() => {
                 self.emit(Op::Constant(digits.parse().map_or(0, f64::to_bits)), ty)
             }
-            _ => return self.refuse(format!("this literal cannot match a `{ty}` on a device; use a guard")),
+            _ => {
+                return self
+                    .refuse(format!("this literal cannot match a `{ty}` on a device; use a guard"));
+            }
         };
         let holds = self.compare(operator, value, other, true)?;
         self.require(holds, mode)

@@ -24,7 +24,9 @@ impl Elaborator {
         let (ty, mutable) = self.target(sequence)?;
         match ty.element() {
             Some(element) => Ok(element.clone().reference(mutable)),
-            None => self.refuse(format!("a `{ty}` has no elements on a device; add `#[device]` to its `impl Index`")),
+            None => self.refuse(format!(
+                "a `{ty}` has no elements on a device; add `#[device]` to its `impl Index`"
+            )),
         }
     }
 
@@ -42,7 +44,9 @@ impl Elaborator {
     pub(super) fn element(&mut self, sequence: Var, index: Var) -> Flow<Var> {
         let (ty, index) = (self.element_reference(sequence)?, self.coerce(index, &USIZE)?);
         match (self.target(sequence)?.0, self.program.constant(index)) {
-            (Ty::Array(_, len), Some(index)) if index < len as i128 => self.field_address(sequence, index as usize),
+            (Ty::Array(_, len), Some(index)) if index < len as i128 => {
+                self.field_address(sequence, index as usize)
+            }
             _ => Ok(self.emit(Op::Element(sequence, index), ty)),
         }
     }
@@ -73,7 +77,9 @@ impl Elaborator {
     fn located(&mut self, sequence: Var, wanted: Wanted) -> Flow<Var> {
         match wanted {
             Wanted::One(index) => self.element(sequence, index),
-            Wanted::Many(start, end) => self.arithmetic(Sub, end, start).and_then(|len| self.subslice(sequence, start, len)),
+            Wanted::Many(start, end) => {
+                self.arithmetic(Sub, end, start).and_then(|len| self.subslice(sequence, start, len))
+            }
         }
     }
 
@@ -86,13 +92,25 @@ impl Elaborator {
 
     fn get(&mut self, sequence: Var, index: &Value) -> Flow<Value> {
         let (wanted, conditions) = self.locate(sequence, index)?;
-        let inside = conditions[1..].iter().try_fold(conditions[0], |all, ok| self.arithmetic(BitAnd, all, *ok))?;
+        let inside = conditions[1..]
+            .iter()
+            .try_fold(conditions[0], |all, ok| self.arithmetic(BitAnd, all, *ok))?;
         self.optional(inside, |this| this.located(sequence, wanted))
     }
 
-    pub(super) fn of_sequence(&mut self, call: &BuiltIn<'_>, sequence: Var, arguments: &[Value]) -> Flow<Value> {
-        let name = if call.name == "as_mut_slice" { "as_slice" } else { call.name.trim_end_matches("_mut") };
-        let writes = name != call.name || matches!(name, "copy_from_slice" | "fill" | "into_iter" | "swap");
+    pub(super) fn of_sequence(
+        &mut self,
+        call: &BuiltIn<'_>,
+        sequence: Var,
+        arguments: &[Value],
+    ) -> Flow<Value> {
+        let name = if call.name == "as_mut_slice" {
+            "as_slice"
+        } else {
+            call.name.trim_end_matches("_mut")
+        };
+        let writes =
+            name != call.name || matches!(name, "copy_from_slice" | "fill" | "into_iter" | "swap");
         let sequence = if writes { sequence } else { self.borrow(sequence, false)? };
         let (len, zero) = (self.len(sequence)?, self.usize(0));
         let range = |start, end| Value::Range(Range { start, end, inclusive: false });
@@ -102,8 +120,14 @@ impl Elaborator {
             ("as_slice", []) => self.subslice(sequence, zero, len)?,
             ("get", [index]) => return self.get(sequence, index),
             ("first", []) => return self.get(sequence, &Value::Var(zero)),
-            ("last", []) => return self.against(Sub, len, 1).and_then(|last| self.get(sequence, &Value::Var(last))),
-            ("iter" | "into_iter", []) => return self.iterator(Value::Var(sequence)).map(Value::Iterator),
+            ("last", []) => {
+                return self
+                    .against(Sub, len, 1)
+                    .and_then(|last| self.get(sequence, &Value::Var(last)));
+            }
+            ("iter" | "into_iter", []) => {
+                return self.iterator(Value::Var(sequence)).map(Value::Iterator);
+            }
             ("chunks_exact" | "windows", [Value::Var(size)]) => {
                 return self.chunks(sequence, *size, name == "windows").map(Value::Iterator);
             }
@@ -121,12 +145,16 @@ impl Elaborator {
                 let source = self.peel(*source)?;
                 let same = self.len(source).and_then(|other| self.arithmetic(Eq, len, other))?;
                 self.check(same, "the slices differ in length")?;
-                return self.fill(sequence, |this, index| this.element(source, index).and_then(|from| this.load(from)));
+                return self.fill(sequence, |this, index| {
+                    this.element(source, index).and_then(|from| this.load(from))
+                });
             }
             ("map", [closure]) => {
                 let copy = self.load(sequence).map(|array| self.address(array))?;
                 return self.tabulate(call.callee.result.clone(), |this, index| {
-                    let element = this.index(copy, &Value::Var(index)).and_then(|element| this.load(element))?;
+                    let element = this
+                        .index(copy, &Value::Var(index))
+                        .and_then(|element| this.load(element))?;
                     this.apply(closure, vec![Value::Var(element)])
                 });
             }
@@ -135,7 +163,11 @@ impl Elaborator {
     }
 
     /// Sets each element to what `value` gives for its index.
-    fn fill(&mut self, sequence: Var, value: impl FnOnce(&mut Self, Var) -> Flow<Var>) -> Flow<Value> {
+    fn fill(
+        &mut self,
+        sequence: Var,
+        value: impl FnOnce(&mut Self, Var) -> Flow<Var>,
+    ) -> Flow<Value> {
         let (start, end) = (Some(self.usize(0)), Some(self.len(sequence)?));
         let indices = self.iterator(Value::Range(Range { start, end, inclusive: false }))?;
         self.for_each(&indices, |this, index, _| {
@@ -145,8 +177,14 @@ impl Elaborator {
     }
 
     /// An array of what `element` gives for each index.
-    pub(super) fn tabulate(&mut self, ty: Option<Ty>, element: impl FnOnce(&mut Self, Var) -> Flow<Value>) -> Flow<Value> {
-        let Some(ty @ Ty::Array(..)) = ty else { return self.refuse("it gives no array that a device can hold") };
+    pub(super) fn tabulate(
+        &mut self,
+        ty: Option<Ty>,
+        element: impl FnOnce(&mut Self, Var) -> Flow<Value>,
+    ) -> Flow<Value> {
+        let Some(ty @ Ty::Array(..)) = ty else {
+            return self.refuse("it gives no array that a device can hold");
+        };
         let empty = self.emit(Op::Zero, ty);
         let array = self.temporary(empty, true)?;
         self.fill(array, |this, index| element(this, index).and_then(|value| this.as_var(value)))?;

@@ -27,6 +27,22 @@ pub(super) fn style(program: &Program, counter: Var, last: Var, body: &[Statemen
     if carries { Style::CarriesFloats } else { Style::Free }
 }
 
+impl Program {
+    /// Whether it calls a costly function in a loop whose rounds cannot make a vector.
+    pub fn needs_vectors_of_items(&self) -> bool {
+        let mut needs = false;
+        visit(&self.body, &mut |statement| match statement {
+            Statement::For { counter, last, body }
+                if style(self, *counter, *last, body) != Style::CarriesFloats => {}
+            Statement::For { body, .. } | Statement::Loop(body) => visit(body, &mut |statement| {
+                needs |= matches!(statement, Statement::Let(var) if self.op(*var).is_some_and(Op::is_costly));
+            }),
+            _ => {}
+        });
+        needs
+    }
+}
+
 /// How many statements it would have, if it is to be unrolled.
 fn size_unrolled(program: &Program, last: Var, body: &[Statement]) -> Option<usize> {
     fn size(program: &Program, statements: &[Statement]) -> Option<usize> {
@@ -48,9 +64,16 @@ fn differs_each_round(program: &Program, var: Var, counter: Var) -> bool {
     let fixed = |var| var < counter || program.constant(var).is_some();
     match program.op(var) {
         Some(Op::Address(own)) => *own > counter,
-        Some(Op::FieldAddress(inner, _) | Op::Weaken(inner) | Op::Within(inner, ..) | Op::Cast(inner)) => differs(*inner),
+        Some(
+            Op::FieldAddress(inner, _)
+            | Op::Weaken(inner)
+            | Op::Within(inner, ..)
+            | Op::Cast(inner),
+        ) => differs(*inner),
         Some(Op::Element(sequence, index)) => differs(*index) || differs(*sequence),
-        Some(Op::Binary(Operator::Add | Operator::Sub, a, b)) => fixed(*a) && differs(*b) || fixed(*b) && differs(*a),
+        Some(Op::Binary(Operator::Add | Operator::Sub, a, b)) => {
+            fixed(*a) && differs(*b) || fixed(*b) && differs(*a)
+        }
         _ => var == counter,
     }
 }

@@ -82,8 +82,9 @@ impl Program {
         visit(&self.body, &mut |statement| {
             work += match statement {
                 Statement::Let(var) => match self.op(*var) {
-                    Some(Op::Method("abs" | "max" | "min" | "mul_add", _) | Op::Binary(..) | Op::Cast(_)) => 1,
-                    Some(Op::Method(..) | Op::Divide(..) | Op::Atomic(..)) => 100,
+                    Some(op) if op.is_costly() => 100,
+                    Some(Op::Method(..) | Op::Binary(..) | Op::Cast(_)) => 1,
+                    Some(Op::Divide(..) | Op::Atomic(..)) => 100,
                     Some(Op::Position(_)) if self.dimensions > 1 => 100,
                     _ => 0,
                 },
@@ -125,10 +126,17 @@ pub fn source(program: &Program, assumes: &[bool], target: Target) -> Source {
         let axes = (first..first + program.dimensions).filter(|word| parameters.contains_key(word));
         axes.map(|word| format!("w{word}")).collect::<Vec<_>>().join(", ")
     };
-    let shape = format!("shape<{}>{{items, {{{}}}, {{{}}}}}", program.dimensions, words(words::EXTENTS), words(words::STARTS));
+    let shape = format!(
+        "shape<{}>{{items, {{{}}}, {{{}}}}}",
+        program.dimensions,
+        words(words::EXTENTS),
+        words(words::STARTS)
+    );
     let body_of = if twice { "either(proved, body)" } else { "checked(body)" };
     let run = match (target.reduction, spread) {
-        (Some((operator, _)), Spread::Lanes) => format!("reduce_lanes<{operator:?}>({shape}, partial, steps, {body_of})"),
+        (Some((operator, _)), Spread::Lanes) => {
+            format!("reduce_lanes<{operator:?}>({shape}, partial, steps, {body_of})")
+        }
         (Some((operator, _)), _) => format!("reduce<{operator:?}>({shape}, partial, {body_of})"),
         (None, _) => format!("for_each({shape}, {body_of})"),
     };
@@ -136,8 +144,12 @@ pub fn source(program: &Program, assumes: &[bool], target: Target) -> Source {
     let grid = if spread == Spread::Grid { program.dimensions } else { 1 };
     let group = if spread == Spread::Groups { GPU_GROUP } else { 1 };
     let mut text = String::new();
-    let settings = [("CHUNK", CHUNK), ("GROUP", group), ("LANES", LANES), ("GRID", grid), ("LOG", words::LOG)];
-    for (name, value) in settings.into_iter().chain([("CPU", target.cpu.into()), ("OLD_BUILT_INS", target.old_built_ins.into())]) {
+    let settings =
+        [("CHUNK", CHUNK), ("GROUP", group), ("LANES", LANES), ("GRID", grid), ("LOG", words::LOG)];
+    for (name, value) in settings
+        .into_iter()
+        .chain([("CPU", target.cpu.into()), ("OLD_BUILT_INS", target.old_built_ins.into())])
+    {
         _ = writeln!(text, "#define {name} {value}");
     }
     _ = write!(
@@ -154,7 +166,8 @@ pub fn source(program: &Program, assumes: &[bool], target: Target) -> Source {
              reduce<{operator:?}>(shape<1>{{items}}, partial, [&](item at) {{ return values[at.index]; }});\n}}\n"
         );
     }
-    let parameters = parameters.into_iter().map(|(word, (_, size))| Parameter { word, size }).collect();
+    let parameters =
+        parameters.into_iter().map(|(word, (_, size))| Parameter { word, size }).collect();
     Source { text, parameters, spread }
 }
 
@@ -170,9 +183,15 @@ fn parameters(
     let mut all = BTreeMap::from([number(words::ITEMS, "items")]);
     all.extend(twice.then(|| number(words::PROVED, "proved")));
     all.extend((program.flag_words() > 0).then(|| (words::FLAGS, ("u64 *flags".to_owned(), None))));
-    all.extend(target.reduction.map(|(_, kind)| (words::PARTIAL, (format!("{kind} *__restrict partial"), None))));
+    all.extend(
+        target
+            .reduction
+            .map(|(_, kind)| (words::PARTIAL, (format!("{kind} *__restrict partial"), None))),
+    );
     all.extend((spread == Spread::Lanes).then(|| number(words::STEPS, "steps")));
-    let axes = |first| (first..first + program.dimensions).map(move |word| number(word, &format!("w{word}")));
+    let axes = |first| {
+        (first..first + program.dimensions).map(move |word| number(word, &format!("w{word}")))
+    };
     all.extend(axes(words::EXTENTS).filter(|_| program.dimensions > 1));
     for var in program.used() {
         match (program.op(var), program.ty(var)) {

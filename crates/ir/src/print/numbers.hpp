@@ -52,13 +52,10 @@ template <class T> constexpr bool is_signed = __is_signed(native<T>);
 template <class T> constexpr u32 width = 8 * sizeof(T);
 // The unsigned type of the same width.
 template <class T>
-using bits = choose<
-    sizeof(T) == 1, u8,
-    choose<sizeof(T) == 2, u16, choose<sizeof(T) == 4, u32, u64>>>;
+using bits =
+    choose<sizeof(T) == 1, u8, choose<sizeof(T) == 2, u16, choose<sizeof(T) == 4, u32, u64>>>;
 // A type in which arithmetic on T cannot overflow or be promoted to a signed one.
-template <class T>
-using wide =
-    choose<is_float<T>, native<T>, choose<sizeof(T) == 8, u64, u32>>;
+template <class T> using wide = choose<is_float<T>, native<T>, choose<sizeof(T) == 8, u64, u32>>;
 
 template <class T> constexpr native<T> greatest() {
   if constexpr (is_float<T>)

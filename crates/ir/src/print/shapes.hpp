@@ -4,7 +4,8 @@
 
 #include "oneapi_rs_atomics.hpp"
 
-#define KERNEL extern "C" [[__sycl_detail__::add_ir_attributes_function("sycl-nd-range-kernel", GRID)]]
+#define KERNEL                                                                                     \
+  extern "C" [[__sycl_detail__::add_ir_attributes_function("sycl-nd-range-kernel", GRID)]]
 #define INLINE __attribute__((always_inline))
 
 // The work-item's place in the whole range. Axis 0 is the fastest.
@@ -26,7 +27,8 @@ template <int Dimensions> struct shape {
   INLINE item at(u64 index) const {
     item result{index, {}};
     for (int axis = Dimensions - 1; axis > 0; --axis) {
-      const u64 rest = items < u64(1) << 31 ? divide_quickly(index, extents[axis]) : index / extents[axis];
+      const u64 rest =
+          items < u64(1) << 31 ? divide_quickly(index, extents[axis]) : index / extents[axis];
       result.position[axis] = starts[axis] + index - rest * extents[axis];
       index = rest;
     }
@@ -44,7 +46,8 @@ template <class Body> auto checked(Body &body) {
 }
 
 template <class Body> auto either(u64 proved, Body &body) {
-  return [&, proved](item at) INLINE { return proved ? body(known<true>(), at) : body(known<false>(), at); };
+  return [&, proved](item at)
+             INLINE { return proved ? body(known<true>(), at) : body(known<false>(), at); };
 }
 
 // What a body gives that has faulted. It ends there, so that no made-up value can steer a loop or
@@ -58,10 +61,13 @@ inline stopped report(u64 *flag, item at) {
   return {};
 }
 
-// False, since `items` is less than 2 to the 56th, but no optimiser can tell. As a second exit, it
-// keeps C++ from deleting a loop that never ends, and a check after it. It also keeps Intel's CPU
-// driver from counting a loop, which it would vectorise and so reorder its sums of floats.
-inline bool never(u64 items, u64 round) { return round & (items >> 56) * 0x0101010101010101; }
+// `items` is less than 2 to the 56th, but no optimiser can tell.
+//
+// As a second exit, `never` keeps C++ from deleting a loop that never ends, and a check after it.
+inline bool never(u64 items, u32 round) { return round & (items >> 56) * 0x01010101; }
+// As a step, `one` keeps Intel's CPU driver from counting a loop, which it would vectorise and so
+// reorder its sums of floats.
+inline u64 one(u64 items) { return 1 - (items >> 56); }
 
 // One item for each work-item is the fastest on CPUs and GPUs alike.
 //
@@ -77,11 +83,16 @@ template <int Dimensions, class Body> INLINE void for_each(shape<Dimensions> all
       return;
     at = all.at(global_id(0));
   } else {
+    // As one test, or the driver would mask every instruction instead.
+    bool outside =
+        (global_id(0) >= all.extents[GRID - 1]) | (global_id(1) >= all.extents[Dimensions - 2]);
+    if constexpr (GRID == 3)
+      outside |= global_id(2) >= all.extents[0];
+    if (outside)
+      return;
 #pragma unroll
     for (int axis = 0; axis < GRID; ++axis) {
       const u64 id = global_id(GRID - 1 - axis);
-      if (id >= all.extents[axis])
-        return;
       at.index = at.index * all.extents[axis] + id;
       at.position[axis] = all.starts[axis] + id;
     }
@@ -98,14 +109,12 @@ struct Sum {
 
 // The left side is never NaN, so a comparison ignores a NaN on the right.
 struct Min {
-  template <class T>
-  static constexpr T identity = greatest<T>();
+  template <class T> static constexpr T identity = greatest<T>();
   template <class T> static T combine(T a, T b) { return b < a ? b : a; }
 };
 
 struct Max {
-  template <class T>
-  static constexpr T identity = least<T>();
+  template <class T> static constexpr T identity = least<T>();
   template <class T> static T combine(T a, T b) { return b > a ? b : a; }
 };
 
@@ -114,7 +123,7 @@ template <class Operator, int Dimensions, class T, class Body>
 INLINE void reduce_lanes(shape<Dimensions> all, T *partial, u64 steps, Body body) {
   const u64 id = global_id(0), first = id + (id & ~u64(LANES - 1)) * (steps - 1);
   T total = Operator::template identity<T>;
-  for (u64 step = 0; step < steps && !never(all.items, step); ++step)
+  for (u64 step = 0; step != steps; step += one(all.items))
     if (const u64 index = first + step * LANES; index < all.items)
       total = Operator::combine(total, body(all.at(index)));
   partial[id] = total;
@@ -143,9 +152,7 @@ void reduce(shape<Dimensions> all, T *partial, Body body) {
 }
 #else
 // A static object of this class lies in the work-group's local memory.
-template <class T> struct [[__sycl_detail__::wg_scope]] local {
-  T at[GROUP];
-};
+template <class T> struct [[__sycl_detail__::wg_scope]] local { T at[GROUP]; };
 
 // A GPU wants neighbouring work-items to read neighbouring elements.
 template <class Operator, int Dimensions, class T, class Body>

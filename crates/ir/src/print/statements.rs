@@ -9,11 +9,19 @@ use crate::types::Kind;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-pub(super) fn body(program: &Program, assumes: &[bool], target: Target, types: &mut Types) -> String {
+pub(super) fn body(
+    program: &Program,
+    assumes: &[bool],
+    target: Target,
+    types: &mut Types,
+) -> String {
     let mut printer = Printer { program, assumes, target, types, text: String::new(), depth: 2 };
     let mut declarations = BTreeMap::<_, Vec<_>>::new();
     for var in program.used() {
-        declarations.entry(printer.types.name(program.ty(var))).or_default().push(printer.name(var));
+        declarations
+            .entry(printer.types.name(program.ty(var)))
+            .or_default()
+            .push(printer.name(var));
     }
     for (ty, names) in declarations {
         let ty = if ty.ends_with('*') { format!("same<{ty}>") } else { ty };
@@ -111,7 +119,9 @@ impl Printer<'_> {
                 Statement::Check { ok, hazard, fact } => {
                     let needed = if self.assumes[*fact] { "!proved && " } else { "" };
                     let ok = self.name(*ok);
-                    self.line(format_args!("if ({needed}!{ok}) return report(flags + {hazard}, at);"));
+                    self.line(format_args!(
+                        "if ({needed}!{ok}) return report(flags + {hazard}, at);"
+                    ));
                 }
                 Statement::Print(printer, values) => {
                     let (log, values) = (self.program.hazards.len(), self.list(values));
@@ -128,10 +138,12 @@ impl Printer<'_> {
         if style == Style::Unrolled {
             self.line(format_args!("#pragma unroll"));
         }
-        self.line(format_args!("for ({counter} = 0;; ++{counter}) {{"));
-        if style == Style::CarriesFloats && self.target.reorders_float_loops {
-            self.line(format_args!("  if (never(items, {counter})) break;"));
-        }
+        let step = if style == Style::CarriesFloats && self.target.reorders_float_loops {
+            "one(items)"
+        } else {
+            "1"
+        };
+        self.line(format_args!("for ({counter} = 0;; {counter} += {step}) {{"));
         self.indented(body, None);
         self.line(format_args!("  if ({counter} == {last}) break;"));
         self.line(format_args!("}}"));
@@ -152,21 +164,30 @@ impl Printer<'_> {
             Op::Neg(_) => format!("neg({all})"),
             Op::Not(_) => format!("bit_not({all})"),
             Op::Divide(operator, _, divisor, fact) if self.assumes[*fact] => {
-                let small = if program.constant(*divisor).is_some() { "narrowly" } else { "quickly" };
+                let small =
+                    if program.constant(*divisor).is_some() { "narrowly" } else { "quickly" };
                 format!("proved ? {0}_{small}({all}) : {0}({all})", function(*operator))
             }
-            Op::Binary(operator, ..) | Op::Divide(operator, ..) => format!("{}({all})", function(*operator)),
+            Op::Binary(operator, ..) | Op::Divide(operator, ..) => {
+                format!("{}({all})", function(*operator))
+            }
             Op::Cast(_) => format!("cast<{name}>({all})"),
             Op::Method("from_bits", _) => format!("from_bits<{name}>({all})"),
             Op::Method(method, _) => format!("rust::{method}({all})"),
             Op::Atomic(method, _) => format!("atomic::{method}({all})"),
-            Op::Select(condition, a, b) => format!("{} ? {} : {}", self.name(*condition), self.name(*a), self.name(*b)),
+            Op::Select(condition, a, b) => {
+                format!("{} ? {} : {}", self.name(*condition), self.name(*a), self.name(*b))
+            }
             Op::Within(value, ..) | Op::Weaken(value) => self.name(*value),
-            Op::Make(fields) => braces(ty, &fields.iter().map(|field| self.name(*field)).collect::<Vec<_>>()),
+            Op::Make(fields) => {
+                braces(ty, &fields.iter().map(|field| self.name(*field)).collect::<Vec<_>>())
+            }
             Op::Repeat(_) => format!("{name}::repeat({all})"),
             Op::Field(whole, index) => format!("{all}.{}", member(program.ty(*whole), *index)),
             Op::Address(_) => format!("&{all}"),
-            Op::FieldAddress(whole, index) => format!("&{all}->{}", member(program.ty(*whole).peeled(), *index)),
+            Op::FieldAddress(whole, index) => {
+                format!("&{all}->{}", member(program.ty(*whole).peeled(), *index))
+            }
             // The elements of a buffer follow its first, even if they are arrays.
             Op::Element(first, index) if matches!(program.op(*first), Some(Op::Word(_))) => {
                 format!("{} + {}", self.name(*first), self.name(*index))

@@ -116,8 +116,8 @@ template <class T> T mul_add(T a, T b, T c) {
     return add(mul(a, b), c);
 }
 
-UNARY(to_degrees, T, a * native<T>(57.295779513082320876798154814105170));
-UNARY(to_radians, T, a * (native<T>(3.14159265358979323846264338327950288) / 180));
+UNARY(to_degrees, T, a *native<T>(57.295779513082320876798154814105170));
+UNARY(to_radians, T, a *(native<T>(3.14159265358979323846264338327950288) / 180));
 
 UNARY(to_bits, bits<T>, __builtin_bit_cast(bits<T>, a));
 UNARY(is_sign_negative, bool, to_bits(a) >> (width<T> - 1));

@@ -43,7 +43,8 @@ pub(super) fn member(ty: &Ty, index: usize) -> String {
 
 /// The braces that make a `ty` of these fields.
 pub(super) fn braces(ty: &Ty, fields: &[String]) -> String {
-    let list = order(ty).into_iter().map(|index| fields[index].as_str()).collect::<Vec<_>>().join(", ");
+    let list =
+        order(ty).into_iter().map(|index| fields[index].as_str()).collect::<Vec<_>>().join(", ");
     if let Ty::Array(..) = ty { format!("{{{{{list}}}}}") } else { format!("{{{list}}}") }
 }
 
@@ -73,15 +74,27 @@ impl Types {
             return name.clone();
         }
         let types: Vec<_> = ty.fields().map(|field| self.name(&field)).collect();
-        let members: String = order(ty).into_iter().map(|index| format!(" {} f{index};", types[index])).collect();
+        let members: String =
+            order(ty).into_iter().map(|index| format!(" {} f{index};", types[index])).collect();
         let mut name = format!("T{}", self.names.len());
         match ty {
             Ty::Struct(own) if ty.is_plain() => {
                 name += &suffix(own.name);
-                _ = writeln!(self.definitions, "struct alignas({}) {name} {{{members} }};", own.align);
+                _ = writeln!(
+                    self.definitions,
+                    "struct alignas({}) {name} {{{members} }};",
+                    own.align
+                );
                 let offsets = own.fields.iter().enumerate();
-                let offsets = offsets.map(|(index, field)| format!(" && __builtin_offsetof({name}, f{index}) == {}", field.offset));
-                _ = writeln!(self.definitions, "static_assert(sizeof({name}) == {}{});", own.size, String::from_iter(offsets));
+                let offsets = offsets.map(|(index, field)| {
+                    format!(" && __builtin_offsetof({name}, f{index}) == {}", field.offset)
+                });
+                _ = writeln!(
+                    self.definitions,
+                    "static_assert(sizeof({name}) == {}{});",
+                    own.size,
+                    String::from_iter(offsets)
+                );
             }
             _ => _ = writeln!(self.definitions, "struct {name} {{{members} }};"),
         }

@@ -68,7 +68,8 @@ impl Interval {
     }
 
     fn times(self, other: Self) -> Self {
-        let corners = [self.low, self.high].map(|a| [other.low, other.high].map(|b| a.checked_mul(b)));
+        let corners =
+            [self.low, self.high].map(|a| [other.low, other.high].map(|b| a.checked_mul(b)));
         let hull = |all: Self, corner: &Option<i128>| Some(all.hull(Self::exactly((*corner)?)));
         let all = corners.as_flattened().iter().try_fold(Self::EMPTY, hull);
         all.filter(|all| all.lies_in(Self::ALL)).unwrap_or(Self::ALL)
@@ -121,7 +122,9 @@ impl Interval {
             BitAnd if kind == Kind::Bool => a.least(b),
             BitOr if kind == Kind::Bool => a.greatest(b),
             BitAnd if natural => Self::new(0, a.high.min(b.high)),
-            BitAnd if a.low >= 0 || b.low >= 0 => Self::new(0, if a.low >= 0 { a.high } else { b.high }),
+            BitAnd if a.low >= 0 || b.low >= 0 => {
+                Self::new(0, if a.low >= 0 { a.high } else { b.high })
+            }
             BitOr | BitXor if natural => Self::new(0, ones(a.high.max(b.high))),
             Shl if shifts => a.times(Self::new(1 << b.low, 1 << b.high)),
             Shr if shifts && natural => Self::new(a.low >> b.high, a.high >> b.low),
@@ -137,7 +140,8 @@ impl Interval {
     /// A method of integers, where `kind` is the result's. No operand is empty.
     pub(super) fn method(name: &str, operands: &[Self], kind: Kind) -> Self {
         let all = Self::of(kind);
-        let saturated = |sum: Self| sum.greatest(Self::exactly(all.low)).least(Self::exactly(all.high));
+        let saturated =
+            |sum: Self| sum.greatest(Self::exactly(all.low)).least(Self::exactly(all.high));
         let unwrapped = match (name, operands) {
             ("min", [a, b]) => a.least(*b),
             ("max", [a, b]) => a.greatest(*b),
@@ -147,7 +151,9 @@ impl Interval {
             ("saturating_add", [a, b]) => saturated(a.plus(*b)),
             ("saturating_sub", [a, b]) => saturated(a.minus(*b)),
             ("rem_euclid", [_, b]) => Self::new(0, (b.magnitude().high - 1).max(0)),
-            ("count_ones" | "count_zeros" | "leading_zeros" | "trailing_zeros", _) => Self::new(0, 64),
+            ("count_ones" | "count_zeros" | "leading_zeros" | "trailing_zeros", _) => {
+                Self::new(0, 64)
+            }
             _ => Self::ALL,
         };
         unwrapped.wrapped(kind)
@@ -186,7 +192,9 @@ fn every_result_lies_in_its_interval() {
     macro_rules! check {
         ($type:ident, $kind:expr, $ends:expr) => {
             let ends: [$type; 9] = $ends;
-            let ranges = ends.iter().flat_map(|a| ends.iter().filter(move |b| a <= b).map(move |b| (*a, *b)));
+            let ranges = ends
+                .iter()
+                .flat_map(|a| ends.iter().filter(move |b| a <= b).map(move |b| (*a, *b)));
             let samples = |(low, high): ($type, $type)| {
                 let near = [low.saturating_add(1), high.saturating_sub(1), low.midpoint(high)];
                 ends.into_iter().chain(near).filter(move |value| (low..=high).contains(value))
@@ -218,13 +226,20 @@ fn every_result_lies_in_its_interval() {
                 ("rem_euclid", $type::checked_rem_euclid),
             ];
             for (left, right) in ranges.clone().flat_map(|a| ranges.clone().map(move |b| (a, b))) {
-                let [a, b] = [left, right].map(|(low, high)| Interval::new(low.into(), high.into()));
-                let claims = operators.map(|(operator, run)| (Interval::binary(operator, a, b, $kind), run));
+                let [a, b] =
+                    [left, right].map(|(low, high)| Interval::new(low.into(), high.into()));
+                let claims =
+                    operators.map(|(operator, run)| (Interval::binary(operator, a, b, $kind), run));
                 let more = methods.map(|(name, run)| (Interval::method(name, &[a, b], $kind), run));
                 for (number, (claim, run)) in claims.into_iter().chain(more).enumerate() {
-                    for value in samples(left).flat_map(|x| samples(right).filter_map(move |y| run(x, y))) {
+                    for value in
+                        samples(left).flat_map(|x| samples(right).filter_map(move |y| run(x, y)))
+                    {
                         let value = Interval::exactly(value.into());
-                        assert!(value.lies_in(claim), "{number} of {a:?} and {b:?}: {value:?} is not in {claim:?}");
+                        assert!(
+                            value.lies_in(claim),
+                            "{number} of {a:?} and {b:?}: {value:?} is not in {claim:?}"
+                        );
                     }
                 }
             }

@@ -96,7 +96,8 @@ impl Prover<'_> {
                 Statement::Let(var) => {
                     self.define(*var, &path);
                     if let Some(Op::Divide(_, a, b, fact)) = self.program.op(*var) {
-                        let small = |var| self.range(var, &path).lies_in(Interval::new(0, i32::MAX.into()));
+                        let small =
+                            |var| self.range(var, &path).lies_in(Interval::new(0, i32::MAX.into()));
                         self.verdicts[*fact] = verdict(small(*a) && small(*b));
                     }
                 }
@@ -108,7 +109,8 @@ impl Prover<'_> {
                 }
                 Statement::Block(label, body) => {
                     if let Some(result) = self.program.results[*label] {
-                        (self.ranges[result], self.lengths[result]) = (Interval::EMPTY, Interval::EMPTY);
+                        (self.ranges[result], self.lengths[result]) =
+                            (Interval::EMPTY, Interval::EMPTY);
                     }
                     let end = self.walk(body, path);
                     path = join(end, self.exits[*label].take())?;

@@ -46,7 +46,8 @@ impl Prover<'_> {
             range = range.meet(*known);
         }
         if depth > 0 && range.low < range.high && path.iter().any(|(other, _)| *other < var) {
-            range = range.meet(self.evaluate(var, &|operand| self.range_within(operand, path, depth - 1)));
+            range = range
+                .meet(self.evaluate(var, &|operand| self.range_within(operand, path, depth - 1)));
         }
         range
     }
@@ -60,14 +61,20 @@ impl Prover<'_> {
             (Op::Table(table), _) => {
                 let (ty, bits) = &self.program.tables[*table];
                 let mut hull = Interval::EMPTY;
-                each_integer(ty, &mut bits.iter(), &mut |value| hull = hull.hull(Interval::exactly(value)));
+                each_integer(ty, &mut bits.iter(), &mut |value| {
+                    hull = hull.hull(Interval::exactly(value))
+                });
                 hull
             }
-            (Op::Make(parts), _) => parts.iter().fold(Interval::EMPTY, |all, part| all.hull(of(*part))),
+            (Op::Make(parts), _) => {
+                parts.iter().fold(Interval::EMPTY, |all, part| all.hull(of(*part)))
+            }
             (Op::Select(_, a, b), _) => of(*a).hull(of(*b)),
             // The range of a mutable variable is never set, and so holds everything.
             (Op::Address(whole), _) if self.program.variables[*whole].mutable => Interval::ALL,
-            (Op::Address(whole) | Op::Repeat(whole) | Op::Field(whole, _) | Op::Load(whole), _) => of(*whole),
+            (Op::Address(whole) | Op::Repeat(whole) | Op::Field(whole, _) | Op::Load(whole), _) => {
+                of(*whole)
+            }
             (Op::FieldAddress(whole, _) | Op::Element(whole, _), _) => of(*whole),
             (Op::Sequence(whole, ..) | Op::Weaken(whole), _) => of(*whole),
             (_, Some(kind)) => self.compute(op, kind, of),
@@ -92,9 +99,9 @@ impl Prover<'_> {
             (Op::Constant(bits), _) => Interval::exactly(kind.integer(*bits)),
             (Op::Word(word), _) => self.word(*word, kind),
             (Op::Index, _) => below(words::ITEMS),
-            (Op::Position(axis), _) => {
-                below(words::EXTENTS + axis).plus(self.word(words::STARTS + axis, kind)).wrapped(kind)
-            }
+            (Op::Position(axis), _) => below(words::EXTENTS + axis)
+                .plus(self.word(words::STARTS + axis, kind))
+                .wrapped(kind),
             (Op::Neg(_), [a]) => Interval::exactly(0).minus(*a).wrapped(kind),
             (Op::Not(_), [a]) => Interval::exactly(-1).minus(*a).wrapped(kind),
             (Op::Cast(_), [a]) => a.wrapped(kind),
@@ -134,14 +141,21 @@ impl Prover<'_> {
             let mut known = ways[usize::from(truth)].as_ref()?.iter();
             return known.try_for_each(|(var, range)| self.narrow(*var, *range, path, 0));
         }
-        let Some(op) = op.filter(|op| op.operands().iter().all(|var| self.integer(*var).is_some())) else {
+        let Some(op) = op.filter(|op| op.operands().iter().all(|var| self.integer(*var).is_some()))
+        else {
             return Some(());
         };
         match *op {
-            Op::Not(a) if kind == Kind::Bool => self.narrow(a, Interval::exactly((!truth).into()), path, depth),
-            Op::Cast(a) if self.range(a, path).lies_in(Interval::of(kind)) => self.narrow(a, range, path, depth),
+            Op::Not(a) if kind == Kind::Bool => {
+                self.narrow(a, Interval::exactly((!truth).into()), path, depth)
+            }
+            Op::Cast(a) if self.range(a, path).lies_in(Interval::of(kind)) => {
+                self.narrow(a, range, path, depth)
+            }
             Op::Within(a, ..) => self.narrow(a, range, path, depth),
-            Op::Binary(operator @ (Operator::BitAnd | Operator::BitOr), a, b) if kind == Kind::Bool => {
+            Op::Binary(operator @ (Operator::BitAnd | Operator::BitOr), a, b)
+                if kind == Kind::Bool =>
+            {
                 if truth == (operator == Operator::BitAnd) {
                     self.narrow(a, range, path, depth)?;
                     return self.narrow(b, range, path, depth);
@@ -160,17 +174,25 @@ impl Prover<'_> {
                     _ if left.is_empty() || right.is_empty() => return Some(()),
                     _ if operator.compares() => {
                         let operator = if truth { operator } else { negated(operator) };
-                        (left.satisfying(operator, right), right.satisfying(mirrored(operator), left))
+                        (
+                            left.satisfying(operator, right),
+                            right.satisfying(mirrored(operator), left),
+                        )
                     }
-                    Operator::Add if fits(left.plus(right)) => (range.minus(right), range.minus(left)),
-                    Operator::Sub if fits(left.minus(right)) => (range.plus(right), left.minus(range)),
+                    Operator::Add if fits(left.plus(right)) => {
+                        (range.minus(right), range.minus(left))
+                    }
+                    Operator::Sub if fits(left.minus(right)) => {
+                        (range.plus(right), left.minus(range))
+                    }
                     Operator::Div if left.low >= 0 && right.low > 0 => {
                         let past = (range.high + 1).saturating_mul(right.high);
                         (Interval::new(range.low.saturating_mul(right.low), past - 1), right)
                     }
                     Operator::Rem if left.low >= 0 && right.low > 0 => {
                         // The last dividend with a remainder that is small enough.
-                        let over = right.single().map_or(0, |divisor| left.high % divisor - range.high);
+                        let over =
+                            right.single().map_or(0, |divisor| left.high % divisor - range.high);
                         (Interval::new(range.low, left.high - over.max(0)), right)
                     }
                     _ => return Some(()),

@@ -35,7 +35,8 @@ impl Parse for Binding {
             Error::new(error.span(), format!("expected {forms}"))
         };
         // A binding may itself be called `index`.
-        let is_index = input.fork().parse::<Ident>().is_ok_and(|word| word == "index") && !input.peek2(Token![in]);
+        let is_index = input.fork().parse::<Ident>().is_ok_and(|word| word == "index")
+            && !input.peek2(Token![in]);
         if is_index {
             input.parse::<Ident>()?;
         }
@@ -44,7 +45,10 @@ impl Parse for Binding {
             return Ok(Self { pattern, source: Source::Index });
         }
         input.parse::<Token![in]>().map_err(wrong)?;
-        Ok(Self { pattern, source: if is_index { Source::Shape } else { Source::Buffer }(input.parse()?) })
+        Ok(Self {
+            pattern,
+            source: if is_index { Source::Shape } else { Source::Buffer }(input.parse()?),
+        })
     }
 }
 
@@ -57,13 +61,19 @@ pub(super) fn parse(tokens: TokenStream, reduces: bool) -> Result<Input> {
         let operator = reduces.then(|| operator(input)).transpose()?;
         let list;
         let parentheses = syn::parenthesized!(list in input);
-        let bindings: Vec<_> = list.parse_terminated(Binding::parse, Token![,])?.into_iter().collect();
+        let bindings: Vec<_> =
+            list.parse_terminated(Binding::parse, Token![,])?.into_iter().collect();
         if bindings.iter().all(|binding| matches!(binding.source, Source::Index)) {
             let problem = "nothing tells how many items there are; bind at least one buffer, or write `index i in 0..n`";
             return Err(Error::new(parentheses.span.join(), problem));
         }
-        if let Some(second) = bindings.iter().filter(|binding| matches!(binding.source, Source::Shape(_))).nth(1) {
-            return Err(Error::new_spanned(&second.pattern, "only one index can have a range; write `index [y, x] in [h, w]`"));
+        if let Some(second) =
+            bindings.iter().filter(|binding| matches!(binding.source, Source::Shape(_))).nth(1)
+        {
+            return Err(Error::new_spanned(
+                &second.pattern,
+                "only one index can have a range; write `index [y, x] in [h, w]`",
+            ));
         }
         refuse_cfg(input.cursor().token_stream())?;
         let body = input.parse()?;

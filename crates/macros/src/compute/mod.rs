@@ -32,16 +32,25 @@ fn take_binding(private: &TokenStream, index: usize, binding: &Binding, used: Us
     let (value, at, early) = match &binding.source {
         Source::Index => (quote!(#private::Index), binding.pattern.span(), true),
         Source::Shape(Expr::Array(axes)) => {
-            let each = axes.elems.iter().map(|axis| quote_spanned!(axis.span()=> #private::Axis::__axis(#axis)));
+            let each = axes
+                .elems
+                .iter()
+                .map(|axis| quote_spanned!(axis.span()=> #private::Axis::__axis(#axis)));
             (quote!(#private::Shape::grid([#(#each),*])), axes.span(), true)
         }
-        Source::Shape(sizes) if matches!(binding.pattern, Pat::Slice(_)) => {
-            (quote!(#private::Shape::grid((#sizes).map(#private::Axis::__axis))), sizes.span(), true)
+        Source::Shape(sizes) if matches!(binding.pattern, Pat::Slice(_)) => (
+            quote!(#private::Shape::grid((#sizes).map(#private::Axis::__axis))),
+            sizes.span(),
+            true,
+        ),
+        Source::Shape(axis) => {
+            (quote_spanned!(axis.span()=> #private::Shape::line(#axis)), axis.span(), true)
         }
-        Source::Shape(axis) => (quote_spanned!(axis.span()=> #private::Shape::line(#axis)), axis.span(), true),
         Source::Buffer(buffer) => {
             let method = match (&binding.pattern, used) {
-                (Pat::Reference(reference), _) if reference.mutability.is_none() => "as_buffer_or_view",
+                (Pat::Reference(reference), _) if reference.mutability.is_none() => {
+                    "as_buffer_or_view"
+                }
                 (_, Use::Written) => "as_mutable_buffer_or_view",
                 (Pat::Ident(_) | Pat::Wild(_), Use::Read) => "as_buffer_or_view",
                 _ => "as_any_buffer_or_view",
@@ -53,7 +62,11 @@ fn take_binding(private: &TokenStream, index: usize, binding: &Binding, used: Us
     Taking { erased: quote_spanned!(at=> #name.erase()), name, value, early }
 }
 
-fn take_capture(private: &TokenStream, index: usize, Capture { expression, taken, .. }: &Capture) -> Taking {
+fn take_capture(
+    private: &TokenStream,
+    index: usize,
+    Capture { expression, taken, .. }: &Capture,
+) -> Taking {
     let name = hidden("input", index, expression.span());
     let (value, erased) = match (taken, expression) {
         (Taken::Length, Expr::MethodCall(call)) => {
@@ -63,7 +76,10 @@ fn take_capture(private: &TokenStream, index: usize, Capture { expression, taken
         }
         (Taken::Place, _) => (through(expression, "as_buffer_or_array"), quote!(#name.erase())),
         (Taken::Table, _) => (through(expression, "as_buffer_or_table"), quote!(#name.erase())),
-        _ => (quote!(#expression), quote_spanned!(expression.span()=> #private::Input::value({ &#name }))),
+        _ => (
+            quote!(#expression),
+            quote_spanned!(expression.span()=> #private::Input::value({ &#name })),
+        ),
     };
     Taking { name, value, early: matches!(taken, Taken::Value | Taken::Length), erased }
 }
@@ -76,37 +92,61 @@ pub(crate) fn expand(tokens: TokenStream, reduces: bool) -> Result<TokenStream> 
     walker.captures = Some((bindings.len(), Vec::new()));
     let (mut parameters, mut locals) = (Vec::new(), Vec::new());
     for (index, Binding { pattern, source }) in bindings.iter().enumerate() {
-        let (first, (syntax, copy)) = (walker.declared(), walker.pattern(pattern, Refutable(false))?);
+        let (first, (syntax, copy)) =
+            (walker.declared(), walker.pattern(pattern, Refutable(false))?);
         let name = hidden("input", index, pattern.span());
         parameters.push((syntax, quote!(let #copy = #name.item();)));
         locals.push(first..walker.declared());
-        walker.references.extend(matches!((pattern, source), (Pat::Ident(_), Source::Buffer(_))).then_some(first));
+        walker.references.extend(
+            matches!((pattern, source), (Pat::Ident(_), Source::Buffer(_))).then_some(first),
+        );
     }
     let (bound, walked) = (walker.declared(), walker.block(&mut body)?);
 
     let captures = walker.captures.take().unwrap_or_default().1;
     let mut inputs: Vec<_> = (bindings.iter().zip(locals).enumerate())
-        .map(|(index, (binding, locals))| take_binding(&private, index, binding, walker.use_of(locals, bound)))
+        .map(|(index, (binding, locals))| {
+            take_binding(&private, index, binding, walker.use_of(locals, bound))
+        })
         .collect();
-    inputs.extend((bindings.len()..).zip(&captures).map(|(index, capture)| take_capture(&private, index, capture)));
-    let spellings = bindings.iter().map(|_| "").chain(captures.iter().map(|capture| &*capture.spelling));
+    inputs.extend(
+        (bindings.len()..)
+            .zip(&captures)
+            .map(|(index, capture)| take_capture(&private, index, capture)),
+    );
+    let spellings =
+        bindings.iter().map(|_| "").chain(captures.iter().map(|capture| &*capture.spelling));
     let firsts = (0..bindings.len()).chain(captures.iter().map(|capture| {
-        let alike = |other: &Capture| (other.taken, &other.spelling) == (capture.taken, &capture.spelling);
+        let alike =
+            |other: &Capture| (other.taken, &other.spelling) == (capture.taken, &capture.spelling);
         bindings.len() + captures.iter().position(alike).unwrap_or_default()
     }));
 
     let names: Vec<_> = inputs.iter().map(|input| &input.name).collect();
-    let tokens: Vec<_> = (0..inputs.len()).map(|index| hidden("type", index, Span::call_site())).collect();
-    let description = walker.finish(Receiver::None, parameters, walked, None, quote!(#(let #names = #tokens.value();)*));
+    let tokens: Vec<_> =
+        (0..inputs.len()).map(|index| hidden("type", index, Span::call_site())).collect();
+    let description = walker.finish(
+        Receiver::None,
+        parameters,
+        walked,
+        None,
+        quote!(#(let #names = #tokens.value();)*),
+    );
     let (early, late): (Vec<_>, Vec<_>) = inputs.iter().partition(|input| input.early);
     let early = early.iter().map(|Taking { name, value, .. }| quote!(let #name = #value;));
-    let (late_names, late) = (late.iter().map(|input| &input.name), late.iter().map(|input| &input.value));
-    let (patterns, erased) = (bindings.iter().map(|binding| &binding.pattern), inputs.iter().map(|input| &input.erased));
+    let (late_names, late) =
+        (late.iter().map(|input| &input.name), late.iter().map(|input| &input.value));
+    let (patterns, erased) =
+        (bindings.iter().map(|binding| &binding.pattern), inputs.iter().map(|input| &input.erased));
     let bound = &names[..bindings.len()];
 
-    let [target, describe, call, outcome] = ["target", "describe", "call", "outcome"].map(|name| hidden(name, 0, Span::call_site()));
+    let [target, describe, call, outcome] =
+        ["target", "describe", "call", "outcome"].map(|name| hidden(name, 0, Span::call_site()));
     let (result_type, run) = match operator {
-        Some(operator) => (quote!(_), quote!(#private::reduce(#target, #call, #private::Reduction::#operator, #result))),
+        Some(operator) => (
+            quote!(_),
+            quote!(#private::reduce(#target, #call, #private::Reduction::#operator, #result)),
+        ),
         None => (quote!(()), quote!(#private::Target::__each(#target, #call))),
     };
     let quiet = quiet();

@@ -6,14 +6,18 @@ use crate::language::{hidden, quiet, refuse};
 use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use syn::{ImplItem, ImplItemFn, ItemImpl, ItemTrait, Path, PathArguments, Result, Signature, TraitItem, Visibility, parse_quote};
+use syn::{
+    ImplItem, ImplItemFn, ItemImpl, ItemTrait, Path, PathArguments, Result, Signature, TraitItem,
+    Visibility, parse_quote,
+};
 
 /// The traits of the standard library that users are likely to try.
 const STANDARD: &str = "AsMut AsRef Clone Debug Default Deref DerefMut Display Drop Eq From Hash Into IntoIterator \
     Iterator Ord PartialEq PartialOrd Product Sum TryFrom";
 
 fn is_generic(signature: &Signature) -> bool {
-    signature.generics.type_params().count() + signature.generics.const_params().count() > 0 || has_impl_trait(&signature.inputs)
+    signature.generics.type_params().count() + signature.generics.const_params().count() > 0
+        || has_impl_trait(&signature.inputs)
 }
 
 fn sized() -> [TokenStream; 1] {
@@ -26,18 +30,31 @@ fn sized() -> [TokenStream; 1] {
 pub(super) fn definition(private: &TokenStream, mut item: ItemTrait) -> Result<TokenStream> {
     let (name, mut added, mut hideable) = (&item.ident, TokenStream::new(), Vec::new());
     let passed = item.generics.split_for_impl().1;
-    for method in item.items.iter().filter_map(|item| if let TraitItem::Fn(method) = item { Some(method) } else { None }) {
-        let (function, own) = (Function::new(private, &method.attrs, &Visibility::Inherited, &method.sig, &sized())?, &method.sig.ident);
+    for method in item
+        .items
+        .iter()
+        .filter_map(|item| if let TraitItem::Fn(method) = item { Some(method) } else { None })
+    {
+        let (function, own) = (
+            Function::new(private, &method.attrs, &Visibility::Inherited, &method.sig, &sized())?,
+            &method.sig.ident,
+        );
         let text = function.name();
         added.extend(function.companions(None));
         added.extend(match &method.default {
-            Some(body) => {
-                function.described(body, quote!(<Self as #name #passed>::#own), quote!(.standing(<Self as #name #passed>::__standing(#text))))?
-            }
+            Some(body) => function.described(
+                body,
+                quote!(<Self as #name #passed>::#own),
+                quote!(.standing(<Self as #name #passed>::__standing(#text))),
+            )?,
             None => function.describer(quote!(#private::Holes::plain())),
         });
-        if method.sig.receiver().is_some() && !is_generic(&method.sig) && item.generics.params.is_empty() {
-            let conditions = method.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+        if method.sig.receiver().is_some()
+            && !is_generic(&method.sig)
+            && item.generics.params.is_empty()
+        {
+            let conditions =
+                method.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
             hideable.push(quote!(#(#conditions)* #text => $($private)*::standing(&<Self>::#own, &<Self as $($own)*>::#own),));
         }
     }
@@ -47,13 +64,19 @@ pub(super) fn definition(private: &TokenStream, mut item: ItemTrait) -> Result<T
         fn __standing(_: &str) -> #private::Standing where Self: ::core::marker::Sized { #private::Standing::Plain }
     }));
     let operators = generics::operators(private, &item.supertraits, quote!(Self));
-    item.supertraits.extend(operators.into_iter().chain([quote!(#private::Value)]).map(|bound| -> syn::TypeParamBound { parse_quote!(#bound) }));
+    item.supertraits.extend(
+        operators
+            .into_iter()
+            .chain([quote!(#private::Value)])
+            .map(|bound| -> syn::TypeParamBound { parse_quote!(#bound) }),
+    );
     item.generics = generics::bounded(private, &item.generics);
 
     // An exported macro lies at the crate's root, so its name must be like no other.
     static COUNT: AtomicUsize = AtomicUsize::new(0);
     let unique = format_ident!("__device_trait_{}", COUNT.fetch_add(1, Ordering::Relaxed));
-    let (visibility, export) = (&item.vis, matches!(item.vis, Visibility::Public(_)).then(|| quote!(#[macro_export])));
+    let (visibility, export) =
+        (&item.vis, matches!(item.vis, Visibility::Public(_)).then(|| quote!(#[macro_export])));
     Ok(quote! {
         #item
         #[doc(hidden)]
@@ -74,31 +97,50 @@ pub(super) fn definition(private: &TokenStream, mut item: ItemTrait) -> Result<T
 
 pub(super) fn implementation(private: &TokenStream, mut item: ItemImpl) -> Result<TokenStream> {
     let Some((_, path, _)) = item.trait_.clone() else { return Ok(item.into_token_stream()) };
-    let methods: Vec<_> = item.items.iter().filter_map(|item| if let ImplItem::Fn(method) = item { Some(method) } else { None }).collect();
-    if let (Some(operator), [method]) = (generics::operator(private, &path, &item.self_ty), &methods[..]) {
+    let methods: Vec<_> = item
+        .items
+        .iter()
+        .filter_map(|item| if let ImplItem::Fn(method) = item { Some(method) } else { None })
+        .collect();
+    if let (Some(operator), [method]) =
+        (generics::operator(private, &path, &item.self_ty), &methods[..])
+    {
         let description = self::operator(private, &item, &path, operator, method)?;
         return Ok(quote!(#item #description));
     }
-    if path.segments.last().is_some_and(|last| STANDARD.split_whitespace().any(|name| last.ident == name)) {
+    if path
+        .segments
+        .last()
+        .is_some_and(|last| STANDARD.split_whitespace().any(|name| last.ident == name))
+    {
         let cure = "it takes the operators, a derived `PartialEq` and `#[device]` traits, so write a method of the type's own";
         return refuse(path, "this trait", cure);
     }
     let mut added = TokenStream::new();
     let is_generic_trait = path.segments.last().is_some_and(|last| !last.arguments.is_none());
     for method in methods {
-        let (function, name) = (Function::new(private, &method.attrs, &Visibility::Inherited, &method.sig, &[])?, &method.sig.ident);
+        let (function, name) = (
+            Function::new(private, &method.attrs, &Visibility::Inherited, &method.sig, &[])?,
+            &method.sig.ident,
+        );
         let (text, turbofish) = (function.name(), &function.turbofish);
         let [own, chosen] = ["item", "chosen"].map(|name| hidden(name, 0, Span::call_site()));
         let mut paths = vec![(own.clone(), quote!(<Self as #path>::#name #turbofish))];
         // A generic method can be named only in a call.
-        let standing = match method.sig.receiver().is_some() && (is_generic_trait || is_generic(&method.sig)) {
+        let standing = match method.sig.receiver().is_some()
+            && (is_generic_trait || is_generic(&method.sig))
+        {
             true => {
                 paths.push((chosen.clone(), quote!(<Self>::#name #turbofish)));
                 quote!(#private::standing(&#own, &#chosen))
             }
             false => quote!(<Self as #path>::__standing(#text)),
         };
-        added.extend(function.describer(function.holes(&method.block, &paths, quote!(.item(#own).standing(#standing)))?));
+        added.extend(function.describer(function.holes(
+            &method.block,
+            &paths,
+            quote!(.item(#own).standing(#standing)),
+        )?));
     }
     let mut name = path.clone();
     name.segments.iter_mut().for_each(|segment| segment.arguments = PathArguments::None);
@@ -107,17 +149,25 @@ pub(super) fn implementation(private: &TokenStream, mut item: ItemImpl) -> Resul
     Ok(item.into_token_stream())
 }
 
-fn operator(private: &TokenStream, item: &ItemImpl, path: &Path, operator: TokenStream, method: &ImplItemFn) -> Result<TokenStream> {
+fn operator(
+    private: &TokenStream,
+    item: &ItemImpl,
+    path: &Path,
+    operator: TokenStream,
+    method: &ImplItemFn,
+) -> Result<TokenStream> {
     // `IndexMut` has the `Output` of `Index`.
     let mut owner = path.clone();
     if let Some(last) = owner.segments.last().filter(|last| last.ident == "IndexMut") {
         let arguments = &last.arguments;
         owner = parse_quote!(::core::ops::Index #arguments);
     }
-    let method: ImplItemFn = syn::parse2(with_output_of(private, &owner, method.to_token_stream()))?;
+    let method: ImplItemFn =
+        syn::parse2(with_output_of(private, &owner, method.to_token_stream()))?;
     let function = Function::new(private, &[], &Visibility::Inherited, &method.sig, &[])?;
     let (tokens, holes) = (function.tokens(), function.holes(&method.block, &[], quote!())?);
-    let (generics, ty, quiet) = (generics::bounded(private, &item.generics), &item.self_ty, quiet());
+    let (generics, ty, quiet) =
+        (generics::bounded(private, &item.generics), &item.self_ty, quiet());
     let (declared, _, bounds) = generics.split_for_impl();
     Ok(quote! {
         #quiet
@@ -135,11 +185,15 @@ fn with_output_of(private: &TokenStream, owner: &Path, tokens: TokenStream) -> T
     for token in tokens {
         match (&token, &all[..]) {
             (TokenTree::Group(group), _) => {
-                let mut inner = Group::new(group.delimiter(), with_output_of(private, owner, group.stream()));
+                let mut inner =
+                    Group::new(group.delimiter(), with_output_of(private, owner, group.stream()));
                 inner.set_span(group.span());
                 all.push(inner.into());
             }
-            (TokenTree::Ident(name), [.., TokenTree::Ident(own), TokenTree::Punct(_), TokenTree::Punct(_)]) if name == "Output" && own == "Self" => {
+            (
+                TokenTree::Ident(name),
+                [.., TokenTree::Ident(own), TokenTree::Punct(_), TokenTree::Punct(_)],
+            ) if name == "Output" && own == "Self" => {
                 all.truncate(all.len() - 3);
                 all.extend(quote!(#private::Same::<<Self as #owner>::Output>));
             }

@@ -37,18 +37,25 @@ fn takes_function(name: &str) -> Option<usize> {
 }
 
 impl Walker {
-    fn arguments<'a>(&mut self, name: &str, all: impl ExactSizeIterator<Item = &'a mut Expr>) -> Result<Arguments> {
+    fn arguments<'a>(
+        &mut self,
+        name: &str,
+        all: impl ExactSizeIterator<Item = &'a mut Expr>,
+    ) -> Result<Arguments> {
         let (mut arguments, count) = (Arguments::default(), all.len());
         for (position, argument) in all.enumerate() {
             let at = argument.span();
-            if let (Some(arity), Expr::Path(path)) = (takes_function(name).filter(|_| position + 1 == count), bare(argument))
+            if let (Some(arity), Expr::Path(path)) =
+                (takes_function(name).filter(|_| position + 1 == count), bare(argument))
                 && self.names.find(bare(argument)).is_none()
             {
                 let names: Vec<_> = (0..arity).map(|index| hidden("argument", index, at)).collect();
                 *argument = parse_quote!(|#(#names),*| #path(#(#names),*));
             }
             let (borrow, inner) = match argument {
-                Expr::Reference(syn::ExprReference { mutability, expr, .. }) if matches!(**expr, Expr::Closure(_)) => {
+                Expr::Reference(syn::ExprReference { mutability, expr, .. })
+                    if matches!(**expr, Expr::Closure(_)) =>
+                {
                     (quote!(& #mutability), &mut **expr)
                 }
                 other => (quote!(), other),
@@ -59,10 +66,13 @@ impl Walker {
             } else if name == "expect" && super::macros::string(Some(inner)).is_some() {
                 (syntax::Expr::unit(), quote!(#inner), quote!(#inner))
             } else {
-                if methods::find(methods::OF_NUMBERS, name).is_none() && matches!(bare(inner), Expr::Path(_)) {
+                if methods::find(methods::OF_NUMBERS, name).is_none()
+                    && matches!(bare(inner), Expr::Path(_))
+                {
                     self.note(inner, Use::Lent);
                 }
-                let ((syntax, copy), token, private) = (self.expression(inner)?, self.token(at), &self.private);
+                let ((syntax, copy), token, private) =
+                    (self.expression(inner)?, self.token(at), &self.private);
                 arguments.tokens.push(token.clone());
                 (syntax, quote!(#private::is(#token, #copy)), quote!(#token.value()))
             };
@@ -75,16 +85,31 @@ impl Walker {
 
     /// The statement for the copy that makes a probe, and the call that adds it to its hole. `callee`
     /// is all before the arguments; a receiver in it is [`receiver`].
-    fn probe(&mut self, name: &str, callee: TokenStream, own: Option<(&Ident, bool)>, arguments: &Arguments, result: &Ident) -> [TokenStream; 2] {
-        if methods::find(methods::OF_NUMBERS, name).is_none() || arguments.tokens.len() != arguments.copies.len() {
+    fn probe(
+        &mut self,
+        name: &str,
+        callee: TokenStream,
+        own: Option<(&Ident, bool)>,
+        arguments: &Arguments,
+        result: &Ident,
+    ) -> [TokenStream; 2] {
+        if methods::find(methods::OF_NUMBERS, name).is_none()
+            || arguments.tokens.len() != arguments.copies.len()
+        {
             return Default::default();
         }
-        let (probe, trial, private) = (self.token(result.span()), hidden("trial", 0, result.span()), &self.private);
-        let (types, values) = (&arguments.tokens, (0..arguments.tokens.len()).map(|index| hidden("value", index, result.span())));
+        let (probe, trial, private) =
+            (self.token(result.span()), hidden("trial", 0, result.span()), &self.private);
+        let (types, values) = (
+            &arguments.tokens,
+            (0..arguments.tokens.len()).map(|index| hidden("value", index, result.span())),
+        );
         let (values, receiver) = (Vec::from_iter(values), Vec::from_iter(own.map(|_| receiver())));
         let own_type = own.map(|(token, _)| token).into_iter();
         // The method may borrow a place mutably.
-        let afterwards = own.filter(|(_, is_place)| *is_place).map(|_| quote!(#trial.receiver_is_now(&#(#receiver)*);));
+        let afterwards = own
+            .filter(|(_, is_place)| *is_place)
+            .map(|_| quote!(#trial.receiver_is_now(&#(#receiver)*);));
         let statement = quote! {
             #private::is(#probe, move |#trial: &mut #private::Trial| {
                 #trial.gives(#result);
@@ -100,10 +125,20 @@ impl Walker {
     }
 
     /// Notes the call of a companion, and gives the start of the hole's value.
-    fn link(&mut self, companion: TokenStream, at: Span, arguments: &Arguments, result: &Ident, scope: impl Fn(TokenStream) -> TokenStream) -> TokenStream {
-        let (link, private, stand_ins) = (self.token(result.span()), &self.private, &arguments.stand_ins);
+    fn link(
+        &mut self,
+        companion: TokenStream,
+        at: Span,
+        arguments: &Arguments,
+        result: &Ident,
+        scope: impl Fn(TokenStream) -> TokenStream,
+    ) -> TokenStream {
+        let (link, private, stand_ins) =
+            (self.token(result.span()), &self.private, &arguments.stand_ins);
         // rustc points at these parentheses if the callee is not for the device.
-        self.links.extend(scope(quote_spanned!(at=> #private::is(#link, #companion((#(#stand_ins,)*), #result));)));
+        self.links.extend(scope(
+            quote_spanned!(at=> #private::is(#link, #companion((#(#stand_ins,)*), #result));),
+        ));
         quote!(#private::Callee::new(unsafe { #private::Link::__describe(#link) }, #result.described()))
     }
 
@@ -113,16 +148,33 @@ impl Walker {
         if !reads && methods::find(methods::OF_NUMBERS, &name).is_none() {
             self.note(&call.receiver, Use::Lent);
         }
-        let is_place = matches!(root(&call.receiver), Expr::Path(_)) && !(call.args.is_empty() && matches!(&*name, "min" | "max"));
-        let (receiver_syntax, copy) = if reads { self.sequence(&mut call.receiver)? } else { self.expression(&mut call.receiver)? };
+        let is_place = matches!(root(&call.receiver), Expr::Path(_))
+            && !(call.args.is_empty() && matches!(&*name, "min" | "max"));
+        let (receiver_syntax, copy) = if reads {
+            self.sequence(&mut call.receiver)?
+        } else {
+            self.expression(&mut call.receiver)?
+        };
         let (own, result, held) = (self.token(at), self.token(at), self.name(at));
         let mut arguments = self.arguments(&name, call.args.iter_mut())?;
         let (method, turbofish, probed) = (&call.method, &call.turbofish, receiver());
-        let [probe, with_probe] = self.probe(&name, quote!(#probed.#method #turbofish), Some((&own, is_place)), &arguments, &result);
+        let [probe, with_probe] = self.probe(
+            &name,
+            quote!(#probed.#method #turbofish),
+            Some((&own, is_place)),
+            &arguments,
+            &result,
+        );
 
         let ([_, companion], peeled) = (companions(&name, at), peeled(&own));
         let passed_on = turbofish.as_ref().filter(|_| !methods::is_built_in(&name));
-        let callee = self.link(quote!(#peeled.borrowed().#companion #passed_on), at, &arguments, &result, |link| link);
+        let callee = self.link(
+            quote!(#peeled.borrowed().#companion #passed_on),
+            at,
+            &arguments,
+            &result,
+            |link| link,
+        );
         let hole = self.hole(quote!(call(#callee.concrete(#peeled.is_concrete()) #with_probe)));
         self.methods.insert(name.clone());
         let (private, copies) = (&self.private, &arguments.copies);
@@ -140,30 +192,49 @@ impl Walker {
         let path = match bare(&call.func) {
             whole @ Expr::Path(path) if self.names.find(whole).is_none() => path.clone(),
             other if self.is_captured(other) => {
-                return refuse(other, "a closure from outside the body", "declare it in the body, or write a `#[device]` function");
+                return refuse(
+                    other,
+                    "a closure from outside the body",
+                    "declare it in the body, or write a `#[device]` function",
+                );
             }
             _ => {
-                call.args.iter().filter(|argument| matches!(bare(argument), Expr::Path(_))).for_each(|argument| self.note(argument, Use::Lent));
-                let ((callee, copy), (arguments, copies)) = (self.expression(&mut call.func)?, self.expressions(&mut call.args)?);
-                return Ok((syntax::Expr::Apply(Box::new(callee), arguments), quote!(#copy(#(#copies),*))));
+                call.args
+                    .iter()
+                    .filter(|argument| matches!(bare(argument), Expr::Path(_)))
+                    .for_each(|argument| self.note(argument, Use::Lent));
+                let ((callee, copy), (arguments, copies)) =
+                    (self.expression(&mut call.func)?, self.expressions(&mut call.args)?);
+                return Ok((
+                    syntax::Expr::Apply(Box::new(callee), arguments),
+                    quote!(#copy(#(#copies),*)),
+                ));
             }
         };
         let mut segments = path.path.segments.iter().rev();
-        let (Some(last), owner) = (segments.next(), segments.next()) else { return refuse(path, "this call", "name a function") };
+        let (Some(last), owner) = (segments.next(), segments.next()) else {
+            return refuse(path, "this call", "name a function");
+        };
         if is_capitalised(&last.ident) {
             return self.constructor(&path, call);
         }
         let (name, at) = (last.ident.unraw().to_string(), last.ident.span());
-        let (arguments, item, result) = (self.arguments(&name, call.args.iter_mut())?, self.token(at), self.token(at));
+        let (arguments, item, result) =
+            (self.arguments(&name, call.args.iter_mut())?, self.token(at), self.token(at));
         let (private, copies) = (self.private.clone(), &arguments.copies);
         let copy = quote!(#private::is(#result, #private::is(#item, #path)(#(#copies),*)));
 
-        let known = methods::FUNCTIONS.iter().find(|(module, function)| owner.is_some_and(|owner| owner.ident == module) && name == *function);
+        let known = methods::FUNCTIONS.iter().find(|(module, function)| {
+            owner.is_some_and(|owner| owner.ident == module) && name == *function
+        });
         if let Some((module, _)) = known {
             // It does not compile unless the path names that function.
             let (module, function) = (Ident::new(module, at), &last.ident);
             self.links.extend(quote!(#private::is(#item, ::core::#module::#function);));
-            return Ok((syntax::Expr::Library(name, self.any_type(&result), arguments.syntax), copy));
+            return Ok((
+                syntax::Expr::Library(name, self.any_type(&result), arguments.syntax),
+                copy,
+            ));
         }
         let associated = is_associated(&path) || name == "from_f32" && owner.is_some();
         let [probe, with_probe] = match associated {
@@ -174,12 +245,22 @@ impl Walker {
         let callee = if !probe.is_empty() && owner.is_some_and(|owner| is_primitive(&owner.ident)) {
             quote!(#private::Callee::new(::core::option::Option::None, #result.described()))
         } else if associated {
-            companion.path.segments.iter_mut().next_back().into_iter().for_each(|last| last.ident = companions(&name, at)[0].clone());
+            companion
+                .path
+                .segments
+                .iter_mut()
+                .next_back()
+                .into_iter()
+                .for_each(|last| last.ident = companions(&name, at)[0].clone());
             self.paths.extend((!probe.is_empty()).then(|| name.clone()));
             self.link(quote!(#companion), at, &arguments, &result, |link| link)
         } else {
             // A struct of the function's name follows it through every `use`. Without one, the outer name is found.
-            companion.path.segments.iter_mut().for_each(|segment| segment.arguments = PathArguments::None);
+            companion
+                .path
+                .segments
+                .iter_mut()
+                .for_each(|segment| segment.arguments = PathArguments::None);
             let (alias, turbofish) = (Ident::new("__Callee", at), &last.arguments);
             let scope = |link| quote!({ use #private::PlainFunction as #alias; { use #companion as #alias; #link } });
             self.link(quote!(#alias::__link #turbofish), at, &arguments, &result, scope)
@@ -191,9 +272,20 @@ impl Walker {
     /// `Some`, or a tuple struct. The pattern does not compile for a function.
     fn constructor(&mut self, path: &ExprPath, call: &mut ExprCall) -> Result<Walked> {
         let (fields, copies) = self.expressions(&mut call.args)?;
-        let ((hole, copy), value, private) = (self.typed(quote!(#path(#(#copies),*)), path.span()), self.name(path.span()), &self.private);
-        let fields = fields.into_iter().enumerate().map(|(index, field)| (index.to_string(), field)).collect();
-        Ok((syntax::Expr::Struct(hole, fields, None), quote!(match #copy { #value @ #path { .. } => #value, _ => #private::never() })))
+        let ((hole, copy), value, private) = (
+            self.typed(quote!(#path(#(#copies),*)), path.span()),
+            self.name(path.span()),
+            &self.private,
+        );
+        let fields = fields
+            .into_iter()
+            .enumerate()
+            .map(|(index, field)| (index.to_string(), field))
+            .collect();
+        Ok((
+            syntax::Expr::Struct(hole, fields, None),
+            quote!(match #copy { #value @ #path { .. } => #value, _ => #private::never() }),
+        ))
     }
 
     /// The companions of what has none. rustc finds one for a method only after all others, as it

@@ -39,7 +39,8 @@ pub(crate) fn is_capitalised(name: &Ident) -> bool {
 /// Whether a path names something of a type's, by its spelling.
 pub(super) fn is_associated(path: &ExprPath) -> bool {
     let owner = path.path.segments.iter().nth_back(1);
-    path.qself.is_some() || owner.is_some_and(|owner| is_capitalised(&owner.ident) || is_primitive(&owner.ident))
+    path.qself.is_some()
+        || owner.is_some_and(|owner| is_capitalised(&owner.ident) || is_primitive(&owner.ident))
 }
 
 impl Walker {
@@ -47,9 +48,12 @@ impl Walker {
     pub(super) fn is_captured(&self, expression: &Expr) -> bool {
         match bare(expression) {
             Expr::Field(field) => self.is_captured(&field.base),
-            Expr::Unary(unary) => matches!(unary.op, UnOp::Deref(_)) && self.is_captured(&unary.expr),
+            Expr::Unary(unary) => {
+                matches!(unary.op, UnOp::Deref(_)) && self.is_captured(&unary.expr)
+            }
             whole @ Expr::Path(path) => {
-                let constant = is_associated(path) || path.path.segments.last().is_some_and(|last| last.ident == "None");
+                let constant = is_associated(path)
+                    || path.path.segments.last().is_some_and(|last| last.ident == "None");
                 self.captures.is_some() && !constant && self.names.find(whole).is_none()
             }
             _ => false,
@@ -64,20 +68,34 @@ impl Walker {
             if path.path.segments.last().is_some_and(|last| is_capitalised(&last.ident)));
         let (name, own) = (hidden("input", index, expression.span()), bare(expression).clone());
         // Equal texts stay apart here: under `macro_rules!` they may name different things.
-        captures.push(Capture { expression: own, taken: if taken == Taken::Place && shouts { Taken::Table } else { taken }, spelling });
-        *expression = if taken == Taken::Place { parse_quote!((*#name.place())) } else { parse_quote!(#name) };
+        captures.push(Capture {
+            expression: own,
+            taken: if taken == Taken::Place && shouts { Taken::Table } else { taken },
+            spelling,
+        });
+        *expression = if taken == Taken::Place {
+            parse_quote!((*#name.place()))
+        } else {
+            parse_quote!(#name)
+        };
         (syntax::Expr::Input(index), quote!(#expression))
     }
 
     /// Walks what is indexed, borrowed or iterated, and so may be a captured buffer.
     pub(super) fn sequence(&mut self, expression: &mut Expr) -> Result<Walked> {
-        if self.is_captured(expression) { Ok(self.capture(expression, Taken::Place)) } else { self.expression(expression) }
+        if self.is_captured(expression) {
+            Ok(self.capture(expression, Taken::Place))
+        } else {
+            self.expression(expression)
+        }
     }
 
     /// Refuses to write to a place that is captured.
     pub(super) fn require_own(&self, place: &Expr) -> Result<()> {
         let problem = match (self.is_captured(place), self.is_captured(root(place))) {
-            (true, _) => "a captured value cannot be changed; copy it into a `let mut`, or use `reduce!` to get a result out",
+            (true, _) => {
+                "a captured value cannot be changed; copy it into a `let mut`, or use `reduce!` to get a result out"
+            }
             (_, true) => {
                 "a captured buffer can only be read; to write one, bind it as `x in &mut buffer`, \
                  `row in buffer.rows_mut(width)` or `all in buffer.atomic()`"

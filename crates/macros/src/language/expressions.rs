@@ -7,14 +7,20 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{BinOp, Error, Expr, ExprBinary, Lit, Member, RangeLimits, Result, Stmt, UnOp, parse_quote};
+use syn::{
+    BinOp, Error, Expr, ExprBinary, Lit, Member, RangeLimits, Result, Stmt, UnOp, parse_quote,
+};
 
 /// Whether it is a literal, perhaps negated. A cast around such gives the literal its type.
 fn is_literal(expression: &Expr) -> bool {
     match bare(expression) {
-        Expr::Lit(literal) => matches!(literal.lit, Lit::Int(_) | Lit::Float(_) | Lit::Bool(_) | Lit::Byte(_)),
+        Expr::Lit(literal) => {
+            matches!(literal.lit, Lit::Int(_) | Lit::Float(_) | Lit::Bool(_) | Lit::Byte(_))
+        }
         Expr::Unary(unary) => !matches!(unary.op, UnOp::Deref(_)) && is_literal(&unary.expr),
-        Expr::Block(block) => matches!(&block.block.stmts[..], [Stmt::Expr(tail, None)] if is_literal(tail)),
+        Expr::Block(block) => {
+            matches!(&block.block.stmts[..], [Stmt::Expr(tail, None)] if is_literal(tail))
+        }
         _ => false,
     }
 }
@@ -26,8 +32,11 @@ fn operator(operator: BinOp) -> Option<(Operator, bool)> {
     let comparisons = [("==", Eq), ("!=", Ne), ("<", Lt), ("<=", Le), (">", Gt), (">=", Ge)];
     let others = ["+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>"].into_iter();
     let others = others.zip([Add, Sub, Mul, Div, Rem, BitAnd, BitOr, BitXor, Shl, Shr]);
-    let find = |text| comparisons.into_iter().chain(others.clone()).find(|(known, _)| *known == text);
-    find(&*text).map(|found| (found.1, false)).or_else(|| Some((find(text.strip_suffix('=')?)?.1, true)))
+    let find =
+        |text| comparisons.into_iter().chain(others.clone()).find(|(known, _)| *known == text);
+    find(&*text)
+        .map(|found| (found.1, false))
+        .or_else(|| Some((find(text.strip_suffix('=')?)?.1, true)))
 }
 
 pub(super) fn member(member: &Member) -> String {
@@ -48,13 +57,16 @@ impl Walker {
         if self.is_captured(expression) {
             return Ok(self.capture(expression, Taken::Value));
         }
-        if matches!(expression, Expr::MethodCall(call) if call.method == "len" && call.args.is_empty() && self.is_captured(&call.receiver)) {
+        if matches!(expression, Expr::MethodCall(call) if call.method == "len" && call.args.is_empty() && self.is_captured(&call.receiver))
+        {
             return Ok(self.capture(expression, Taken::Length));
         }
         let constant = match &*expression {
             Expr::Cast(cast) if is_literal(&cast.expr) => Some(quote!(#cast)),
             Expr::Const(block) => Some(quote!(#block)),
-            Expr::Path(path) if self.names.find(expression).is_none() => Some(quote!(const { #path })),
+            Expr::Path(path) if self.names.find(expression).is_none() => {
+                Some(quote!(const { #path }))
+            }
             other => is_literal(other).then(|| quote!(#other)),
         };
         if let Some(constant) = constant {
@@ -66,7 +78,8 @@ impl Walker {
             (Some(local), Expr::Path(path)) => {
                 let name = &path.path.segments[0].ident;
                 self.names.mention(name, local);
-                let name = if name == "self" { hidden("self", 0, name.span()) } else { name.clone() };
+                let name =
+                    if name == "self" { hidden("self", 0, name.span()) } else { name.clone() };
                 Ok((syntax::Expr::Local(local), quote!(#name)))
             }
             (_, expression) => {
@@ -84,15 +97,20 @@ impl Walker {
         all.into_iter().map(|expression| self.expression(expression)).collect()
     }
 
-    pub(super) fn optional(&mut self, expression: Option<&mut Expr>) -> Result<(Option<Box<syntax::Expr>>, Option<TokenStream>)> {
+    pub(super) fn optional(
+        &mut self,
+        expression: Option<&mut Expr>,
+    ) -> Result<(Option<Box<syntax::Expr>>, Option<TokenStream>)> {
         let walked = expression.map(|expression| self.expression(expression)).transpose()?;
         Ok(walked.map(|(syntax, copy)| (Box::new(syntax), copy)).unzip())
     }
 
     /// A hole for the `#[device]` implementation of a trait of `std::ops`.
     fn operator(&mut self, name: &str, left: impl ToTokens, right: Option<&Ident>) -> Hole {
-        let (number, private) = (OPERATOR_TRAITS.iter().position(|known| *known == name), &self.private);
-        let right = right.map_or_else(|| quote!(#private::Type::<()>::new()), Ident::to_token_stream);
+        let (number, private) =
+            (OPERATOR_TRAITS.iter().position(|known| *known == name), &self.private);
+        let right =
+            right.map_or_else(|| quote!(#private::Type::<()>::new()), Ident::to_token_stream);
         self.hole(quote!(operator(#private::Operands::<#number, _, _>::new(#left, #right).link())))
     }
 
@@ -110,15 +128,22 @@ impl Walker {
             self.require_own(&binary.left)?;
             self.note(&binary.left, Use::Written);
         }
-        let ((left, left_copy), (right, right_copy)) = (self.expression(&mut binary.left)?, self.expression(&mut binary.right)?);
+        let ((left, left_copy), (right, right_copy)) =
+            (self.expression(&mut binary.left)?, self.expression(&mut binary.right)?);
         let operands = Box::new((left, right));
         let syntax = match found {
             None if matches!(sign, BinOp::And(_)) => syntax::Expr::And(operands),
             None => syntax::Expr::Or(operands),
-            Some((operator, _)) if operator.compares() => syntax::Expr::Binary(operator, operands, None),
+            Some((operator, _)) if operator.compares() => {
+                syntax::Expr::Binary(operator, operands, None)
+            }
             Some((operator, assigns)) => {
                 let ((left, left_copy), right) = (self.tied(left_copy, at), self.token(at));
-                let hole = self.operator(&format!("{operator:?}{}", if assigns { "Assign" } else { "" }), left, Some(&right));
+                let hole = self.operator(
+                    &format!("{operator:?}{}", if assigns { "Assign" } else { "" }),
+                    left,
+                    Some(&right),
+                );
                 let syntax = match assigns {
                     true => syntax::Expr::Compound(operator, operands, hole),
                     false => syntax::Expr::Binary(operator, operands, Some(hole)),
@@ -148,7 +173,10 @@ impl Walker {
                     && self.references.contains(&local)
                 {
                     let name = text::spelled(&assignment.left);
-                    return Err(Error::new_spanned(&assignment.left, format!("this is a reference to the element; write `*{name}`")));
+                    return Err(Error::new_spanned(
+                        &assignment.left,
+                        format!("this is a reference to the element; write `*{name}`"),
+                    ));
                 }
                 return self.assignment(&mut assignment.left, &mut assignment.right);
             }
@@ -172,16 +200,29 @@ impl Walker {
             }
             Expr::Index(indexing) => {
                 let at = indexing.bracket_token.span.join();
-                let ((base, base_copy), (index, index_copy)) = (self.sequence(&mut indexing.expr)?, self.expression(&mut indexing.index)?);
-                let ((base_type, base_copy), index_type) = (self.tied(base_copy, at), self.token(at));
-                let holes = ["Index", "IndexMut"].map(|name| self.operator(name, super::calls::peeled(&base_type), Some(&index_type)));
+                let ((base, base_copy), (index, index_copy)) =
+                    (self.sequence(&mut indexing.expr)?, self.expression(&mut indexing.index)?);
+                let ((base_type, base_copy), index_type) =
+                    (self.tied(base_copy, at), self.token(at));
+                let holes = ["Index", "IndexMut"].map(|name| {
+                    self.operator(name, super::calls::peeled(&base_type), Some(&index_type))
+                });
                 let private = &self.private;
-                (syntax::Expr::Index(Box::new((base, index)), holes), quote!(#base_copy[#private::is(#index_type, #index_copy)]))
+                (
+                    syntax::Expr::Index(Box::new((base, index)), holes),
+                    quote!(#base_copy[#private::is(#index_type, #index_copy)]),
+                )
             }
             Expr::Range(range) => {
-                let ((start, start_copy), (end, end_copy)) = (self.optional(range.start.as_deref_mut())?, self.optional(range.end.as_deref_mut())?);
+                let ((start, start_copy), (end, end_copy)) = (
+                    self.optional(range.start.as_deref_mut())?,
+                    self.optional(range.end.as_deref_mut())?,
+                );
                 let limits = range.limits;
-                (syntax::Expr::Range(start, end, matches!(limits, RangeLimits::Closed(_))), quote!(#start_copy #limits #end_copy))
+                (
+                    syntax::Expr::Range(start, end, matches!(limits, RangeLimits::Closed(_))),
+                    quote!(#start_copy #limits #end_copy),
+                )
             }
             Expr::Tuple(tuple) => {
                 let (fields, copies) = self.expressions(&mut tuple.elems)?;
@@ -189,28 +230,49 @@ impl Walker {
             }
             Expr::Array(array) => {
                 let (elements, copies) = self.expressions(&mut array.elems)?;
-                let (hole, copy) = self.typed(quote!([#(#copies),*]), array.bracket_token.span.join());
+                let (hole, copy) =
+                    self.typed(quote!([#(#copies),*]), array.bracket_token.span.join());
                 (syntax::Expr::Array(elements, hole), copy)
             }
             Expr::Repeat(repeat) => {
                 let ((element, copy), len) = (self.expression(&mut repeat.expr)?, &repeat.len);
-                let (hole, copy) = self.typed(quote!([#copy; #len]), repeat.bracket_token.span.join());
+                let (hole, copy) =
+                    self.typed(quote!([#copy; #len]), repeat.bracket_token.span.join());
                 (syntax::Expr::Repeat(Box::new(element), hole), copy)
             }
             Expr::Struct(literal) => {
-                literal.fields.iter_mut().for_each(|field| field.colon_token = Some(field.colon_token.unwrap_or_default()));
-                let (values, copies) = self.expressions(literal.fields.iter_mut().map(|field| &mut field.expr))?;
+                literal.fields.iter_mut().for_each(|field| {
+                    field.colon_token = Some(field.colon_token.unwrap_or_default())
+                });
+                let (values, copies) =
+                    self.expressions(literal.fields.iter_mut().map(|field| &mut field.expr))?;
                 let (rest, rest_copy) = self.optional(literal.rest.as_deref_mut())?;
                 let (path, dots) = (&literal.path, literal.dot2_token);
                 let members: Vec<_> = literal.fields.iter().map(|field| &field.member).collect();
-                let (hole, copy) = self.typed(quote!(#path { #(#members: #copies,)* #dots #rest_copy }), path.span());
-                (syntax::Expr::Struct(hole, members.into_iter().map(member).zip(values).collect(), rest), copy)
+                let (hole, copy) = self
+                    .typed(quote!(#path { #(#members: #copies,)* #dots #rest_copy }), path.span());
+                (
+                    syntax::Expr::Struct(
+                        hole,
+                        members.into_iter().map(member).zip(values).collect(),
+                        rest,
+                    ),
+                    copy,
+                )
             }
             Expr::Call(call) => return self.call(call),
             Expr::MethodCall(call) => return self.method(call),
             Expr::Macro(_) => return self.invocation(expression),
-            Expr::Lit(_) => return refuse(expression, "this literal", "a device has numbers and `bool`"),
-            Expr::Unsafe(block) => return refuse(block.unsafe_token, "`unsafe`", "write such a kernel in C++, and use `Queue::launch`"),
+            Expr::Lit(_) => {
+                return refuse(expression, "this literal", "a device has numbers and `bool`");
+            }
+            Expr::Unsafe(block) => {
+                return refuse(
+                    block.unsafe_token,
+                    "`unsafe`",
+                    "write such a kernel in C++, and use `Queue::launch`",
+                );
+            }
             Expr::RawAddr(_) => return refuse(expression, "a raw pointer", "use a reference"),
             _ => return self.control(expression),
         })

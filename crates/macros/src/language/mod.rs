@@ -49,7 +49,10 @@ pub(crate) fn mentions(tokens: TokenStream, test: &impl Fn(&TokenTree) -> bool) 
 
 /// Whether a value may be coerced to this type.
 pub(crate) fn has_reference(ty: impl ToTokens) -> bool {
-    mentions(ty.to_token_stream(), &|token| matches!(token, TokenTree::Punct(mark) if "&'".contains(mark.as_char())))
+    mentions(
+        ty.to_token_stream(),
+        &|token| matches!(token, TokenTree::Punct(mark) if "&'".contains(mark.as_char())),
+    )
 }
 
 /// `cfg` would hide code from rustc that the device still ran.
@@ -73,7 +76,8 @@ pub(crate) fn refuse_cfg(tokens: TokenStream) -> Result<()> {
 /// Takes the `const` and `use` items out of a body's outermost block. They must be in scope wherever
 /// its constants are evaluated.
 pub(crate) fn take_items(body: &mut Block) -> TokenStream {
-    let is_item = |statement: &mut Stmt| matches!(statement, Stmt::Item(Item::Const(_) | Item::Use(_)));
+    let is_item =
+        |statement: &mut Stmt| matches!(statement, Stmt::Item(Item::Const(_) | Item::Use(_)));
     body.stmts.extract_if(.., is_item).map(Stmt::into_token_stream).collect()
 }
 
@@ -159,9 +163,12 @@ impl Walker {
     ) -> TokenStream {
         let (parameters, bindings): (Vec<_>, Vec<_>) = parameters.into_iter().unzip();
         let (locals, witnesses) = self.names.finish();
-        let bytes = Literal::byte_string(&syntax::Function { locals, receiver, parameters, body, result }.to_bytes());
+        let bytes = Literal::byte_string(
+            &syntax::Function { locals, receiver, parameters, body, result }.to_bytes(),
+        );
         let fallbacks = self.fallbacks();
-        let (Self { private, returned, setup, links, holes, .. }, all) = (self, hidden("holes", 0, Span::call_site()));
+        let (Self { private, returned, setup, links, holes, .. }, all) =
+            (self, hidden("holes", 0, Span::call_site()));
         quote! {
             use #private::Otherwise as _;
             #fallbacks

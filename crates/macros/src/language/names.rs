@@ -40,7 +40,10 @@ pub(super) struct Names {
 /// things. So each declaration and use is repeated with these, and rustc refuses a wrong match.
 fn witness(name: &Ident, kind: &str) -> Ident {
     let text = name.unraw().to_string();
-    format_ident!("_{kind}{text}_has_two_meanings_in_this_kernel_body_so_rename_one", span = name.span())
+    format_ident!(
+        "_{kind}{text}_has_two_meanings_in_this_kernel_body_so_rename_one",
+        span = name.span()
+    )
 }
 
 impl Names {
@@ -83,15 +86,24 @@ impl Names {
     }
 
     /// The label that a `break` or `continue` means.
-    pub(super) fn target(&mut self, label: Option<&Lifetime>, jump: impl ToTokens) -> Result<Label> {
+    pub(super) fn target(
+        &mut self,
+        label: Option<&Lifetime>,
+        jump: impl ToTokens,
+    ) -> Result<Label> {
         let found = self.labels.iter().rfind(|(name, _, is_loop)| match label {
             Some(label) => name.as_ref().is_some_and(|name| label.ident == name),
             None => *is_loop,
         });
         let Some(&(_, number, _)) = found else {
-            return Err(Error::new_spanned(jump, "this jumps to a loop outside the body; `return` ends an item"));
+            return Err(Error::new_spanned(
+                jump,
+                "this jumps to a loop outside the body; `return` ends an item",
+            ));
         };
-        label.into_iter().for_each(|label| self.use_witness(witness(&label.ident, "label_"), number));
+        label
+            .into_iter()
+            .for_each(|label| self.use_witness(witness(&label.ident, "label_"), number));
         Ok(number)
     }
 
@@ -140,7 +152,8 @@ impl Walker {
         self.names.labelled += 1;
         self.names.labels.push((name.map(Ident::to_string), number, is_loop));
         let result = self.scoped(|this| {
-            name.into_iter().for_each(|name| this.names.declare_witness(witness(name, "label_"), number));
+            name.into_iter()
+                .for_each(|name| this.names.declare_witness(witness(name, "label_"), number));
             inside(this)
         });
         self.names.labels.pop();
@@ -163,7 +176,9 @@ impl Walker {
 
     /// What is done with any of these variables, which are among the first `bound`.
     pub(crate) fn use_of(&self, locals: std::ops::Range<Local>, bound: usize) -> Use {
-        let most = |all: &[(String, Use)]| all.iter().fold(Use::Read, |most, (_, used)| if *used > most { *used } else { most });
+        let most = |all: &[(String, Use)]| {
+            all.iter().fold(Use::Read, |most, (_, used)| if *used > most { *used } else { most })
+        };
         match most(&self.names.all[locals]) {
             Use::Renamed if most(&self.names.all[bound..]) >= Use::Lent => Use::Lent,
             Use::Renamed => Use::Read,

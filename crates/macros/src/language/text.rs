@@ -11,7 +11,8 @@ pub(super) fn site(expression: &impl ToTokens) -> Site {
     let tokens = expression.to_token_stream();
     let at = tokens.clone().into_iter().next().map_or_else(Span::call_site, |first| first.span());
     // Only the compiler has files, and this crate's own tests run without it.
-    let place = proc_macro::is_available().then(|| format!("{}:{}", at.unwrap().file(), at.unwrap().line()));
+    let place = proc_macro::is_available()
+        .then(|| format!("{}:{}", at.unwrap().file(), at.unwrap().line()));
     let mut text = String::new();
     write(tokens, SHOWN, &mut text);
     if let Some((cut, _)) = text.char_indices().nth(SHOWN) {
@@ -29,7 +30,8 @@ pub(crate) fn spelled(expression: &impl ToTokens) -> String {
 
 /// Stops soon after `most` characters.
 fn write(tokens: TokenStream, most: usize, text: &mut String) {
-    const KEYWORDS: [&str; 11] = ["as", "break", "else", "for", "if", "in", "let", "match", "mut", "return", "while"];
+    const KEYWORDS: [&str; 11] =
+        ["as", "break", "else", "for", "if", "in", "let", "match", "mut", "return", "while"];
     // Whether an operand has just ended, and whether the next token is set off.
     let (mut after_operand, mut apart, mut operator) = (false, false, String::new());
     let mut in_parameters = false;
@@ -44,10 +46,15 @@ fn write(tokens: TokenStream, most: usize, text: &mut String) {
                 if mark.spacing() == Spacing::Alone || operator == "'" {
                     let bar = operator == "|" && (in_parameters || !after_operand);
                     in_parameters ^= bar;
-                    let tight = bar || matches!(&*operator, "." | ".." | "..=" | "::" | "?" | "!" | "," | ";" | ":");
+                    let tight = bar
+                        || matches!(
+                            &*operator,
+                            "." | ".." | "..=" | "::" | "?" | "!" | "," | ";" | ":"
+                        );
                     space(text, apart && !(tight && after_operand));
                     *text += &operator;
-                    apart = matches!(&*operator, "," | ";" | ":" | "?") || after_operand && (bar || !tight);
+                    apart = matches!(&*operator, "," | ";" | ":" | "?")
+                        || after_operand && (bar || !tight);
                     after_operand = std::mem::take(&mut operator) == "?";
                 }
             }
@@ -77,7 +84,13 @@ fn write(tokens: TokenStream, most: usize, text: &mut String) {
 #[cfg(test)]
 #[test]
 fn expressions_are_spelled_as_people_write_them() {
-    for text in ["a[y * width - 1]", "-f32::sqrt(*x, &mut p.x)? / 2", "assert!(!a && b <= c)", "fold(0, |a, &b| a | b)", "for k in (0..n).rev() { s += k; }"] {
+    for text in [
+        "a[y * width - 1]",
+        "-f32::sqrt(*x, &mut p.x)? / 2",
+        "assert!(!a && b <= c)",
+        "fold(0, |a, &b| a | b)",
+        "for k in (0..n).rev() { s += k; }",
+    ] {
         assert_eq!(spelled(&syn::parse_str::<syn::Expr>(text).unwrap()), text);
     }
 }
