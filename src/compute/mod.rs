@@ -23,7 +23,7 @@ pub use parts::{Atomic, AtomicCell, Column, Parts};
 pub use run::Target;
 pub use value::Value;
 
-/// Runs a body of plain Rust on the device, once for each element of some buffers. Gives a
+/// Runs a body of plain Rust on the device, once for each item. Gives a
 /// `Result<`[`Event`](crate::event::Event)`>`.
 ///
 /// ```
@@ -38,24 +38,25 @@ pub use value::Value;
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// | Binding | Gives the body |
+/// | Binding | Gives each item |
 /// |---|---|
-/// | `x in &mut buffer` | the element, to read and write as `*x` |
-/// | `&x in &buffer` | the element's value |
-/// | `index i` | the element's position, a `usize` |
+/// | `x in &mut buffer` | its element, to read and write as `*x` |
+/// | `&x in &buffer` | its element's value |
+/// | `index i` | its number, a `usize` |
+/// | `index i in 0..n`, `index [y, x] in [h, w]` | its position, in up to three dimensions |
+/// | `row in buffer.rows_mut(width)`, `buffer.rows(width)` | its row, a slice |
+/// | `column in buffer.columns_mut(width)`, `buffer.columns(width)` | its [`Column`] |
+/// | `all in buffer.atomic()` | the whole buffer, as an [`Atomic`] |
 ///
-/// Buffers and views are zipped, and must be equally long. Any other name is captured: a buffer if
-/// it is indexed, which only reads, and otherwise a number or a `bool`. The body is built into a
-/// kernel once for each set of types; new values build nothing.
+/// Each bound buffer or view must have one part for each item. Any other name is captured: a buffer
+/// as a slice to read, and otherwise a [`Value`]. The body is built into a kernel for each set of
+/// types, and new values need no new one.
 ///
-/// A body takes operators, `as`, `let`, assignment, `if`, `for` over a range with `break` and
-/// `continue`, and the usual methods of numbers. Integers wrap, as in a release build. Where Rust
-/// would panic, at an index out of range or a division by zero, that element stops and the event
-/// gives [`Error::KernelFault`](crate::Error::KernelFault). If you drop the event, the error
-/// follows the data: the `download`, `read` or `reduce!` that depends on it gives it.
-///
-/// The device has only the standard methods. If Rust chooses a trait's method of the same name, the
-/// first call compares the two on sample values, and gives `Unsupported` if they differ.
+/// A body takes structs, arrays, slices, `Option`, loops, `match`, closures, iterators and
+/// [`#[device]`](macro@crate::device) functions; `docs/compute.md` is the reference. Integers wrap, as
+/// in a release build. Where Rust would panic, that item stops and the event gives
+/// [`Error::KernelFault`](crate::Error::KernelFault). If you drop the event, the error follows the
+/// data: the `download`, `read` or `reduce!` that depends on it gives it.
 ///
 /// Writing a buffer while indexing it would race, and does not compile:
 /// ```compile_fail,E0502
@@ -69,7 +70,7 @@ macro_rules! each {
     ($($input:tt)*) => { $crate::__private::expand_each!($crate, $($input)*) };
 }
 
-/// Combines the values of a body over all elements, by `Sum`, `Min` or `Max`. Gives a
+/// Combines the values of a body over all items, by `Sum`, `Min` or `Max`. Gives a
 /// `Result<`[`Pending`](crate::event::Pending)`<T>>`.
 ///
 /// ```
@@ -86,7 +87,7 @@ macro_rules! each {
 /// Values are combined in a fixed tree: long sums stay accurate, and a device gives the same
 /// result on every run.
 ///
-/// | | No elements | NaN |
+/// | | No items | NaN |
 /// |---|---|---|
 /// | `Sum` | 0 | makes the sum NaN |
 /// | `Min` | infinity, or the integer's `MAX` | is ignored, as by `f64::min` |
