@@ -78,7 +78,7 @@ pub fn standing<A, B>(_: &A, _: &B) -> Standing {
 }
 
 /// # Safety
-/// As for [`conjure`].
+/// `F` must be a closure that captures nothing but [`Type`]s.
 pub unsafe fn on_trial<F: Fn(&mut Trial)>(_: Type<F>) -> fn(&mut Trial) {
     // SAFETY: the caller's duty.
     |trial| unsafe { conjure(Type::<F>::new()) }(trial)
@@ -115,7 +115,7 @@ pub trait Link: Sized {
 }
 
 /// # Safety
-/// As for [`conjure`].
+/// `F` must be a closure that captures nothing but [`Type`]s.
 pub(super) unsafe fn describe<F: Fn() -> Holes>() -> Describe {
     // SAFETY: the caller's duty.
     || unsafe { conjure(Type::<F>::new()) }().finish()

@@ -77,11 +77,11 @@ pub trait Otherwise: Sized {
         None
     }
 
-    fn is_concrete(self) -> bool {
+    fn known(self) -> bool {
         false
     }
 
-    fn is_array(self) -> bool {
+    fn fixes_len(self) -> bool {
         false
     }
 
@@ -112,13 +112,13 @@ impl<T: Value> Type<T> {
 }
 
 impl<T: Concrete> Type<T> {
-    pub fn is_concrete(self) -> bool {
+    pub fn known(self) -> bool {
         true
     }
 }
 
 impl<T, const N: usize> Type<[T; N]> {
-    pub fn is_array(self) -> bool {
+    pub fn fixes_len(self) -> bool {
         true
     }
 }

@@ -61,7 +61,7 @@ fn long_float_sums_are_accurate_and_repeat_exactly() -> Result<()> {
 fn the_body_runs_once_for_each_element_and_may_write() -> Result<()> {
     let queue = Queue::new();
     let mut visits = buffer![&queue; 0_u8; 5003]?;
-    let sum = reduce!(&queue, Sum, (index i, v in &mut visits) { *v += 1; if i % 2 == 0 { i } else { 0 } })?;
+    let sum = reduce!(&queue, Sum, (index i, v in &mut visits) { *v += 1; if i.is_multiple_of(2) { i } else { 0 } })?;
     assert_eq!(sum.wait()?, 2501 * 2502);
     assert_eq!(contents(&queue, &visits), [1; 5003]);
     Ok(())

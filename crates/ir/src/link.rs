@@ -53,7 +53,8 @@ pub type Describe = fn() -> Function;
 
 /// Prints one line from the bits of its numbers.
 #[derive(Clone)]
-pub struct Printer(pub Arc<dyn Fn(&mut dyn Iterator<Item = (Kind, u64)>) + Send + Sync>);
+pub struct Printer(pub Arc<Print>);
+type Print = dyn Fn(&mut dyn Iterator<Item = (Kind, u64)>) + Send + Sync;
 
 /// Tells the type of a call's result if the call is the standard one of its name, and else why not.
 pub struct Probe(pub Box<dyn Fn() -> Result<Kind, String> + Send>);

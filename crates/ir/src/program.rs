@@ -7,9 +7,9 @@ use crate::link::Printer;
 use crate::syntax::{Operator, Site};
 use crate::types::{Kind, Ty};
 
-/// An index into [`Program::variables`].
+/// An index into `Program::variables`.
 pub type Var = usize;
-/// An index into [`Program::results`].
+/// An index into `Program::results`.
 pub type Label = usize;
 /// Something that may be proved of a launch: that a check passes, or that operands are small.
 pub type Fact = usize;

@@ -28,11 +28,11 @@ impl Pruner<'_> {
         let mut kept = Vec::new();
         for mut statement in statements.into_iter().rev() {
             match &mut statement {
-                Statement::Let(var) => {
-                    if !self.needed[*var] && !matches!(self.program.op(*var), Some(Op::Atomic(..)))
-                    {
-                        continue;
-                    }
+                Statement::Let(var)
+                    if !self.needed[*var]
+                        && !matches!(self.program.op(*var), Some(Op::Atomic(..))) =>
+                {
+                    continue;
                 }
                 Statement::Check { fact, .. } if self.verdicts[*fact] != Verdict::Unknown => {
                     continue;

@@ -225,8 +225,9 @@ impl Elaborator {
                 self.emit(Op::Constant(digits.parse().map_or(0, f64::to_bits)), ty)
             }
             _ => {
-                return self
-                    .refuse(format!("this literal cannot match a `{ty}` on a device; use a guard"));
+                return self.refuse(format!(
+                    "this literal cannot match a `{ty}` on a device; use a guard"
+                ));
             }
         };
         let holds = self.compare(operator, value, other, true)?;

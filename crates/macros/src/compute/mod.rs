@@ -71,7 +71,7 @@ fn take_capture(
     let (value, erased) = match (taken, expression) {
         (Taken::Length, Expr::MethodCall(call)) => {
             let (receiver, fixed) = (&call.receiver, hidden("fixed", index, Span::call_site()));
-            let value = quote!(#expression; let #fixed = #private::type_of(&(#receiver)).peel().peel().is_array());
+            let value = quote!(#expression; let #fixed = #private::type_of(&(#receiver)).peel().peel().fixes_len());
             (value, quote!(#private::Input::length(&#name, #fixed)))
         }
         (Taken::Place, _) => (through(expression, "as_buffer_or_array"), quote!(#name.erase())),

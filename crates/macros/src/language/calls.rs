@@ -175,7 +175,7 @@ impl Walker {
             &result,
             |link| link,
         );
-        let hole = self.hole(quote!(call(#callee.concrete(#peeled.is_concrete()) #with_probe)));
+        let hole = self.hole(quote!(call(#callee.concrete(#peeled.known()) #with_probe)));
         self.methods.insert(name.clone());
         let (private, copies) = (&self.private, &arguments.copies);
         // The probe comes before the arguments, which could settle the receiver's type and so change the choice.

@@ -57,13 +57,13 @@ pub(crate) fn has_reference(ty: impl ToTokens) -> bool {
 
 /// `cfg` would hide code from rustc that the device still ran.
 pub(crate) fn refuse_cfg(tokens: TokenStream) -> Result<()> {
+    let is_cfg = |token: &TokenTree| matches!(token, TokenTree::Ident(name) if name == "cfg" || name == "cfg_attr");
     let mut in_attribute = false;
     tokens.into_iter().try_for_each(|token| {
         match &token {
-            TokenTree::Group(group) if in_attribute && group.delimiter() == Delimiter::Bracket => {
-                if mentions(group.stream(), &|token| matches!(token, TokenTree::Ident(name) if name == "cfg" || name == "cfg_attr")) {
-                    return refuse(group, "an inner `cfg`", "put it on a whole `#[device]` item, or test a `const`");
-                }
+            TokenTree::Group(group) if in_attribute && group.delimiter() == Delimiter::Bracket && mentions(group.stream(), &is_cfg) => {
+                let cure = "put it on a whole `#[device]` item, or test a `const`";
+                return refuse(group, "an inner `cfg`", cure);
             }
             TokenTree::Group(group) => refuse_cfg(group.stream())?,
             _ => {}
