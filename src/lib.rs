@@ -51,7 +51,7 @@ pub mod __private {
     pub use crate::compute::inputs::{Axis, Body, Call, Index, Input, Shape, Template};
     pub use crate::compute::run::{Target, reduce};
     pub use crate::compute::tokens::{
-        Operands, Operator, Otherwise, Same, Type, at, gives, is, never, type_of,
+        Operands, Operator, Otherwise, Same, Type, at, conjure, gives, is, never, type_of,
     };
     pub use crate::compute::trial::Trial;
     pub use crate::compute::value::{Concrete, Enclosing, Primitive, Value, Words};

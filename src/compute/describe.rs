@@ -91,8 +91,12 @@ impl Callee {
         Self(link::Callee { device, result, ..link::Callee::default() })
     }
 
-    pub fn concrete(self, concrete: bool) -> Self {
-        Self(link::Callee { concrete, ..self.0 })
+    pub fn receiver(self, concrete: bool, ordered: bool) -> Self {
+        Self(link::Callee { concrete, ordered, ..self.0 })
+    }
+
+    pub fn or(self, device: Option<Describe>) -> Self {
+        Self(link::Callee { device: self.0.device.or(device), ..self.0 })
     }
 
     pub fn item<F>(self, _: Type<F>) -> Self {
@@ -156,7 +160,7 @@ impl PlainFunction {
 pub trait DeviceFunction {}
 
 #[diagnostic::on_unimplemented(
-    message = "a kernel cannot call this method; add `#[device]` to its `impl`, and to its trait if it has one",
+    message = "a kernel cannot call this method; if it is yours, add `#[device]` to its `impl` and its trait, and else write it out",
     label = "not a `#[device]` method",
     note = "docs/compute.md lists the standard methods that a device has"
 )]

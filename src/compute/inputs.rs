@@ -271,7 +271,8 @@ pub trait AsSlice<T> {
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot use a `Vec` or slice of the host's; upload it",
     label = "in the host's memory",
-    note = "write `let buffer = queue.upload(&values)?;`, and use the buffer in the body"
+    note = "write `let buffer = queue.upload(&values)?;`, and use the buffer in the body",
+    note = "from an array of buffers, or of structs without `#[device]`, take the element before the macro"
 )]
 pub trait Uploaded {}
 

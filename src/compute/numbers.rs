@@ -3,6 +3,7 @@
 use super::value::Plain;
 use bytemuck::Pod;
 use std::fmt::Debug;
+use std::iter::{Product, Sum};
 use std::ops::{
     Add, AddAssign, BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Div, DivAssign,
     Mul, MulAssign, Neg, Not, Rem, RemAssign, Shl, ShlAssign, Shr, ShrAssign, Sub, SubAssign,
@@ -13,7 +14,8 @@ use std::ops::{
 /// Use it as the bound of a generic function that calls [`each!`](crate::each).
 #[diagnostic::on_unimplemented(
     message = "kernel bodies cannot compute with `{Self}`",
-    note = "they take floats, and integers of up to 64 bits"
+    note = "they take floats, and integers of up to 64 bits",
+    note = "the body of `reduce!` must end in a number: with no `;`, and with `*` before a reference"
 )]
 pub trait Scalar:
     Plain
@@ -36,7 +38,7 @@ pub trait Scalar:
 }
 
 /// A [`Scalar`] with a zero and a one.
-pub trait Number: Scalar {
+pub trait Number: Scalar + Sum + Product {
     /// 0.
     const ZERO: Self;
     /// 1.

@@ -40,10 +40,10 @@ pub fn type_of<T: ?Sized>(_: &T) -> Type<T> {
 pub fn gives<T>(_: Type<T>, _: impl FnOnce() -> T) {}
 
 /// # Safety
-/// `F` must be a closure that captures nothing but [`Type`]s.
-pub(super) unsafe fn conjure<F>(_: Type<F>) -> F {
+/// `F` must be a tuple of [`Type`]s, or a closure that captures nothing else.
+pub unsafe fn conjure<F>(_: Type<F>) -> F {
     const { assert!(size_of::<F>() == 0) };
-    // SAFETY: such a closure has no bytes and no invariant. The code that makes it never runs, so
+    // SAFETY: such a value has no bytes and no invariant. The code that makes it never runs, so
     // this is the only way to get it.
     unsafe { std::mem::zeroed() }
 }
@@ -81,6 +81,10 @@ pub trait Otherwise: Sized {
         false
     }
 
+    fn ordered(self) -> bool {
+        false
+    }
+
     fn fixes_len(self) -> bool {
         false
     }
@@ -113,6 +117,12 @@ impl<T: Value> Type<T> {
 
 impl<T: Concrete> Type<T> {
     pub fn known(self) -> bool {
+        true
+    }
+}
+
+impl<T: Ord> Type<T> {
+    pub fn ordered(self) -> bool {
         true
     }
 }

@@ -170,3 +170,28 @@ fn a_thousand_mentions_of_a_capture_run_or_are_refused_with_the_cure() -> Result
     }
     Ok(())
 }
+
+#[test]
+#[forbid(deprecated, unused, unconditional_panic, arithmetic_overflow)]
+fn constants_of_any_type_lend_their_parts_and_a_renamed_binding_only_reads() -> Result<()> {
+    struct Plain {
+        dt: f32,
+    }
+    impl Plain {
+        const USUAL: Self = Self { dt: 0.5 };
+        const NAME: &str = "four";
+        const GAIN: f32 = 1.0;
+    }
+    let queue = Queue::new();
+    let all = &mut buffer![&queue; 1.0_f32]?;
+    let mut graph = Graph::record(
+        &queue,
+        |recorder| each!(recorder, (x in all) { *x = Plain::GAIN * Plain::USUAL.dt + Plain::NAME.len() as f32 }),
+    )?;
+    graph.set_captured(0, "Plain::GAIN", -10.0_f32)?;
+    queue.replay(&graph, &mut *all)?;
+    let sum =
+        reduce!(&queue, Sum, (x in all) { let same = x; let mut s = same.abs(); s += all[0]; s })?;
+    assert_eq!((sum.wait()?, contents(&queue, all)), (0.0, vec![-1.0]));
+    Ok(())
+}

@@ -49,6 +49,7 @@ bodies! { q, x, table;
     condition { each!(q, (x in &mut x) { #[cfg(any())] { *x = 1 } }); }
     jump { loop { each!(q, (x in &mut x) { break }); } }
     other_macro { each!(q, (x in &mut x) { dbg!(*x); }); }
+    range { each!(q, (i in 0..4) {}); }
     no_items { each!(q, (index i) {}); }
     operator { reduce!(q, Summ, (&x in &x) { x }); }
     dimensions { each!(q, (index i in 0..2, index j in 0..2) {}); }
@@ -74,9 +75,16 @@ fn reads_a_plain_function() -> u32 {
 }
 
 #[device]
-impl Default for Point {
-    fn default() -> Self {
-        Self(0)
+impl PartialEq for Point {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+#[device]
+impl Point {
+    fn describe(self) -> String {
+        format!("{}", self.0)
     }
 }
 

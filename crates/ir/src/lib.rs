@@ -16,6 +16,7 @@ pub mod print;
 pub mod program;
 pub mod prove;
 mod prune;
+mod storage;
 pub mod syntax;
 pub mod types;
 pub mod words;

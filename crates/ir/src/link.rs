@@ -77,6 +77,8 @@ pub struct Callee {
     pub item: Option<Item>,
     /// Whether rustc knew the receiver's type, rather than only its bounds.
     pub concrete: bool,
+    /// Whether that type is `Ord`.
+    pub ordered: bool,
     pub probe: Option<Probe>,
     /// The type of the result, if it is a type of the device.
     pub result: Option<Ty>,

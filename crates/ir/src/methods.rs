@@ -27,8 +27,8 @@ pub const READING_SEQUENCES: &str =
 pub const OF_SEQUENCES: &str = "as_mut_slice chunks_exact_mut copy_from_slice fill first_mut get_mut into_iter \
     iter_mut last_mut map split_at_mut swap";
 
-pub const OF_ITERATORS: &str = "all any cloned contains copied count enumerate filter fold for_each into_iter map \
-    product rev skip step_by sum take zip";
+pub const OF_ITERATORS: &str = "all any cloned contains copied count enumerate filter find fold for_each into_iter map \
+    position product rev skip step_by sum take zip";
 
 pub const OF_ATOMICS: &str = "compare_exchange compare_exchange_weak fetch_add fetch_and fetch_max fetch_min \
     fetch_nand fetch_or fetch_sub fetch_update fetch_xor load store swap";

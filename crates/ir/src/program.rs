@@ -6,6 +6,7 @@
 use crate::link::Printer;
 use crate::syntax::{Operator, Site};
 use crate::types::{Kind, Ty};
+use std::collections::HashMap;
 
 /// An index into `Program::variables`.
 pub type Var = usize;
@@ -25,6 +26,8 @@ pub struct Program {
     /// Constants in the device's memory: arrays, with their numbers.
     pub(crate) tables: Vec<(Ty, Vec<u64>)>,
     pub(crate) facts: usize,
+    /// For some large variables, another whose storage they use.
+    pub(crate) homes: HashMap<Var, Var>,
     /// How many positions an item has.
     pub dimensions: usize,
     pub hazards: Vec<Hazard>,

@@ -116,8 +116,8 @@ encoded! {
         Neg(operand: Box<Expr>, device: Hole),
         Not(operand: Box<Expr>, device: Hole),
         Binary(operator: Operator, operands: Box<(Expr, Expr)>, device: Option<Hole>),
-        /// Such as `+=`.
-        Compound(operator: Operator, operands: Box<(Expr, Expr)>, device: Hole),
+        /// Such as `+=`. Where the order of its sides may matter, a constant tells whether the left is first.
+        Compound(operator: Operator, operands: Box<(Expr, Expr)>, device: Hole, left_first: Option<Hole>),
         Assign(operands: Box<(Expr, Expr)>),
         And(operands: Box<(Expr, Expr)>),
         Or(operands: Box<(Expr, Expr)>),
@@ -234,8 +234,8 @@ impl Operator {
     }
 }
 
-/// The traits of `std::ops` that a device type may implement. A trait's number is its position.
-pub const OPERATOR_TRAITS: [&str; 24] = [
+/// The traits of `std::ops`, and `From`, that a device type may implement. A trait's number is its position.
+pub const OPERATOR_TRAITS: [&str; 25] = [
     "Add",
     "Sub",
     "Mul",
@@ -260,4 +260,5 @@ pub const OPERATOR_TRAITS: [&str; 24] = [
     "Not",
     "Index",
     "IndexMut",
+    "From",
 ];

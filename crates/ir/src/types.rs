@@ -205,12 +205,33 @@ impl Ty {
     }
 
     /// Its bytes, without padding.
-    pub fn size(&self) -> usize {
+    fn size(&self) -> usize {
         match self {
-            Ty::Number(_) | Ty::Enum(_) => self.kind().map_or(0, Kind::size),
-            Ty::Ref(..) => 16,
             Ty::Array(element, len) => element.size().saturating_mul(*len),
-            _ => self.fields().map(|field| field.size()).fold(0, usize::saturating_add),
+            _ => self
+                .fields()
+                .map(|field| field.size())
+                .fold(self.kind().map_or(0, Kind::size), usize::saturating_add),
+        }
+    }
+
+    /// At least its size in C++, where nothing is empty, and its alignment.
+    pub(crate) fn layout(&self) -> (usize, usize) {
+        match (self, self.kind()) {
+            (_, Some(kind)) => (kind.size(), kind.size()),
+            (Ty::Ref(..), _) => (24, 8),
+            (Ty::Struct(own), _) if self.is_plain() => (own.size, own.align),
+            (Ty::Array(element, len), _) => {
+                let (size, align) = element.layout();
+                (size.saturating_mul(*len.max(&1)), align)
+            }
+            _ => {
+                let fields = Vec::from_iter(self.fields().map(|field| field.layout()));
+                let align = fields.iter().map(|(_, align)| *align).max().unwrap_or(1);
+                let padded =
+                    fields.iter().map(|(size, _)| size.div_ceil(align).saturating_mul(align));
+                (padded.fold(0, usize::saturating_add).max(1), align)
+            }
         }
     }
 

@@ -52,7 +52,12 @@ impl Body {
         let (a, b, c) = (self.value(ty, depth), self.value(ty, depth), self.value(other, 0));
         let (condition, at) = (self.condition(0), self.index("usize"));
         let at = format!("{at}{}", self.pick(&["", " % 2", " % 2", " & 3"]));
-        let text = match self.rng.u8(..9) {
+        let text = match self.rng.u8(..11) {
+            // Large enough to share their storage.
+            9 | 10 => format!(
+                "let mut {name} = [{a}; 200]; let copy = {name}; {name}[{at}] = {b}; let (own, other) = ({name}, [{a}; 200]); \
+                 (if {condition} {{ &own }} else {{ &copy }})[1] - other[{at}]"
+            ),
             0 => format!("[{a}, {b}][{at}]"),
             1 => format!("let mut {name} = [{a}; 3]; {name}[{at}] = {b}; {name}[1]"),
             2 => format!("(if {condition} {{ ({a}, {c}) }} else {{ ({b}, {c}) }}).0"),

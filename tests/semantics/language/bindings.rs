@@ -62,6 +62,16 @@ fn rows_and_columns_cut_a_matrix() -> Result<()> {
 }
 
 #[test]
+fn a_binding_can_be_chosen_and_then_written() -> Result<()> {
+    let queue = Queue::new();
+    let (mut a, mut b) = (buffer![&queue; 0; 2]?, buffer![&queue; 0; 2]?);
+    each!(&queue, (index i, x in &mut a, y in &mut b) { let chosen = if i == 0 { x } else { y }; *chosen = 7 })?;
+    each!(&queue, (x in &mut a, y in &mut b) { for either in [x, y] { *either += 1 } })?;
+    assert_eq!([read(&queue, &a), read(&queue, &b)], [[8, 1], [1, 8]]);
+    Ok(())
+}
+
+#[test]
 fn shapes_that_do_not_fit_are_refused() -> Result<()> {
     let queue = Queue::new();
     let mut x = buffer![&queue; 1_u32; 6]?;

@@ -138,3 +138,66 @@ fn tests_of_products_build_and_are_right() -> Result<()> {
         [wraps as u8, (c as u32 * d as u32 > 255) as u8, (c as u32 * e as u32 > 255) as u8]
     })
 }
+
+#[device]
+fn next(counter: &mut usize) -> usize {
+    *counter += 1;
+    *counter % 3
+}
+
+#[device]
+fn add_next<T: Scalar>(all: &mut [T; 3], terms: [T; 3], k: &mut usize) {
+    all[next(k)] += terms[next(k)];
+}
+
+#[test]
+fn assignments_evaluate_their_sides_in_the_order_of_rust() -> Result<()> {
+    alike!(|i| -> [u32; 3] {
+        let (mut all, terms, mut k) = ([0_u32; 3], [1, 10, 100], i);
+        all[next(&mut k)] += terms[next(&mut k)];
+        all[next(&mut k)] += &terms[next(&mut k)];
+        add_next(&mut all, terms, &mut k);
+        all
+    })
+}
+
+#[test]
+fn a_declared_type_reaches_literals_and_keeps_references() -> Result<()> {
+    alike!(|i| -> [u64; 2] {
+        let all = [(i as u64, &1), (77, &2)];
+        let mut first = &0;
+        for j in 0..2 {
+            let (ref own, _): (u64, &u64) = all[j];
+            if j == 0 {
+                first = own;
+            }
+        }
+        [*first, {
+            let _n = i;
+            16777217.000000001
+        } as f32 as u64]
+    })
+}
+
+#[test]
+fn long_chains_and_long_derivations_compile() -> Result<()> {
+    let (queue, n) = (Queue::new(), 3);
+    let (mut x, mut rows) = (buffer![&queue; 1_usize]?, buffer![&queue; 0.0_f32; 2]?);
+    macro_rules! doubled {
+        ($run:ident [] $($all:tt)*) => { $run!($($all)*) };
+        ($run:ident [$_once:tt $($more:tt)*] $($all:tt)*) => { doubled!($run [$($more)*] $($all)* $($all)*) };
+    }
+    macro_rules! sum {
+        ($($terms:tt)*) => { each!(&queue, (x in &mut x) { *x = *x $($terms)* }) };
+    }
+    doubled!(sum [1 2 3 4 5 6 7 8 9] + 3 - 1)?;
+    assert_eq!(read(&queue, &x), [1025]);
+    macro_rules! derived {
+        ($($k:ident)*) => {
+            each!(&queue, (index k, row in rows.rows_mut(2)) { $(let k = k + k; let $k = 0;)* for _ in 0..n { row[k] += 1.0 } })
+        };
+    }
+    doubled!(derived [1 2 3 4 5 6] _unused)?;
+    assert_eq!(read(&queue, &rows), [3.0, 0.0]);
+    Ok(())
+}

@@ -99,3 +99,71 @@ fn a_private_array_that_is_too_large_is_refused() -> Result<()> {
     assert_error!(refused, Unsupported, "[u64; 100000]", "rows_mut");
     Ok(())
 }
+
+#[device]
+fn smoothed(all: [i32; 1000], rounds: usize) -> [i32; 1000] {
+    let mut now = all;
+    for _ in 0..rounds {
+        let before = now;
+        now = std::array::from_fn(|k| before[k] + before[(k + 1) % 1000] - all[k]);
+    }
+    now
+}
+
+#[test]
+fn large_values_take_turns_in_their_storage() -> Result<()> {
+    alike!(|i| -> [i32; 3] {
+        let first: [i32; 1000] = std::array::from_fn(|k| (k * i % 17) as i32);
+        let second = smoothed(first, 1);
+        let (mut pinned, part) = (&first, &second[i..]);
+        let third = smoothed(smoothed(smoothed(second, i % 3), 2), 1);
+        if i % 2 == 0 {
+            pinned = &third;
+        }
+        let last = smoothed(smoothed(smoothed(smoothed(third, 1), 1), 2), 1);
+        [last[i], pinned[i], part[3]]
+    })
+}
+
+#[test]
+fn iterators_search() -> Result<()> {
+    alike!(|i, table| -> [i32; 2] {
+        let wanted = i as i32 % 30 - 10;
+        let place = table.iter().rev().position(|&v| v == wanted);
+        [
+            place.map_or(-1, |place| place as i32),
+            *table.iter().find(|v| **v > wanted).unwrap_or(&99),
+        ]
+    })
+}
+
+#[test]
+fn what_rust_would_evaluate_more_often_is_refused() -> Result<()> {
+    let queue = Queue::new();
+    let mut x = buffer![&queue; 0]?;
+    macro_rules! refused {
+        (|$count:ident| $($value:expr),*) => {$(
+            let outcome = each!(&queue, (x in &mut x) { let mut n = 0; let mut $count = |_: i32| { n += 1; n }; *x = $value });
+            assert_error!(outcome, Unsupported, "Rust ");
+        )*};
+    }
+    refused!(
+        |count| (0..).map(|k| count(k)).zip(0..3).fold(0, |_, (n, _)| n),
+        (0..9).map(|k| count(k)).take(3).rev().sum(),
+        (0..9).map(|k| count(k)).skip(1).sum(),
+        match (3, 3) {
+            (3, _) | (_, 3) if count(0) > 1 => 1,
+            _ => 0,
+        }
+    );
+    Ok(())
+}
+
+#[test]
+fn what_is_far_too_large_is_refused_quickly() {
+    let queue = Queue::new();
+    let compared = each!(&queue, (index i in 0..1) { let all = [[[i as u8; 256]; 256]; 256]; assert!(all == all) });
+    assert_error!(compared, Unsupported, "200000 operations");
+    let empty = each!(&queue, (index i in 0..1) { let all = [(i, [(); 1 << 28]); 2]; assert!(all[i].0 > 0) });
+    assert_error!(empty, Unsupported, "is the limit");
+}

@@ -114,3 +114,37 @@ fn references_to_locals_can_be_chosen_and_stored() -> Result<()> {
         [a, pair.0, pair.1]
     })
 }
+
+#[device]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Complex<T>(T, T);
+
+#[device]
+impl<T: Copy + Default> From<T> for Complex<T> {
+    fn from(real: T) -> Self {
+        Self(real, T::default())
+    }
+}
+
+#[device]
+impl Complex<i32> {
+    fn max(&self, other: Self) -> Self {
+        Self(self.0.max(other.0), self.1.max(other.1))
+    }
+}
+
+#[test]
+fn defaults_and_conversions() -> Result<()> {
+    alike!(|i| -> [usize; 4] {
+        let (a, b): (Complex<usize>, Complex<u8>) = (i.into(), Default::default());
+        let c: Complex<usize> = From::from(i + 1);
+        [a.0 + a.1, b.1.into(), c.0, Complex::from(7).0 + usize::default()]
+    })
+}
+
+#[test]
+fn a_method_that_ord_would_beat_is_refused() {
+    let outcome =
+        reduce!(&Queue::new(), Sum, (index _ in 0..1) { Complex(2, 0).max(Complex(1, 9)).1 });
+    assert_error!(outcome.map(drop), Unsupported, "the standard `max`");
+}

@@ -48,7 +48,9 @@ impl Elaborator {
         let bitwise = matches!(name, "fetch_and" | "fetch_nand" | "fetch_or" | "fetch_xor");
         match (name, arguments) {
             ("load", []) | ("store", [_]) => self.atomic(name, cell, arguments, ty),
-            _ if kind.is_none_or(|kind| bitwise && kind.is_float()) => self.no_method(call, &own),
+            _ if kind.is_none_or(|kind| bitwise && kind.is_float()) => {
+                self.refuse(format!("a device has `{name}` only for numbers of 32 and 64 bits, and not for a `{ty}`; widen it"))
+            }
             ("compare_exchange" | "compare_exchange_weak", [_, _]) => {
                 self.atomic("compare_exchange", cell, arguments, ty)
             }

@@ -139,6 +139,12 @@ impl Elaborator {
             let receiver = self.place(receiver, mutable)?;
             return self.built_in(&BuiltIn { name, callee, hole }, receiver, arguments);
         };
+        let by_value = name == "into" || callee.ordered && matches!(name, "clamp" | "max" | "min");
+        if by_value && matches!(function.syntax.receiver, Receiver::Reference(_)) {
+            return self.refuse(format!(
+                "Rust may choose the standard `{name}` here, which takes `self`; rename yours"
+            ));
+        }
         let mutable = function.syntax.receiver == Receiver::Reference(true);
         let place = self.address_of(receiver, mutable).and_then(|place| self.peel(place))?;
         let receiver = match function.syntax.receiver {

@@ -1,8 +1,9 @@
 //! Branches, loops and jumps.
 
+use super::effects::Effect;
 use super::{Elaborator, Flow, Value};
 use crate::program::{Label, Op};
-use crate::syntax::{self, Arm, Expr, Statement};
+use crate::syntax::{self, Arm, Expr, Pattern, Statement};
 use crate::types::Ty;
 
 impl Elaborator {
@@ -132,7 +133,10 @@ impl Elaborator {
             for Arm { pattern, guard, body } in others {
                 this.block(|this, next| {
                     this.test(pattern, place.clone(), Some(next))?;
-                    guard.iter().try_for_each(|guard| this.condition(guard, next))?;
+                    let ((), effect) = this.watching(|this| guard.iter().try_for_each(|guard| this.condition(guard, next)))?;
+                    if effect == Effect::Changes && pattern.any(&|part| matches!(part, Pattern::Or(_))) {
+                        return this.refuse("Rust runs a guard for each case of a `|`, and this one changes something; use `if` in the arm");
+                    }
                     let value = this.value(body)?;
                     this.exit(end, value)
                 })?;

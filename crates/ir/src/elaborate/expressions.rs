@@ -45,8 +45,8 @@ impl Elaborator {
             Expr::Binary(operator, operands, device) => {
                 return self.binary(*operator, operands, *device);
             }
-            Expr::Compound(operator, operands, device) => {
-                return self.compound(*operator, operands, *device);
+            Expr::Compound(operator, operands, device, left_first) => {
+                return self.compound(*operator, operands, *device, *left_first);
             }
             Expr::Assign(operands) => return self.assign(&operands.0, &operands.1),
             Expr::Cast(operand, to) => {

@@ -112,6 +112,9 @@ impl Elaborator {
     }
 
     fn assemble(&mut self, ty: &Ty, numbers: &mut Numbers<'_>) -> Flow<Var> {
+        if ty.layout().0 > 16 * MOST_NUMBERS {
+            return self.refuse(format!("a `{ty}` is too large to come from the host; upload it"));
+        }
         let op = match (ty, &mut *numbers) {
             (Ty::Number(_) | Ty::Enum(_), Numbers::Launch(word)) => {
                 Op::Word(std::mem::replace(word, *word + 1))

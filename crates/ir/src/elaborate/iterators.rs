@@ -2,8 +2,9 @@
 //! becomes one counted loop, which compilers can unroll and proofs can bound.
 
 use super::calls::BuiltIn;
+use super::effects::Effect;
 use super::{Elaborator, Flow, Value};
-use crate::program::{Label, Op, Statement, Var, visit};
+use crate::program::{Label, Op, Var};
 use crate::syntax::Operator::{Add, BitAnd, Div, Ge, Gt, Le, Lt, Mul, Sub};
 use crate::types::{BOOL, Kind, Ty, USIZE};
 use std::rc::Rc;
@@ -41,15 +42,36 @@ enum Rule {
 }
 
 impl Iter {
+    /// Whether a `map` in it may have more items than it gives.
+    fn is_cut_short(&self) -> bool {
+        match &self.rule {
+            Rule::Shortened(inner) => inner.maps(),
+            Rule::Zipped(left, right) => left.maps() || right.maps(),
+            _ => self.inner().is_some_and(Iter::is_cut_short),
+        }
+    }
+
+    fn maps(&self) -> bool {
+        match &self.rule {
+            Rule::Mapped(..) => true,
+            Rule::Zipped(left, right) => left.maps() || right.maps(),
+            _ => self.inner().is_some_and(Iter::maps),
+        }
+    }
+
+    /// What it adapts, if that is one iterator.
+    fn inner(&self) -> Option<&Iter> {
+        use Rule::*;
+        match &self.rule {
+            Copied(inner) | Reversed(inner) | Shortened(inner) | Numbered(inner) => Some(inner),
+            Picked(inner, ..) | Mapped(inner, _) | Filtered(inner, _) => Some(inner),
+            Numbers(..) | Elements(_) | Slices(..) | Zipped(..) => None,
+        }
+    }
+
     /// Whether each position has an item.
     fn is_dense(&self) -> bool {
-        match &self.rule {
-            Rule::Filtered(..) => false,
-            Rule::Copied(inner) | Rule::Reversed(inner) | Rule::Mapped(inner, _) => {
-                inner.is_dense()
-            }
-            _ => true,
-        }
+        !matches!(self.rule, Rule::Filtered(..)) && self.inner().is_none_or(Iter::is_dense)
     }
 }
 
@@ -129,36 +151,21 @@ impl Elaborator {
             Rule::Copied(inner) => {
                 self.item(inner, position, next).and_then(|item| self.load(item))
             }
-            Rule::Reversed(inner) => self
-                .arithmetic(Sub, inner.last, position)
-                .and_then(|position| self.item(inner, position, next)),
+            Rule::Reversed(inner) => {
+                let position = self.arithmetic(Sub, inner.last, position)?;
+                let most = if inner.is_cut_short() { Effect::None } else { Effect::Changes };
+                self.item_within(most, inner, position, next)
+            }
             Rule::Picked(inner, first, step) => {
-                let position = self
-                    .arithmetic(Mul, position, *step)
-                    .and_then(|offset| self.arithmetic(Add, *first, offset))?;
-                let (start, mut has_effect) = (self.statements.len(), false);
-                let item = self.item(inner, position, next)?;
-                visit(&self.statements[start..], &mut |statement| {
-                    has_effect |= match statement {
-                        Statement::Let(var) => {
-                            matches!(self.program.op(*var), Some(Op::Atomic(..)))
-                        }
-                        other => matches!(
-                            other,
-                            Statement::Store { .. }
-                                | Statement::Check { .. }
-                                | Statement::Print(..)
-                        ),
-                    };
-                });
-                match has_effect {
-                    true => self.refuse("Rust would run this `map` for the skipped items too; put it after `step_by` and `skip`"),
-                    false => Ok(item),
-                }
+                let offset = self.arithmetic(Mul, position, *step)?;
+                let position = self.arithmetic(Add, *first, offset)?;
+                self.item_within(Effect::None, inner, position, next)
             }
             Rule::Shortened(inner) => self.item(inner, position, next),
             Rule::Zipped(left, right) => {
-                let pair = [self.item(left, position, next)?, self.item(right, position, next)?];
+                // Rust may or may not take one more item from the left.
+                let left = self.item_within(Effect::MayFault, left, position, next)?;
+                let pair = [left, self.item(right, position, next)?];
                 Ok(self.tuple(&pair))
             }
             Rule::Numbered(inner) => {
@@ -174,6 +181,17 @@ impl Elaborator {
                     .and_then(|kept| self.exit_unless(kept, next))
                     .map(|()| item)
             }
+        }
+    }
+
+    /// The same, where Rust also makes the items that are passed over.
+    fn item_within(&mut self, most: Effect, items: &Iter, position: Var, next: Label) -> Flow<Var> {
+        match self.watching(|this| this.item(items, position, next))? {
+            (item, effect) if effect <= most => Ok(item),
+            _ => self.refuse(
+                "Rust would run this `map` for items that are left out too, and it can fault or change something; \
+                 put it after `rev`, `skip`, `step_by` and `zip`",
+            ),
         }
     }
 
@@ -274,6 +292,31 @@ impl Elaborator {
                 })?;
                 Ok(Value::Var(this.truth(all)))
             }),
+            ("find" | "position", [closure]) => {
+                let finds = call.name == "find";
+                let items = if finds {
+                    items
+                } else {
+                    self.adapt(&BuiltIn { name: "enumerate", ..*call }, items, &[])?
+                };
+                let Some(ty) = &call.callee.result else {
+                    return self.refuse("its items are not ones that a device can hold");
+                };
+                self.block(|this, end| {
+                    this.for_each(&items, |this, item, next| {
+                        let (found, shown) = if finds {
+                            (item, this.address(item))
+                        } else {
+                            (this.field(item, 0)?, this.field(item, 1)?)
+                        };
+                        this.run(closure, &[shown])
+                            .and_then(|holds| this.exit_unless(holds, next))?;
+                        let found = this.some(found);
+                        this.exit(end, Value::Var(found)).map(drop)
+                    })?;
+                    Ok(Value::Var(this.emit(Op::Zero, ty.clone())))
+                })
+            }
             _ => self.adapt(call, items, arguments).map(Value::Iterator),
         }
     }

@@ -124,7 +124,7 @@ impl Elaborator {
         let (whole, mutable) = self.target(address)?;
         let Some(ty) = whole.field(index) else { return self.refuse("it has no such field") };
         match self.referent(address) {
-            Some(var) if !self.program.variables[var].mutable && ty.size() <= 64 => {
+            Some(var) if !self.program.variables[var].mutable && ty.layout().0 <= 64 => {
                 let field = self.field(var, index)?;
                 Ok(self.address(field))
             }

@@ -8,6 +8,7 @@ mod atomics;
 mod blocks;
 mod calls;
 mod control;
+mod effects;
 mod expressions;
 mod inputs;
 mod iterators;
@@ -22,7 +23,7 @@ use crate::link::{self, Hole, Input, Kernel, Part};
 use crate::program::{Label, Program, Statement, Var};
 use crate::syntax::{self, Site};
 use crate::types::{Kind, Ty};
-use crate::{overwrite, prune};
+use crate::{overwrite, prune, storage};
 use std::any::TypeId;
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -132,7 +133,7 @@ pub fn elaborate(kernel: Kernel) -> Result<Program, Refusal> {
         Err(Stop::Refused(refusal)) => return Err(refusal),
     };
     prune::prune(&mut program);
-    check_private_memory(&program)?;
+    allot_private_memory(&mut program)?;
     let overwritten = inputs.iter().zip(vars).enumerate().filter(|(_, (input, element))| {
         matches!(input, Input::Buffer { part: Part::Element, written: true, .. })
             && overwrite::overwrites(&program, *element)
@@ -141,14 +142,14 @@ pub fn elaborate(kernel: Kernel) -> Result<Program, Refusal> {
     Ok(program)
 }
 
-fn check_private_memory(program: &Program) -> Result<(), Refusal> {
-    let large = program.used().into_iter().map(|var| program.ty(var)).filter(|ty| ty.size() > 64);
-    let bytes = large.clone().map(Ty::size).fold(0, usize::saturating_add);
-    match large.max_by_key(|ty| ty.size()) {
+fn allot_private_memory(program: &mut Program) -> Result<(), Refusal> {
+    let large = storage::share(program);
+    let bytes = storage::bytes(program, &large);
+    match large.iter().map(|var| program.ty(*var)).max_by_key(|ty| ty.layout().0) {
         Some(largest) if bytes > MOST_PRIVATE => Err(Refusal {
             site: Site::default(),
             problem: format!(
-                "each item would hold {bytes} bytes in arrays such as a `{largest}`, and {MOST_PRIVATE} is the limit; \
+                "each item would hold {bytes} bytes in arrays and their copies, such as a `{largest}`, and {MOST_PRIVATE} is the limit; \
                  pass arrays by reference, or give each item a row of a buffer with `rows_mut`"
             ),
         }),

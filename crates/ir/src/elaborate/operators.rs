@@ -70,13 +70,20 @@ impl Elaborator {
         operator: Operator,
         operands: &(Expr, Expr),
         device: syntax::Hole,
+        left_first: Option<syntax::Hole>,
     ) -> Flow<Value> {
         if let Some(function) = self.operator_in(device) {
             let (place, right) = (self.address_of(&operands.0, true)?, self.value(&operands.1)?);
             return self.call_device(function, vec![Value::Var(place), right]);
         }
-        // For numbers, Rust evaluates the right side first.
-        let (right, place) = (self.var(&operands.1)?, self.address_of(&operands.0, true)?);
+        // Where rustc knows both for numbers, it evaluates the right side first.
+        let left_first = left_first.map(|hole| self.constant_in(hole)).transpose()?;
+        let (place, right) = match left_first.and_then(|first| self.program.constant(first)) {
+            Some(1) => (self.address_of(&operands.0, true)?, self.var(&operands.1)?),
+            _ => self
+                .var(&operands.1)
+                .and_then(|right| Ok((self.address_of(&operands.0, true)?, right)))?,
+        };
         let result = self.load(place).and_then(|left| self.arithmetic(operator, left, right))?;
         self.store(place, result).map(|()| self.unit())
     }
@@ -208,7 +215,7 @@ impl Elaborator {
         pattern: bool,
     ) -> Flow<Var> {
         let (a, b) = (self.field(a, index)?, self.field(b, index)?);
-        self.compare(operator, a, b, pattern)
+        self.at(&self.site.clone(), |this| this.compare(operator, a, b, pattern))
     }
 
     pub(super) fn cast(&mut self, value: Var, to: &Ty) -> Flow<Var> {

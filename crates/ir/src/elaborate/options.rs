@@ -8,7 +8,7 @@ use crate::types::{BOOL, Ty};
 use std::sync::Arc;
 
 impl Elaborator {
-    fn some(&mut self, value: Var) -> Var {
+    pub(super) fn some(&mut self, value: Var) -> Var {
         let (yes, ty) = (self.truth(true), Ty::Option(Arc::new(self.ty(value))));
         self.emit(Op::Make(vec![yes, value]), ty)
     }

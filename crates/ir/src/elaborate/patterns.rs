@@ -8,19 +8,22 @@ use crate::types::{Kind, Ty};
 impl Pattern {
     /// Whether it has a `ref mut`.
     pub(super) fn borrows_mutably(&self) -> bool {
-        match self {
-            Pattern::Bind(_, _, reference, inner) => {
-                *reference == Some(true) || inner.borrows_mutably()
+        self.any(&|part| matches!(part, Pattern::Bind(_, _, Some(true), _)))
+    }
+
+    pub(super) fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self)
+            || match self {
+                Pattern::Bind(.., inner)
+                | Pattern::Typed(inner, _)
+                | Pattern::Reference(inner)
+                | Pattern::Case(_, inner) => inner.any(test),
+                Pattern::Sequence(first, last) => {
+                    first.iter().chain(last.iter().flatten()).any(|part| part.any(test))
+                }
+                Pattern::Struct(fields) => fields.iter().any(|(_, field)| field.any(test)),
+                _ => false,
             }
-            Pattern::Typed(inner, _) | Pattern::Reference(inner) | Pattern::Case(_, inner) => {
-                inner.borrows_mutably()
-            }
-            Pattern::Sequence(first, last) => {
-                first.iter().chain(last.iter().flatten()).any(Self::borrows_mutably)
-            }
-            Pattern::Struct(fields) => fields.iter().any(|(_, field)| field.borrows_mutably()),
-            _ => false,
-        }
     }
 }
 
@@ -100,6 +103,11 @@ impl Elaborator {
                 };
                 let var = if *mutable { self.variable(value)? } else { value };
                 self.set_local(*local, Value::Var(var))
+            }
+            (Pattern::Typed(inner, hole), _)
+                if self.declared(*hole).is_none_or(|declared| declared == ty) =>
+            {
+                self.test_at(inner, address, mode)
             }
             (Pattern::Typed(inner, hole), _) => {
                 let value = self

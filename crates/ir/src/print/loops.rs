@@ -21,7 +21,7 @@ pub(super) fn style(program: &Program, counter: Var, last: Var, body: &[Statemen
     visit(body, &mut |statement| {
         if let Statement::Store { address, value } = statement {
             let floats = program.ty(*value).any(&|ty| ty.kind().is_some_and(Kind::is_float));
-            carries |= floats && !differs_each_round(program, *address, counter);
+            carries |= floats && !differs_each_round(program, *address, counter, 12);
         }
     });
     if carries { Style::CarriesFloats } else { Style::Free }
@@ -59,8 +59,10 @@ fn size_unrolled(program: &Program, last: Var, body: &[Statement]) -> Option<usi
 
 /// Whether an address or index is another in each round. Variables are numbered in the order of
 /// their declarations, so those after `counter` are the loop's own.
-fn differs_each_round(program: &Program, var: Var, counter: Var) -> bool {
-    let differs = |var| differs_each_round(program, var, counter);
+/// It looks only `depth` operations back.
+fn differs_each_round(program: &Program, var: Var, counter: Var, depth: u32) -> bool {
+    let differs =
+        |var| depth > 0 && var >= counter && differs_each_round(program, var, counter, depth - 1);
     let fixed = |var| var < counter || program.constant(var).is_some();
     match program.op(var) {
         Some(Op::Address(own)) => *own > counter,

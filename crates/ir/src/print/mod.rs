@@ -205,7 +205,7 @@ fn parameters(
             }
             // On NVIDIA GPUs, a negative 8-bit parameter can differ from the same number in memory.
             (Some(Op::Word(word)), ty) => {
-                let size = ty.size().max(4);
+                let size = ty.layout().0.max(4);
                 all.insert(*word, (format!("u{} w{word}", 8 * size), Some(size)));
             }
             _ => {}

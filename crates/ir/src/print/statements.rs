@@ -17,7 +17,7 @@ pub(super) fn body(
 ) -> String {
     let mut printer = Printer { program, assumes, target, types, text: String::new(), depth: 2 };
     let mut declarations = BTreeMap::<_, Vec<_>>::new();
-    for var in program.used() {
+    for var in program.used().into_iter().filter(|var| !program.homes.contains_key(var)) {
         declarations
             .entry(printer.types.name(program.ty(var)))
             .or_default()
@@ -70,6 +70,7 @@ impl Printer<'_> {
     }
 
     fn name(&self, var: Var) -> String {
+        let var = self.program.homes.get(&var).copied().unwrap_or(var);
         format!("v{var}{}", suffix(&self.program.variables[var].name))
     }
 

@@ -45,6 +45,9 @@ impl Parse for Binding {
             return Ok(Self { pattern, source: Source::Index });
         }
         input.parse::<Token![in]>().map_err(wrong)?;
+        if !is_index && let Ok(range @ Expr::Range(_)) = input.fork().parse() {
+            return Err(Error::new_spanned(range, "a range is no buffer; write `index i in 0..n`"));
+        }
         Ok(Self {
             pattern,
             source: if is_index { Source::Shape } else { Source::Buffer }(input.parse()?),

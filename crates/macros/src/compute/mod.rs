@@ -158,7 +158,7 @@ pub(crate) fn expand(tokens: TokenStream, reduces: bool) -> Result<TokenStream> 
         let #result = #private::Type::<#result_type>::new();
         let #outcome = match ((#queue).as_queue_or_recorder(), #(#late),*) {
             (#target, #(#late_names),*) => {
-                #[allow(unused_braces, unused_parens, arithmetic_overflow, unconditional_panic)]
+                #[allow(unused_braces)]
                 #private::gives(#result, || {
                     #(let #patterns = #bound.item();)*
                     #body

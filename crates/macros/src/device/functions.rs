@@ -276,6 +276,12 @@ pub(super) fn free(private: &TokenStream, item: &ItemFn) -> Result<TokenStream> 
 
 pub(super) fn inherent(private: &TokenStream, item: &ItemImpl) -> Result<TokenStream> {
     let mut companions = TokenStream::new();
+    let for_the_host = |error: Error| {
+        Error::new_spanned(
+            error.to_compile_error(),
+            format!("{error}; if only the host calls this method, move it to a plain `impl`"),
+        )
+    };
     for method in item
         .items
         .iter()
@@ -286,7 +292,9 @@ pub(super) fn inherent(private: &TokenStream, item: &ItemImpl) -> Result<TokenSt
             &method.sig.ident,
         );
         companions.extend([
-            function.described(&method.block, quote!(Self::#name), quote!())?,
+            function
+                .described(&method.block, quote!(Self::#name), quote!())
+                .map_err(for_the_host)?,
             function.companions(None),
         ]);
     }

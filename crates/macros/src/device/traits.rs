@@ -12,7 +12,7 @@ use syn::{
 };
 
 /// The traits of the standard library that users are likely to try.
-const STANDARD: &str = "AsMut AsRef Clone Debug Default Deref DerefMut Display Drop Eq From Hash Into IntoIterator \
+const STANDARD: &str = "AsMut AsRef Clone Debug Deref DerefMut Display Drop Eq Hash Into IntoIterator \
     Iterator Ord PartialEq PartialOrd Product Sum TryFrom";
 
 fn is_generic(signature: &Signature) -> bool {
@@ -108,12 +108,19 @@ pub(super) fn implementation(private: &TokenStream, mut item: ItemImpl) -> Resul
         let description = self::operator(private, &item, &path, operator, method)?;
         return Ok(quote!(#item #description));
     }
+    // The host evaluates it.
+    if path.segments.last().is_some_and(|last| last.ident == "Default") {
+        return Ok(item.into_token_stream());
+    }
+    if let syn::Type::Reference(ty) = &*item.self_ty {
+        return refuse(ty, "a trait's `impl` for a reference", "implement it for the type itself");
+    }
     if path
         .segments
         .last()
         .is_some_and(|last| STANDARD.split_whitespace().any(|name| last.ident == name))
     {
-        let cure = "it takes the operators, a derived `PartialEq` and `#[device]` traits, so write a method of the type's own";
+        let cure = "it takes the operators, `From`, `Default`, a derived `PartialEq` and `#[device]` traits, so write a method of the type's own";
         return refuse(path, "this trait", cure);
     }
     let mut added = TokenStream::new();
@@ -165,7 +172,17 @@ fn operator(
     let method: ImplItemFn =
         syn::parse2(with_output_of(private, &owner, method.to_token_stream()))?;
     let function = Function::new(private, &[], &Visibility::Inherited, &method.sig, &[])?;
-    let (tokens, holes) = (function.tokens(), function.holes(&method.block, &[], quote!())?);
+    // Of these functions, only `from` is called by a path.
+    let own = hidden("item", 0, Span::call_site());
+    let holes = match method.sig.ident == "from" {
+        true => function.holes(
+            &method.block,
+            &[(own.clone(), quote!(<Self as #path>::from))],
+            quote!(.item(#own)),
+        ),
+        false => function.holes(&method.block, &[], quote!()),
+    }?;
+    let tokens = function.tokens();
     let (generics, ty, quiet) =
         (generics::bounded(private, &item.generics), &item.self_ty, quiet());
     let (declared, _, bounds) = generics.split_for_impl();

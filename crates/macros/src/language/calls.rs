@@ -10,7 +10,7 @@ use super::names::{bare, root};
 use super::{Use, Walked, Walker, companions, hidden, is_capitalised, refuse};
 use oneapi_rs_ir::{methods, syntax};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprCall, ExprMethodCall, ExprPath, PathArguments, Result, parse_quote};
@@ -32,7 +32,8 @@ struct Arguments {
 
 /// How many parameters the last argument of a built-in method has, if it is a function.
 fn takes_function(name: &str) -> Option<usize> {
-    let unary = "all and_then any for_each from_fn is_none_or is_some_and map map_or map_or_else";
+    let unary =
+        "all and_then any for_each from_fn is_none_or is_some_and map map_or map_or_else position";
     methods::find(unary, name).map(|_| 1).or((name == "fold").then_some(2))
 }
 
@@ -133,13 +134,18 @@ impl Walker {
         result: &Ident,
         scope: impl Fn(TokenStream) -> TokenStream,
     ) -> TokenStream {
-        let (link, private, stand_ins) =
-            (self.token(result.span()), &self.private, &arguments.stand_ins);
+        let (private, stand_ins) = (self.private.clone(), &arguments.stand_ins);
         // rustc points at these parentheses if the callee is not for the device.
-        self.links.extend(scope(
-            quote_spanned!(at=> #private::is(#link, #companion((#(#stand_ins,)*), #result));),
-        ));
+        let link = self.linked(at, |link| {
+            scope(quote_spanned!(at=> #private::is(#link, #companion((#(#stand_ins,)*), #result));))
+        });
         quote!(#private::Callee::new(unsafe { #private::Link::__describe(#link) }, #result.described()))
+    }
+
+    /// The call that adds a `#[device]` implementation of `From` to a hole, if there is one.
+    fn conversion(&self, to: &Ident, from: &Ident) -> TokenStream {
+        let implementation = self.implementation("From", to, Some(from));
+        quote!(.or(#implementation))
     }
 
     pub(super) fn method(&mut self, call: &mut ExprMethodCall) -> Result<Walked> {
@@ -175,7 +181,8 @@ impl Walker {
             &result,
             |link| link,
         );
-        let hole = self.hole(quote!(call(#callee.concrete(#peeled.known()) #with_probe)));
+        let converts = (name == "into").then(|| self.conversion(&result, &own));
+        let hole = self.hole(quote!(call(#callee.receiver(#peeled.known(), #peeled.ordered()) #converts #with_probe)));
         self.methods.insert(name.clone());
         let (private, copies) = (&self.private, &arguments.copies);
         // The probe comes before the arguments, which could settle the receiver's type and so change the choice.
@@ -219,6 +226,10 @@ impl Walker {
             return self.constructor(&path, call);
         }
         let (name, at) = (last.ident.unraw().to_string(), last.ident.span());
+        if name == "default" && owner.is_some() && call.args.is_empty() {
+            let (hole, value) = self.constant(quote!(#call), at);
+            return Ok((syntax::Expr::Constant(hole), quote!(#value)));
+        }
         let (arguments, item, result) =
             (self.arguments(&name, call.args.iter_mut())?, self.token(at), self.token(at));
         let (private, copies) = (self.private.clone(), &arguments.copies);
@@ -230,7 +241,8 @@ impl Walker {
         if let Some((module, _)) = known {
             // It does not compile unless the path names that function.
             let (module, function) = (Ident::new(module, at), &last.ident);
-            self.links.extend(quote!(#private::is(#item, ::core::#module::#function);));
+            self.links
+                .extend(quote!(if false { #private::is(#item, ::core::#module::#function); }));
             return Ok((
                 syntax::Expr::Library(name, self.any_type(&result), arguments.syntax),
                 copy,
@@ -242,7 +254,13 @@ impl Walker {
             false => Default::default(),
         };
         let mut companion = path.clone();
-        let callee = if !probe.is_empty() && owner.is_some_and(|owner| is_primitive(&owner.ident)) {
+        let converts = match &arguments.tokens[..] {
+            [from] if associated && name == "from" => Some(self.conversion(&result, from)),
+            _ => None,
+        };
+        let standard =
+            |owner: &syn::PathSegment| is_primitive(&owner.ident) || owner.ident == "From";
+        let callee = if !probe.is_empty() && owner.is_some_and(standard) {
             quote!(#private::Callee::new(::core::option::Option::None, #result.described()))
         } else if associated {
             companion
@@ -265,7 +283,7 @@ impl Walker {
             let scope = |link| quote!({ use #private::PlainFunction as #alias; { use #companion as #alias; #link } });
             self.link(quote!(#alias::__link #turbofish), at, &arguments, &result, scope)
         };
-        let hole = self.hole(quote!(call(#callee.item(#item) #with_probe)));
+        let hole = self.hole(quote!(call(#callee.item(#item) #converts #with_probe)));
         Ok((syntax::Expr::Call(name, hole, arguments.syntax), quote!({ #probe #copy })))
     }
 
@@ -299,16 +317,20 @@ impl Walker {
             quote!(fn #companion<A, R>(&self, #signature) -> #private::BuiltIn #bound { #private::BuiltIn })
         });
         let paths = self.paths.iter().map(|name| {
-            let [companion, _] = companions(name, Span::call_site());
-            quote!(fn #companion<A, R>(#signature) -> #private::BuiltIn { #private::BuiltIn })
+            let ([companion, _], own) = (companions(name, Span::call_site()), format_ident!("__Function_{name}"));
+            let (bound, signature) = match name == "from" {
+                true => (quote!(), quote!(<A>(_: A, _: #private::Type<Self>))),
+                false => (quote!(#private::Primitive), quote!(<A, R>(#signature))),
+            };
+            quote! {
+                trait #own { fn #companion #signature -> #private::BuiltIn { #private::BuiltIn } }
+                impl<T: #bound> #own for T {}
+            }
         });
         let methods = (!self.methods.is_empty()).then(|| {
             quote!(trait __Methods { #(#methods)* } impl<T: ?::core::marker::Sized> __Methods for &T {})
         });
-        let paths = (!self.paths.is_empty()).then(|| {
-            quote!(trait __Functions { #(#paths)* } impl<T: #private::Primitive> __Functions for T {})
-        });
-        quote!(#methods #paths)
+        quote!(#methods #(#paths)*)
     }
 }
 

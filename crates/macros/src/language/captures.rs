@@ -52,8 +52,7 @@ impl Walker {
                 matches!(unary.op, UnOp::Deref(_)) && self.is_captured(&unary.expr)
             }
             whole @ Expr::Path(path) => {
-                let constant = is_associated(path)
-                    || path.path.segments.last().is_some_and(|last| last.ident == "None");
+                let constant = path.path.segments.last().is_some_and(|last| last.ident == "None");
                 self.captures.is_some() && !constant && self.names.find(whole).is_none()
             }
             _ => false,

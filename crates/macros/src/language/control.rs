@@ -1,6 +1,5 @@
 //! Blocks, branches, loops, jumps and closures.
 
-use super::names::bare;
 use super::patterns::Refutable;
 use super::{Use, Walked, Walker, has_reference, refuse};
 use oneapi_rs_ir::syntax::{self, Arm, Statement};
@@ -28,12 +27,15 @@ impl Walker {
                 }
                 match statement {
                     Stmt::Local(local) => {
-                        let (statement, text) = this.declaration(local)?;
+                        let ((statement, text), tokens) =
+                            this.grouped(|this| this.declaration(local))?;
                         statements.push(statement);
-                        copy.extend(text);
+                        copy.extend([tokens, text]);
                     }
                     Stmt::Expr(expression, end) => {
-                        let (syntax, text) = this.expression(expression)?;
+                        let ((syntax, text), tokens) =
+                            this.grouped(|this| this.expression(expression))?;
+                        copy.extend(tokens);
                         if end.is_none() && position + 1 == count {
                             tail = Some(Box::new(syntax));
                             copy.extend(text);
@@ -72,8 +74,8 @@ impl Walker {
             let untyped = if let Pat::Type(typed) = &local.pat { &*typed.pat } else { &local.pat };
             let plain = matches!(untyped, Pat::Wild(_))
                 || matches!(untyped, Pat::Ident(name) if name.by_ref.is_none());
-            if !plain || matches!(bare(&init.expr), Expr::Path(_)) {
-                self.note(&init.expr, if plain { Use::Renamed } else { Use::Lent });
+            if !plain {
+                self.note(&init.expr, Use::Lent);
             }
             let (syntax, copy) = self.expression(&mut init.expr)?;
             (value, rest) = (Some(syntax), quote!(= #copy));
@@ -133,24 +135,21 @@ impl Walker {
         })
     }
 
+    pub(super) fn branch(&mut self, branch: &mut syn::ExprIf) -> Result<Walked> {
+        let (condition, (then, copy)) = self.guarded(&mut branch.cond, &mut branch.then_branch)?;
+        let (otherwise, otherwise_copy) =
+            self.optional(branch.else_branch.as_mut().map(|(_, other)| &mut **other))?;
+        let (parts, otherwise_copy) =
+            (Box::new((condition, then, *boxed(otherwise))), otherwise_copy.into_iter());
+        Ok((syntax::Expr::If(parts), quote!(if #copy #(else { #otherwise_copy })*)))
+    }
+
     pub(super) fn control(&mut self, expression: &mut Expr) -> Result<Walked> {
         Ok(match expression {
-            Expr::Block(block) if block.label.is_none() => self.block(&mut block.block)?,
             Expr::Block(syn::ExprBlock { label, block, .. }) => {
                 let (number, (inner, copy)) =
                     self.labelled(label.as_ref(), false, |this| this.block(block))?;
                 (syntax::Expr::Labelled(number, Box::new(inner)), quote!(#label #copy))
-            }
-            Expr::If(branch) => {
-                let (condition, (then, copy)) =
-                    self.guarded(&mut branch.cond, &mut branch.then_branch)?;
-                let (otherwise, otherwise_copy) =
-                    self.optional(branch.else_branch.as_mut().map(|(_, other)| &mut **other))?;
-                let otherwise_copy = otherwise_copy.into_iter();
-                (
-                    syntax::Expr::If(Box::new((condition, then, *boxed(otherwise)))),
-                    quote!(if #copy #(else { #otherwise_copy })*),
-                )
             }
             Expr::Match(choice) => {
                 self.note(&choice.expr, Use::Lent);

@@ -1,15 +1,16 @@
-//! Operators, places and the making of values.
+//! Places, and the making of values.
 
 use super::names::bare;
 use super::{Taken, Use, Walked, Walker, hidden, refuse, text};
-use oneapi_rs_ir::syntax::{self, Hole, OPERATOR_TRAITS, Operator};
+use oneapi_rs_ir::syntax;
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::quote;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{
-    BinOp, Error, Expr, ExprBinary, Lit, Member, RangeLimits, Result, Stmt, UnOp, parse_quote,
-};
+use syn::{Error, Expr, Lit, Member, RangeLimits, Result, Stmt, UnOp, parse_quote};
+
+/// The walk recurses, on rustc's stack.
+const MOST_NESTED: usize = 500;
 
 /// Whether it is a literal, perhaps negated. A cast around such gives the literal its type.
 fn is_literal(expression: &Expr) -> bool {
@@ -25,18 +26,17 @@ fn is_literal(expression: &Expr) -> bool {
     }
 }
 
-/// An operator, and whether this is its assigning form.
-fn operator(operator: BinOp) -> Option<(Operator, bool)> {
-    use Operator::*;
-    let text = operator.to_token_stream().to_string();
-    let comparisons = [("==", Eq), ("!=", Ne), ("<", Lt), ("<=", Le), (">", Gt), (">=", Ge)];
-    let others = ["+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>"].into_iter();
-    let others = others.zip([Add, Sub, Mul, Div, Rem, BitAnd, BitOr, BitXor, Shl, Shr]);
-    let find =
-        |text| comparisons.into_iter().chain(others.clone()).find(|(known, _)| *known == text);
-    find(&*text)
-        .map(|found| (found.1, false))
-        .or_else(|| Some((find(text.strip_suffix('=')?)?.1, true)))
+/// Moves a cast onto the literal that ends a block, which takes its type from it.
+fn cast_tail(operand: &mut Expr, ty: &syn::Type) {
+    match operand {
+        Expr::Paren(inner) => cast_tail(&mut inner.expr, ty),
+        Expr::Block(block) => match block.block.stmts.last_mut() {
+            Some(Stmt::Expr(tail, None)) if is_literal(tail) => *tail = parse_quote!(#tail as #ty),
+            Some(Stmt::Expr(tail, None)) => cast_tail(tail, ty),
+            _ => {}
+        },
+        _ => {}
+    }
 }
 
 pub(super) fn member(member: &Member) -> String {
@@ -82,9 +82,16 @@ impl Walker {
                     if name == "self" { hidden("self", 0, name.span()) } else { name.clone() };
                 Ok((syntax::Expr::Local(local), quote!(#name)))
             }
+            (_, expression) if self.depth == MOST_NESTED => refuse(
+                expression,
+                &format!("an expression inside {MOST_NESTED} others"),
+                "name its parts with `let`, or use `match`",
+            ),
             (_, expression) => {
                 let site = text::site(expression);
+                self.depth += 1;
                 let (syntax, copy) = self.compound(expression)?;
+                self.depth -= 1;
                 Ok((syntax::Expr::At(site, Box::new(syntax)), quote!((#copy))))
             }
         }
@@ -105,15 +112,6 @@ impl Walker {
         Ok(walked.map(|(syntax, copy)| (Box::new(syntax), copy)).unzip())
     }
 
-    /// A hole for the `#[device]` implementation of a trait of `std::ops`.
-    fn operator(&mut self, name: &str, left: impl ToTokens, right: Option<&Ident>) -> Hole {
-        let (number, private) =
-            (OPERATOR_TRAITS.iter().position(|known| *known == name), &self.private);
-        let right =
-            right.map_or_else(|| quote!(#private::Type::<()>::new()), Ident::to_token_stream);
-        self.hole(quote!(operator(#private::Operands::<#number, _, _>::new(#left, #right).link())))
-    }
-
     /// Ties a copy to a new `Type`. It stays a place if it is one.
     pub(super) fn tied(&mut self, copy: TokenStream, at: Span) -> (Ident, TokenStream) {
         let (token, private) = (self.token(at), &self.private);
@@ -121,53 +119,21 @@ impl Walker {
         (token, copy)
     }
 
-    fn binary(&mut self, binary: &mut ExprBinary) -> Result<Walked> {
-        let (sign, at) = (binary.op, binary.op.span());
-        let found = operator(sign);
-        if let Some((_, true)) = found {
-            self.require_own(&binary.left)?;
-            self.note(&binary.left, Use::Written);
+    /// The kinds that people nest deeply come first, to keep the stack small.
+    fn compound(&mut self, expression: &mut Expr) -> Result<Walked> {
+        match expression {
+            Expr::Binary(binary) => self.binary(binary),
+            Expr::Unary(unary) => self.unary(unary),
+            Expr::If(branch) => self.branch(branch),
+            Expr::Block(block) if block.label.is_none() => self.block(&mut block.block),
+            Expr::Call(call) => self.call(call),
+            Expr::MethodCall(call) => self.method(call),
+            _ => self.other(expression),
         }
-        let ((left, left_copy), (right, right_copy)) =
-            (self.expression(&mut binary.left)?, self.expression(&mut binary.right)?);
-        let operands = Box::new((left, right));
-        let syntax = match found {
-            None if matches!(sign, BinOp::And(_)) => syntax::Expr::And(operands),
-            None => syntax::Expr::Or(operands),
-            Some((operator, _)) if operator.compares() => {
-                syntax::Expr::Binary(operator, operands, None)
-            }
-            Some((operator, assigns)) => {
-                let ((left, left_copy), right) = (self.tied(left_copy, at), self.token(at));
-                let hole = self.operator(
-                    &format!("{operator:?}{}", if assigns { "Assign" } else { "" }),
-                    left,
-                    Some(&right),
-                );
-                let syntax = match assigns {
-                    true => syntax::Expr::Compound(operator, operands, hole),
-                    false => syntax::Expr::Binary(operator, operands, Some(hole)),
-                };
-                let private = &self.private;
-                return Ok((syntax, quote!(#left_copy #sign #private::is(#right, #right_copy))));
-            }
-        };
-        Ok((syntax, quote!(#left_copy #sign #right_copy)))
     }
 
-    fn compound(&mut self, expression: &mut Expr) -> Result<Walked> {
+    fn other(&mut self, expression: &mut Expr) -> Result<Walked> {
         Ok(match expression {
-            Expr::Binary(binary) => return self.binary(binary),
-            Expr::Unary(unary) => {
-                let (sign, (operand, copy)) = (unary.op, self.expression(&mut unary.expr)?);
-                let (name, make): (_, fn(_, _) -> _) = match sign {
-                    UnOp::Neg(_) => ("Neg", syntax::Expr::Neg),
-                    UnOp::Not(_) => ("Not", syntax::Expr::Not),
-                    _ => return Ok((syntax::Expr::Deref(Box::new(operand)), quote!(#sign #copy))),
-                };
-                let (token, copy) = self.tied(copy, sign.span());
-                (make(Box::new(operand), self.operator(name, token, None)), quote!(#sign #copy))
-            }
             Expr::Assign(assignment) => {
                 if let Some(local) = self.names.find(bare(&assignment.left))
                     && self.references.contains(&local)
@@ -181,6 +147,7 @@ impl Walker {
                 return self.assignment(&mut assignment.left, &mut assignment.right);
             }
             Expr::Cast(cast) => {
+                cast_tail(&mut cast.expr, &cast.ty);
                 let ((operand, copy), ty) = (self.expression(&mut cast.expr)?, &cast.ty);
                 let (hole, copy) = self.typed(quote!(#copy as #ty), ty.span());
                 (syntax::Expr::Cast(Box::new(operand), hole), copy)
@@ -260,8 +227,6 @@ impl Walker {
                     copy,
                 )
             }
-            Expr::Call(call) => return self.call(call),
-            Expr::MethodCall(call) => return self.method(call),
             Expr::Macro(_) => return self.invocation(expression),
             Expr::Lit(_) => {
                 return refuse(expression, "this literal", "a device has numbers and `bool`");

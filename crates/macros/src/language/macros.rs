@@ -147,12 +147,13 @@ impl Walker {
         }
         call.tokens = quote!(#all);
         let path = &call.path;
-        let printer = self.token(at);
-        self.links.extend(quote!(#private::is(#printer, move |#trial: &mut #private::Trial| {
-            if let (#(::core::option::Option::Some(#names),)*) = (#(#trial.operand(#operands),)*) {
-                #path!(#format #(, #passed)*);
-            }
-        });));
+        let printer = self.linked(at, |printer| {
+            quote!(#private::is(#printer, move |#trial: &mut #private::Trial| {
+                if let (#(::core::option::Option::Some(#names),)*) = (#(#trial.operand(#operands),)*) {
+                    #path!(#format #(, #passed)*);
+                }
+            });)
+        });
         let hole = self.hole(quote!(printer(unsafe { #private::on_trial(#printer) })));
         Ok((syntax::Expr::Print(hole, values), quote!({ #copy })))
     }

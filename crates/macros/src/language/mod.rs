@@ -11,6 +11,7 @@ mod control;
 mod expressions;
 mod macros;
 mod names;
+mod operators;
 mod patterns;
 pub(crate) mod text;
 
@@ -95,9 +96,15 @@ pub(crate) struct Walker {
     names: names::Names,
     /// The `Type` of what `return` gives.
     returned: Option<Ident>,
-    /// Statements before the copy, which declare its constants and `Type`s.
+    /// Statements before the copy, which declare its constants and its groups of `Type`s.
     setup: TokenStream,
     declared: usize,
+    /// The `Type`s of the group that is being walked, and the statements that declare all groups' again
+    /// after the copy.
+    tokens: Vec<Ident>,
+    groups: TokenStream,
+    /// How many expressions enclose the one that is being walked.
+    depth: usize,
     /// Statements for the copy that tie the types of the patterns just walked.
     ties: TokenStream,
     /// Statements after the copy, which find each callee's description.
@@ -122,8 +129,37 @@ impl Walker {
 
     /// Declares a `Type` for rustc to infer.
     pub(crate) fn token(&mut self, at: Span) -> Ident {
+        let name = self.name(at);
+        self.tokens.push(name.clone());
+        name
+    }
+
+    /// Walks a statement, and also gives one to put before it, which declares its `Type`s. rustc looks at
+    /// every unknown type at each step, so it would be quadratic in a long body to declare them all first.
+    fn grouped<T>(
+        &mut self,
+        inside: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<(T, TokenStream)> {
+        let outer = std::mem::take(&mut self.tokens);
+        let result = inside(self)?;
+        let tokens = std::mem::replace(&mut self.tokens, outer);
+        if tokens.is_empty() {
+            return Ok((result, TokenStream::new()));
+        }
+        let (group, private) = (self.name(Span::call_site()), &self.private);
+        let unknown = tokens.iter().map(|_| quote!(#private::Type::new()));
+        self.setup.extend(quote!(let #group = #private::Type::new();));
+        self.groups.extend(quote!(let (#(#tokens,)*) = unsafe { #private::conjure(#group) };));
+        Ok((result, quote!(let (#(#tokens,)*) = #private::is(#group, (#(#unknown,)*));)))
+    }
+
+    /// Declares a `Type`, which the statement that `infer` makes of it ties after the copy.
+    fn linked(&mut self, at: Span, infer: impl FnOnce(&Ident) -> TokenStream) -> Ident {
         let (name, private) = (self.name(at), &self.private);
-        self.setup.extend(quote!(let #name = #private::Type::new();));
+        let statement = infer(&name);
+        self.links.extend(
+            quote!(let #name = #private::Type::new(); if false { #private::never(); #statement }),
+        );
         name
     }
 
@@ -167,12 +203,13 @@ impl Walker {
             &syntax::Function { locals, receiver, parameters, body, result }.to_bytes(),
         );
         let fallbacks = self.fallbacks();
-        let (Self { private, returned, setup, links, holes, .. }, all) =
+        let (Self { private, returned, setup, tokens, groups, links, holes, .. }, all) =
             (self, hidden("holes", 0, Span::call_site()));
         quote! {
             use #private::Otherwise as _;
             #fallbacks
             #setup
+            #(let #tokens = #private::Type::new();)*
             if false {
                 #private::never();
                 { #witnesses };
@@ -182,8 +219,9 @@ impl Walker {
                     #(#bindings)*
                     #copy
                 });
-                #links
             }
+            #groups
+            #links
             let mut #all = #private::Holes::new(#bytes, || ());
             #(#all.#holes;)*
             #all
@@ -191,12 +229,8 @@ impl Walker {
     }
 }
 
-/// What silences the lints of generated code. The user's own text still gets them.
+/// What silences the lints of generated code. The user's own text still gets them. It names few, as
+/// none can be allowed that the user forbids.
 pub(crate) fn quiet() -> TokenStream {
-    quote! {
-        #[allow(
-            unused, nonstandard_style, deprecated, private_interfaces, private_bounds, irrefutable_let_patterns,
-            arithmetic_overflow, unconditional_panic, clippy::all, clippy::pedantic, clippy::nursery
-        )]
-    }
+    quote!(#[allow(warnings, non_snake_case, unused_braces)])
 }

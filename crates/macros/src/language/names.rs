@@ -12,8 +12,6 @@ use syn::{Error, Expr, Lifetime, Result, UnOp};
 pub(crate) enum Use {
     #[default]
     Read,
-    /// It is given another name.
-    Renamed,
     /// It goes to something that may write through it.
     Lent,
     Written,
@@ -180,8 +178,8 @@ impl Walker {
             all.iter().fold(Use::Read, |most, (_, used)| if *used > most { *used } else { most })
         };
         match most(&self.names.all[locals]) {
-            Use::Renamed if most(&self.names.all[bound..]) >= Use::Lent => Use::Lent,
-            Use::Renamed => Use::Read,
+            // It may have been given another name.
+            Use::Read if most(&self.names.all[bound..]) > Use::Read => Use::Lent,
             other => other,
         }
     }
