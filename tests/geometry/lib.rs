@@ -1,5 +1,6 @@
 //! Device code for the language's tests to use across crates.
-#![forbid(unsafe_code)]
+#![forbid(unsafe_code, deprecated)]
+#![deny(unused, nonstandard_style)]
 
 use bytemuck::{Pod, Zeroable};
 use gpu::compute::{Float, Number};

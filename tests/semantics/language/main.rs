@@ -1,5 +1,6 @@
 //! Each construct of the kernel language gives on the device what rustc gives for the same text.
-#![forbid(unsafe_code)]
+#![forbid(unsafe_code, unused_must_use)]
+#![deny(unused, nonstandard_style, rust_2018_idioms)]
 #![allow(clippy::all, reason = "unusual forms are under test")]
 
 mod bindings;

@@ -192,7 +192,7 @@ impl<'a> Function<'a> {
         }
         let rest = &values[usize::from(receiver != Receiver::None)..];
         before.extend(quote!(let (#(#rest,)*) = #arguments.value();));
-        before.extend(paths.iter().map(|(token, path)| quote!(#private::is(#returned, #private::is(#token, #path)(#(#values),*));)));
+        before.extend(paths.iter().map(|(token, path)| quote!(let _ = #private::is(#returned, #private::is(#token, #path)(#(#values),*));)));
         let (walked, result) = (
             walker.block(&mut body)?,
             has_reference(&self.result).then(|| walker.any_type(&returned)),

@@ -80,7 +80,7 @@ pub(super) fn definition(private: &TokenStream, mut item: ItemTrait) -> Result<T
     Ok(quote! {
         #item
         #[doc(hidden)]
-        #[allow(unused, non_local_definitions)]
+        #[allow(unused_macros, non_local_definitions)]
         #export
         macro_rules! #unique {
             ([$($private:tt)*] $($own:tt)*) => {
@@ -90,7 +90,7 @@ pub(super) fn definition(private: &TokenStream, mut item: ItemTrait) -> Result<T
             };
         }
         #[doc(hidden)]
-        #[allow(unused)]
+        #[allow(unused_imports)]
         #visibility use #unique as #name;
     })
 }

@@ -112,7 +112,7 @@ impl Walker {
             .filter(|(_, is_place)| *is_place)
             .map(|_| quote!(#trial.receiver_is_now(&#(#receiver)*);));
         let statement = quote! {
-            #private::is(#probe, move |#trial: &mut #private::Trial| {
+            let _ = #private::is(#probe, move |#trial: &mut #private::Trial| {
                 #trial.gives(#result);
                 if let (#(::core::option::Option::Some(mut #receiver),)* #(::core::option::Option::Some(#values),)*) =
                     (#(#trial.operand(#own_type),)* #(#trial.operand(#types),)*)
@@ -137,7 +137,7 @@ impl Walker {
         let (private, stand_ins) = (self.private.clone(), &arguments.stand_ins);
         // rustc points at these parentheses if the callee is not for the device.
         let link = self.linked(at, |link| {
-            scope(quote_spanned!(at=> #private::is(#link, #companion((#(#stand_ins,)*), #result));))
+            scope(quote_spanned!(at=> let _ = #private::is(#link, #companion((#(#stand_ins,)*), #result));))
         });
         quote!(#private::Callee::new(unsafe { #private::Link::__describe(#link) }, #result.described()))
     }
@@ -241,8 +241,9 @@ impl Walker {
         if let Some((module, _)) = known {
             // It does not compile unless the path names that function.
             let (module, function) = (Ident::new(module, at), &last.ident);
-            self.links
-                .extend(quote!(if false { #private::is(#item, ::core::#module::#function); }));
+            self.links.extend(
+                quote!(if false { let _ = #private::is(#item, ::core::#module::#function); }),
+            );
             return Ok((
                 syntax::Expr::Library(name, self.any_type(&result), arguments.syntax),
                 copy,
@@ -317,7 +318,8 @@ impl Walker {
             quote!(fn #companion<A, R>(&self, #signature) -> #private::BuiltIn #bound { #private::BuiltIn })
         });
         let paths = self.paths.iter().map(|name| {
-            let ([companion, _], own) = (companions(name, Span::call_site()), format_ident!("__Function_{name}"));
+            let ([companion, _], own) =
+                (companions(name, Span::call_site()), format_ident!("__Function_{name}"));
             let (bound, signature) = match name == "from" {
                 true => (quote!(), quote!(<A>(_: A, _: #private::Type<Self>))),
                 false => (quote!(#private::Primitive), quote!(<A, R>(#signature))),

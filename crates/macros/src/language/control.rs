@@ -138,10 +138,21 @@ impl Walker {
     pub(super) fn branch(&mut self, branch: &mut syn::ExprIf) -> Result<Walked> {
         let (condition, (then, copy)) = self.guarded(&mut branch.cond, &mut branch.then_branch)?;
         let (otherwise, otherwise_copy) =
-            self.optional(branch.else_branch.as_mut().map(|(_, other)| &mut **other))?;
-        let (parts, otherwise_copy) =
-            (Box::new((condition, then, *boxed(otherwise))), otherwise_copy.into_iter());
-        Ok((syntax::Expr::If(parts), quote!(if #copy #(else { #otherwise_copy })*)))
+            match branch.else_branch.as_mut().map(|(_, other)| &mut **other) {
+                Some(Expr::If(next)) => self.branch(next)?,
+                Some(Expr::Block(last)) => self.block(&mut last.block)?,
+                Some(other) => return refuse(other, "this `else`", "put it in braces"),
+                None => {
+                    return Ok((
+                        syntax::Expr::If(Box::new((condition, then, syntax::Expr::unit()))),
+                        quote!(if #copy),
+                    ));
+                }
+            };
+        Ok((
+            syntax::Expr::If(Box::new((condition, then, otherwise))),
+            quote!(if #copy else #otherwise_copy),
+        ))
     }
 
     pub(super) fn control(&mut self, expression: &mut Expr) -> Result<Walked> {
@@ -274,7 +285,8 @@ impl Walker {
             Pat::Type(syn::PatType { ty, .. }) => quote!(: #ty),
             _ => quote!(),
         });
-        let copy = quote!(#takes |#(#names #types),*| #output { #start #(let #copies = #names;)* #ties #copy });
+        let copy =
+            quote!(|#(#names #types),*| #output { #start #(let #copies = #names;)* #ties #copy });
         Ok(((syntax, copy), quote!(|#(#names),*| { #start #result.value() })))
     }
 }

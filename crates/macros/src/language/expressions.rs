@@ -10,7 +10,7 @@ use syn::spanned::Spanned;
 use syn::{Error, Expr, Lit, Member, RangeLimits, Result, Stmt, UnOp, parse_quote};
 
 /// The walk recurses, on rustc's stack.
-const MOST_NESTED: usize = 500;
+const MOST_NESTED: usize = 700;
 
 /// Whether it is a literal, perhaps negated. A cast around such gives the literal its type.
 fn is_literal(expression: &Expr) -> bool {

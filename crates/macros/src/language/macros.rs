@@ -148,7 +148,7 @@ impl Walker {
         call.tokens = quote!(#all);
         let path = &call.path;
         let printer = self.linked(at, |printer| {
-            quote!(#private::is(#printer, move |#trial: &mut #private::Trial| {
+            quote!(let _ = #private::is(#printer, move |#trial: &mut #private::Trial| {
                 if let (#(::core::option::Option::Some(#names),)*) = (#(#trial.operand(#operands),)*) {
                     #path!(#format #(, #passed)*);
                 }

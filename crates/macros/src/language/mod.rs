@@ -232,5 +232,5 @@ impl Walker {
 /// What silences the lints of generated code. The user's own text still gets them. It names few, as
 /// none can be allowed that the user forbids.
 pub(crate) fn quiet() -> TokenStream {
-    quote!(#[allow(warnings, non_snake_case, unused_braces)])
+    quote!(#[allow(warnings, non_snake_case, unreachable_code, unused_braces)])
 }
