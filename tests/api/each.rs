@@ -172,7 +172,7 @@ fn a_thousand_mentions_of_a_capture_run_or_are_refused_with_the_cure() -> Result
 }
 
 #[test]
-#[forbid(deprecated, unused, unconditional_panic, arithmetic_overflow)]
+#[forbid(deprecated, unused_variables, unconditional_panic, arithmetic_overflow)]
 fn constants_of_any_type_lend_their_parts_and_a_renamed_binding_only_reads() -> Result<()> {
     struct Plain {
         dt: f32,

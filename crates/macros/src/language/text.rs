@@ -34,7 +34,8 @@ fn write(tokens: TokenStream, most: usize, text: &mut String) {
         ["as", "break", "else", "for", "if", "in", "let", "match", "mut", "return", "while"];
     // Whether an operand has just ended, and whether the next token is set off.
     let (mut after_operand, mut apart, mut operator) = (false, false, String::new());
-    let mut in_parameters = false;
+    // Whether this is among a closure's parameters, and inside how many `<` of a turbofish.
+    let (mut in_parameters, mut angles) = (false, 0);
     for token in tokens {
         if text.len() / 4 > most {
             return;
@@ -43,7 +44,12 @@ fn write(tokens: TokenStream, most: usize, text: &mut String) {
         match token {
             TokenTree::Punct(mark) => {
                 operator.push(mark.as_char());
-                if mark.spacing() == Spacing::Alone || operator == "'" {
+                if operator == "::<" || angles > 0 && matches!(&*operator, "<" | ">") {
+                    (angles, after_operand) =
+                        if operator == ">" { (angles - 1, true) } else { (angles + 1, false) };
+                    *text += &std::mem::take(&mut operator);
+                    apart = after_operand;
+                } else if mark.spacing() == Spacing::Alone || operator == "'" {
                     let bar = operator == "|" && (in_parameters || !after_operand);
                     in_parameters ^= bar;
                     let tight = bar
@@ -89,6 +95,7 @@ fn expressions_are_spelled_as_people_write_them() {
         "-f32::sqrt(*x, &mut p.x)? / 2",
         "assert!(!a && b <= c)",
         "fold(0, |a, &b| a | b)",
+        "all.sum::<Pair<u8>>() > 1",
         "for k in (0..n).rev() { s += k; }",
     ] {
         assert_eq!(spelled(&syn::parse_str::<syn::Expr>(text).unwrap()), text);
