@@ -44,7 +44,8 @@ fn write(tokens: TokenStream, most: usize, text: &mut String) {
         match token {
             TokenTree::Punct(mark) => {
                 operator.push(mark.as_char());
-                if operator == "::<" || angles > 0 && matches!(&*operator, "<" | ">") {
+                let opens = operator == "::<" || operator == "<" && text.ends_with("::");
+                if opens || angles > 0 && matches!(&*operator, "<" | ">") {
                     (angles, after_operand) =
                         if operator == ">" { (angles - 1, true) } else { (angles + 1, false) };
                     *text += &std::mem::take(&mut operator);
