@@ -34,6 +34,7 @@ const MOST_PARAMETERS: usize = 600;
 pub(super) struct Form {
     pub(super) reduction: Option<(Reduction, Kind)>,
     pub(super) cpu: bool,
+    pub(super) long_rows: bool,
 }
 
 /// One body, for one set of types.
@@ -62,8 +63,6 @@ pub(super) struct Variant {
     pub(super) rest: Option<Kernel>,
     pub(super) parameters: Vec<Parameter>,
     pub(super) spread: Spread,
-    /// On a CPU, the words that hold the lengths of written rows, if items had better run one by one.
-    pub(super) scattered: Vec<usize>,
     /// Whether its fast way leaves the flags alone.
     pub(super) silent: bool,
     assumes: Vec<bool>,
@@ -201,11 +200,12 @@ impl Compiled {
     }
 
     fn build(&self, context: &Context, assumes: Vec<bool>) -> Result<Variant> {
-        let (Form { reduction, cpu }, quirks) =
+        let (Form { reduction, cpu, long_rows }, quirks) =
             (self.form, context.get_devices().iter().map(|device| device.quirks()));
         let target = print::Target {
             reduction,
             cpu,
+            long_rows,
             reorders_float_loops: quirks.clone().any(|quirks| quirks.reorders_float_loops),
             old_built_ins: quirks.clone().any(|quirks| quirks.has_old_built_ins),
         };
@@ -234,22 +234,12 @@ impl Compiled {
         .build()
         .map_err(|error| blame().unwrap_or(error))?;
         let rest = reduction.map(|_| bundle.get_kernel("rest")).transpose()?;
-        let rows = self.inputs.iter().zip(words::offsets(&self.inputs));
-        let rows = rows.filter(|(input, _)| {
-            matches!(input, link::Input::Buffer { part: link::Part::Row, written: true, .. })
-        });
-        let scattered = if cpu && !self.program.needs_vectors_of_items() {
-            rows.map(|(_, word)| word + 1).collect()
-        } else {
-            Vec::new()
-        };
         let silent = self.program.is_silent_given(&assumes);
         Ok(Variant {
             first: bundle.get_kernel("first")?,
             rest,
             parameters,
             spread,
-            scattered,
             silent,
             assumes,
         })

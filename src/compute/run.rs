@@ -2,9 +2,10 @@
 
 use super::Scalar;
 use super::faults::{Flags, Legend};
-use super::inputs::{Call, Given};
+use super::inputs::{Call, Given, Input};
 use super::kernels::{self, Compiled, Form, Variant};
 use super::launch::{self, Recorded};
+use super::parts::Erased;
 use super::tokens::Type;
 use super::value::Words;
 use crate::Result;
@@ -15,15 +16,15 @@ use crate::queue::{Queue, Sink, Submission};
 use crate::sys::{Argument, Range, Steps};
 use crate::usm::DeviceMemory;
 use bytemuck::bytes_of;
+use oneapi_rs_ir::link::Part;
 use oneapi_rs_ir::print::{CHUNK, GPU_GROUP, LANES, Reduction, Spread};
 use oneapi_rs_ir::types::Kind;
 use oneapi_rs_ir::words;
 use std::alloc::Layout;
 use std::sync::Arc;
 
-/// A CPU's driver makes vectors of neighbouring items, which would have to scatter their writes to
-/// rows. In a smaller group it makes them along each row instead, which is faster from this length on.
-const LONG_ROW: u64 = 64;
+/// How many elements fill a CPU's vector.
+const LONG_ROW: usize = 16;
 const FEWER_THAN_A_VECTOR: usize = 4;
 
 /// A call whose kernel is built and whose buffers are checked.
@@ -48,7 +49,14 @@ fn prepare<'a>(
     let (packed, cpu) = (launch::pack(call)?, queue.device().is_cpu());
     #[cfg(test)]
     let cpu = cpu && !AS_ON_A_GPU.get();
-    let body = kernels::get(queue.context(), call, &packed, Form { reduction, cpu })?;
+    let is_long_row = |input: &Input<'_>| {
+        matches!(
+            input.0,
+            Given::Buffer(Erased { part: Part::Row, written: true, width: LONG_ROW.., .. })
+        )
+    };
+    let long_rows = cpu && reduction.is_none() && call.inputs.iter().any(is_long_row);
+    let body = kernels::get(queue.context(), call, &packed, Form { reduction, cpu, long_rows })?;
     let mut words = packed.words;
     let (variant, proved) = body.choose(queue.context(), &words)?;
     words[words::PROVED] = proved.into();
@@ -131,7 +139,12 @@ impl Target for Queue {
 /// The range that has a work-item for each item, in groups of at most `most`.
 fn range(device: &Device, extents: &[u64], most: usize) -> Range {
     let items = extents.iter().fold(1_u64, |items, extent| items.saturating_mul(*extent)) as usize;
-    let mut room = crate::range::good_group_size(items, device).next_power_of_two().min(most);
+    // A CPU pays for each group, and with no local memory to fit, one can be as large as it takes.
+    let wanted = match device.is_cpu() {
+        true => (items / (8 * device.limits().compute_units)).clamp(16, most.max(16)),
+        false => crate::range::good_group_size(items, device),
+    };
+    let mut room = wanted.next_power_of_two().min(most);
     let mut range = Range { dimensions: extents.len() as u32, ..Range::linear(1, 1) };
     for (axis, extent) in extents.iter().enumerate().rev() {
         let extent = if items == 0 { 0 } else { *extent as usize };
@@ -163,11 +176,7 @@ pub(crate) unsafe fn each_into<S: Sink>(
         submission = submission.sets(&flags.words, true);
     }
     let most = variant.first.limits_in(queue.context().handle(), queue.device())?.work_group_size;
-    let most = if variant.scattered.iter().any(|len| words[*len] >= LONG_ROW) {
-        most.min(FEWER_THAN_A_VECTOR)
-    } else {
-        most
-    };
+    let most = if variant.spread == Spread::Rows { most.min(FEWER_THAN_A_VECTOR) } else { most };
     let extents = match variant.spread {
         Spread::Grid => &words[words::EXTENTS..][..body.program.dimensions],
         _ => &words[words::ITEMS..][..1],

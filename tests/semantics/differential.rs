@@ -231,7 +231,17 @@ where
     }
 
     fn difference(&self, queue: &Queue, len: usize, rng: &mut Rng) -> Result<Option<String>> {
-        let captures = Captures { seed: rng.u64(..), len, width: rng.usize(1..5) };
+        let width = rng
+            .choice([
+                1,
+                2,
+                3,
+                4,
+                if len > 300 || self.loops_long { 4 } else { 18 },
+                if len > 7 || self.loops_long { 4 } else { 260 },
+            ])
+            .unwrap();
+        let captures = Captures { seed: rng.u64(..), len, width };
         let table_len = rng.choice([0, 1, 5, len - 1, len, len, len + 3, 300]).unwrap();
         let (mut y, y_range) = banded::<Y>(rng, len);
         let (x, x_range) = banded::<X>(rng, len);

@@ -47,8 +47,14 @@ impl Body {
     fn change_part(&mut self, depth: u32) -> String {
         let (value, at) = (self.value("u32", depth), self.value("usize", depth));
         let at = format!("{at}{}", self.pick(&["", " % 3", " % z.len()", " % z.len()"]));
-        let change = match (self.part, self.rng.u8(..4)) {
+        let change = match (self.part, self.rng.u8(..6)) {
             (Part::Atomic(method), _) => format!("z[at].{method}(value)"),
+            (_, 4 | 5) => {
+                let from = self.pick(&["z[k]", "z[k / 2]", "z[at]", "table[k]", "sum"]);
+                let step =
+                    format!("let v = ({from} as f32 * 0.7).floor(); sum += v; z[k] ^= sum as u32");
+                format!("let mut sum = value as f32; for k in 0..z.len() {{ {step} }}")
+            }
             (_, 0) => "z.swap(at, 0)".to_owned(),
             (_, 1) => "for (k, own) in z.iter_mut().enumerate().skip(at) { *own ^= value << k }"
                 .to_owned(),

@@ -154,3 +154,42 @@ fn any_element_can_be_scattered_without_touching_its_neighbours() -> Result<()> 
     );
     Ok(())
 }
+
+#[device]
+fn spread(row: &mut [f32]) {
+    let mut sum = 0.1;
+    for v in row.iter_mut() {
+        *v = v.floor() * 1.1;
+        sum = *v - sum;
+    }
+    let total: f64 = row.iter().map(|v| f64::from(v * 0.3).round() * 0.7).sum();
+    for k in 1..row.len() {
+        row[k] = row[k].ceil() + row[k - 1].min(sum) + total as f32;
+    }
+}
+
+#[device]
+fn chain(row: &mut [f32]) {
+    for k in 1..row.len() {
+        row[k] += (row[k - 1] / 3.0).floor();
+    }
+}
+
+#[test]
+fn calls_along_rows_see_every_earlier_round() -> Result<()> {
+    let queue = Queue::new();
+    for width in [1, 5, 16, 255, 256, 257, 1000] {
+        let mut host = Vec::from_iter((0..70 * width).map(|k| (k * k % 1009) as f32 / 7.0));
+        let mut all = queue.upload(&host)?;
+        each!(&queue, (row in all.rows_mut(width)) { spread(row) })?;
+        each!(&queue, (row in all.rows_mut(width)) { chain(row) })?;
+        host.chunks_mut(width).for_each(spread);
+        host.chunks_mut(width).for_each(chain);
+        assert_eq!(read(&queue, &all), host, "{width}");
+    }
+    let (table, mut row) = (buffer![&queue; 2.5_f32; 300]?, buffer![&queue; 0.0_f32; 600]?);
+    let event = each!(&queue, (row in row.rows_mut(600)) { for k in 0..row.len() { row[k] = table[k].floor() } })?;
+    assert_error!(event.wait(), KernelFault, "`table[k]`");
+    assert_eq!(read(&queue, &row), [[2.0; 300], [0.0; 300]].concat());
+    Ok(())
+}

@@ -27,22 +27,6 @@ pub(super) fn style(program: &Program, counter: Var, last: Var, body: &[Statemen
     if carries { Style::CarriesFloats } else { Style::Free }
 }
 
-impl Program {
-    /// Whether it calls a costly function in a loop whose rounds cannot make a vector.
-    pub fn needs_vectors_of_items(&self) -> bool {
-        let mut needs = false;
-        visit(&self.body, &mut |statement| match statement {
-            Statement::For { counter, last, body }
-                if style(self, *counter, *last, body) != Style::CarriesFloats => {}
-            Statement::For { body, .. } | Statement::Loop(body) => visit(body, &mut |statement| {
-                needs |= matches!(statement, Statement::Let(var) if self.op(*var).is_some_and(Op::is_costly));
-            }),
-            _ => {}
-        });
-        needs
-    }
-}
-
 /// How many statements it would have, if it is to be unrolled.
 fn size_unrolled(program: &Program, last: Var, body: &[Statement]) -> Option<usize> {
     fn size(program: &Program, statements: &[Statement]) -> Option<usize> {

@@ -1,6 +1,7 @@
 //! From a [`Program`] to SYCL C++ that needs no header but its own.
 
 mod loops;
+mod rows;
 mod statements;
 mod types;
 
@@ -41,6 +42,8 @@ pub enum Spread {
     Linear,
     /// One for each, in as many dimensions as their positions have.
     Grid,
+    /// As `Linear`, in groups too small for a vector of items; see `rows.rs`.
+    Rows,
     /// A reduction in which a work-item takes a chunk.
     Chunks,
     /// A reduction in which each work-item of a group gives a partial result.
@@ -53,6 +56,8 @@ pub enum Spread {
 pub struct Target {
     pub reduction: Option<(Reduction, Kind)>,
     pub cpu: bool,
+    /// Each item writes a row that fills a vector.
+    pub long_rows: bool,
     /// The optimiser adds up a loop's floats in another order than the source has.
     pub reorders_float_loops: bool,
     /// The compiler names the work-item's ids as DPC++ 2025 does.
@@ -97,6 +102,7 @@ impl Program {
 
     fn spread(&self, target: Target) -> Spread {
         match (target.reduction, target.cpu) {
+            (None, true) if target.long_rows && self.can_run_along_rows() => Spread::Rows,
             (None, true) if self.dimensions > 1 => Spread::Grid,
             (None, _) => Spread::Linear,
             (Some(_), true) if self.is_light() => Spread::Chunks,
@@ -114,7 +120,7 @@ pub fn source(program: &Program, assumes: &[bool], target: Target) -> Source {
     let parameters = parameters(program, target, spread, twice, &mut types);
     let list: Vec<_> = parameters.values().map(|(declaration, _)| declaration.as_str()).collect();
     let result = target.reduction.map_or("unit".to_owned(), |(_, kind)| kind.to_string());
-    let body = statements::body(program, assumes, target, &mut types);
+    let body = statements::body(program, assumes, target, spread == Spread::Rows, &mut types);
     let tables: String = (program.tables.iter().enumerate())
         .map(|(index, (ty, bits))| {
             let value = types::constant(ty, &mut bits.iter().copied());

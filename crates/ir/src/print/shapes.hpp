@@ -69,6 +69,26 @@ inline bool never(u64 items, u32 round) { return round & (items >> 56) * 0x01010
 // reorder its sums of floats.
 inline u64 one(u64 items) { return 1 - (items >> 56); }
 
+// The arguments of a function for some rounds of a loop, and then its results; see `rows.rs`.
+constexpr u64 STRIP = 256;
+template <class T> struct strip {
+  static constexpr u64 lanes = 64 / sizeof(T);
+  using vector = T __attribute__((ext_vector_type(lanes)));
+  alignas(vector) T at[STRIP];
+
+  INLINE strip(u64 rounds) {
+    for (u64 first = 0; first < rounds; first += lanes)
+      *reinterpret_cast<vector *>(at + first) = 1;
+  }
+
+  template <class Function> INLINE void apply(u64 rounds, Function function) {
+    for (u64 first = 0; first < rounds; first += lanes) {
+      vector &part = *reinterpret_cast<vector *>(at + first);
+      part = function(part);
+    }
+  }
+};
+
 // One item for each work-item is the fastest on CPUs and GPUs alike.
 //
 // Intel's CPU driver (2025.3, 2026.2) turns each leading test that skips the rest of a kernel into

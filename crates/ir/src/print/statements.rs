@@ -2,8 +2,9 @@
 
 use super::Target;
 use super::loops::{self, Style};
+use super::rows::Ahead;
 use super::types::{Types, braces, literal, member, suffix};
-use crate::program::{Label, Op, Program, Statement, Var};
+use crate::program::{Fact, Label, Op, Program, Statement, Var};
 use crate::syntax::Operator;
 use crate::types::Kind;
 use std::collections::BTreeMap;
@@ -13,9 +14,11 @@ pub(super) fn body(
     program: &Program,
     assumes: &[bool],
     target: Target,
+    along_rows: bool,
     types: &mut Types,
 ) -> String {
-    let mut printer = Printer { program, assumes, target, types, text: String::new(), depth: 2 };
+    let mut printer =
+        Printer { program, assumes, target, along_rows, types, text: String::new(), depth: 2 };
     let mut declarations = BTreeMap::<_, Vec<_>>::new();
     for var in program.used().into_iter().filter(|var| !program.homes.contains_key(var)) {
         declarations
@@ -37,6 +40,7 @@ struct Printer<'a> {
     program: &'a Program,
     assumes: &'a [bool],
     target: Target,
+    along_rows: bool,
     types: &'a mut Types,
     text: String,
     depth: usize,
@@ -118,11 +122,8 @@ impl Printer<'_> {
                 }
                 Statement::For { counter, last, body } => self.counted(*counter, *last, body),
                 Statement::Check { ok, hazard, fact } => {
-                    let needed = if self.assumes[*fact] { "!proved && " } else { "" };
-                    let ok = self.name(*ok);
-                    self.line(format_args!(
-                        "if ({needed}!{ok}) return report(flags + {hazard}, at);"
-                    ));
+                    let fails = self.fails(*ok, *fact);
+                    self.line(format_args!("if ({fails}) return report(flags + {hazard}, at);"));
                 }
                 Statement::Print(printer, values) => {
                     let (log, values) = (self.program.hazards.len(), self.list(values));
@@ -135,19 +136,73 @@ impl Printer<'_> {
 
     fn counted(&mut self, counter: Var, last: Var, body: &[Statement]) {
         let style = loops::style(self.program, counter, last, body);
-        let (counter, last) = (self.name(counter), self.name(last));
-        if style == Style::Unrolled {
-            self.line(format_args!("#pragma unroll"));
-        }
         let step = if style == Style::CarriesFloats && self.target.reorders_float_loops {
             "one(items)"
         } else {
             "1"
         };
+        let ahead = (self.along_rows && style != Style::Unrolled)
+            .then(|| self.program.ahead(counter, body));
+        let (counter, last) = (self.name(counter), self.name(last));
+        if let Some(ahead) = ahead.flatten() {
+            return self.in_strips([&counter, &last, step], body, ahead);
+        }
+        if style == Style::Unrolled {
+            self.line(format_args!("#pragma unroll"));
+        }
         self.line(format_args!("for ({counter} = 0;; {counter} += {step}) {{"));
         self.indented(body, None);
         self.line(format_args!("  if ({counter} == {last}) break;"));
         self.line(format_args!("}}"));
+    }
+
+    /// Each strip's rounds run twice: as far as the argument, and then whole. A check that fails ends
+    /// the first run, and faults in the second.
+    fn in_strips(
+        &mut self,
+        [counter, last, step]: [&str; 3],
+        body: &[Statement],
+        ahead: Ahead<'_>,
+    ) {
+        let Ahead { result, function, argument, needs } = ahead;
+        let ty = self.types.name(self.program.ty(result));
+        self.line(format_args!("for (u64 start = 0;; start += STRIP) {{"));
+        self.depth += 1;
+        self.line(format_args!("const u64 rounds = rust::min({last} - start, STRIP - 1) + 1;"));
+        self.line(format_args!("strip<{ty}> calls(rounds);"));
+        self.line(format_args!("for (u64 round = 0; round != rounds; ++round) {{"));
+        self.line(format_args!("  {counter} = start + round;"));
+        for statement in needs {
+            match statement {
+                Statement::Check { ok, fact, .. } => {
+                    self.line(format_args!("  if ({}) break;", self.fails(*ok, *fact)))
+                }
+                other => self.indented(std::slice::from_ref(other), None),
+            }
+        }
+        self.line(format_args!("  calls.at[round] = {};", self.name(argument)));
+        self.line(format_args!("}}"));
+        self.line(format_args!(
+            "calls.apply(rounds, [](auto all) {{ return rust::{function}(all); }});"
+        ));
+        self.line(format_args!("for (u64 round = 0; round != rounds; round += {step}) {{"));
+        self.line(format_args!("  {counter} = start + round;"));
+        for statement in body {
+            match statement {
+                Statement::Let(var) if *var == result => {
+                    self.line(format_args!("  {} = calls.at[round];", self.name(result)))
+                }
+                other => self.indented(std::slice::from_ref(other), None),
+            }
+        }
+        self.line(format_args!("}}"));
+        self.line(format_args!("if ({last} - start < STRIP) break;"));
+        self.depth -= 1;
+        self.line(format_args!("}}"));
+    }
+
+    fn fails(&self, ok: Var, fact: Fact) -> String {
+        format!("{}!{}", if self.assumes[fact] { "!proved && " } else { "" }, self.name(ok))
     }
 
     fn value(&mut self, var: Var) -> String {
