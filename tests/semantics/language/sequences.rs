@@ -151,6 +151,7 @@ fn what_rust_would_evaluate_more_often_is_refused() -> Result<()> {
         |count| (0..).map(|k| count(k)).zip(0..3).fold(0, |_, (n, _)| n),
         (0..9).map(|k| count(k)).take(3).rev().sum(),
         (0..9).map(|k| count(k)).skip(1).sum(),
+        (0..3).map(|_| -> i32 { panic!() }).skip(5).fold(0, |_, k| count(k)),
         match (3, 3) {
             (3, _) | (_, 3) if count(0) > 1 => 1,
             _ => 0,

@@ -3,7 +3,7 @@
 
 use super::calls::BuiltIn;
 use super::effects::Effect;
-use super::{Elaborator, Flow, Value};
+use super::{Elaborator, Flow, Stop, Value};
 use crate::program::{Label, Op, Var};
 use crate::syntax::Operator::{Add, BitAnd, Div, Ge, Gt, Le, Lt, Mul, Sub};
 use crate::types::{BOOL, Kind, Ty, USIZE};
@@ -186,8 +186,9 @@ impl Elaborator {
 
     /// The same, where Rust also makes the items that are passed over.
     fn item_within(&mut self, most: Effect, items: &Iter, position: Var, next: Label) -> Flow<Var> {
-        match self.watching(|this| this.item(items, position, next))? {
-            (item, effect) if effect <= most => Ok(item),
+        match self.watching(|this| this.item(items, position, next)) {
+            Ok((item, effect)) if effect <= most => Ok(item),
+            Err(stop) if most == Effect::Changes || matches!(stop, Stop::Refused(_)) => Err(stop),
             _ => self.refuse(
                 "Rust would run this `map` for items that are left out too, and it can fault or change something; \
                  put it after `rev`, `skip`, `step_by` and `zip`",
