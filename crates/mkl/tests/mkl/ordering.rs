@@ -70,10 +70,8 @@ fn dropping_a_plan_does_not_wait_for_its_queue() -> Result {
                 *x = (*x + 1.0).sqrt();
             }
         })?;
-        queue.fill(&mut data, Complex::from(0.0))?;
         drop(fft);
         assert_ne!(event.status()?, EventStatus::Complete);
-        std::thread::sleep(Duration::from_millis(20));
         // The descriptor is being freed meanwhile, which must not hold later commands back.
         (0..20).try_for_each(|_| block_on(queue.fill(&mut data, Complex::from(0.0))?))?;
     }
