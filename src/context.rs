@@ -3,7 +3,7 @@
 use crate::device::Device;
 use crate::error::error;
 use crate::platform::Platform;
-use crate::sync::lock;
+use crate::sync::{Chain, lock};
 use crate::{Result, fork, sys};
 use std::any::Any;
 use std::fmt;
@@ -18,7 +18,7 @@ pub struct Context(Arc<Inner>);
 struct Inner {
     handle: Arc<sys::Context>,
     devices: Vec<Device>,
-    attachments: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
+    attachments: Chain<Box<dyn Any + Send + Sync>>,
 }
 
 impl Context {
@@ -45,7 +45,7 @@ impl Context {
     }
 
     fn wrap(handle: sys::Context, devices: Vec<Device>) -> Self {
-        Self(Arc::new(Inner { handle: Arc::new(handle), devices, attachments: Mutex::default() }))
+        Self(Arc::new(Inner { handle: Arc::new(handle), devices, attachments: Chain::default() }))
     }
 
     /// The devices in the context; at least one.
@@ -59,17 +59,11 @@ impl Context {
 
     /// The context's one `T`, made on first use. This is how higher modules keep state for each
     /// context. A `T` must not hold the `Context`, or neither would ever be dropped.
-    pub(crate) fn attachment<T: Any + Send + Sync>(&self, make: impl FnOnce() -> T) -> Arc<T> {
+    pub(crate) fn attachment<T: Any + Send + Sync>(&self, make: impl Fn() -> T) -> &T {
         if fork::is_child() {
-            return Arc::new(make());
+            return Box::leak(Box::new(make()));
         }
-        let mut attachments = lock(&self.0.attachments);
-        let known = attachments.iter().find_map(|attachment| attachment.clone().downcast().ok());
-        known.unwrap_or_else(|| {
-            let attachment = Arc::new(make());
-            attachments.push(attachment.clone());
-            attachment
-        })
+        self.0.attachments.find_or_push(|known| known.downcast_ref(), || Box::new(make()))
     }
 }
 

@@ -182,7 +182,20 @@ impl ErasedRange {
                 shown(most)
             ));
         }
-        Ok(sys::Range { dimensions: dimensions as u32, global, local, offset })
+        let range = sys::Range { dimensions: dimensions as u32, global, local, offset };
+        check_groups(&range, device).map(|()| range)
+    }
+}
+
+/// What is wrong if `device` cannot run so many work-groups.
+pub(crate) fn check_groups(range: &sys::Range, device: &Device) -> Result<(), String> {
+    let axes = (0..range.dimensions as usize).rev().zip(device.quirks().most_groups);
+    let mut counts = axes.map(|(axis, most)| (axis, range.global[axis] / range.local[axis], most));
+    match counts.find(|(_, groups, most)| groups > most) {
+        Some((axis, groups, most)) if !range.global.contains(&0) => Err(format!(
+            "it needs {groups} work-groups along dimension {axis}, and {device} runs at most {most}; launch it in parts"
+        )),
+        _ => Ok(()),
     }
 }
 

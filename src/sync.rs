@@ -53,6 +53,29 @@ impl<T> Default for WeakList<T> {
     }
 }
 
+/// A list that only grows, and so is read without a lock.
+pub(crate) struct Chain<T>(OnceLock<Box<(T, Chain<T>)>>);
+
+impl<T> Chain<T> {
+    /// What `pick` finds in the first item that has it. If none has, it finds it in what `make` appends.
+    pub(crate) fn find_or_push<'a, U>(&'a self, pick: impl Fn(&'a T) -> Option<U>, make: impl Fn() -> T) -> U {
+        let mut rest = self;
+        loop {
+            let (item, next) = &**rest.0.get_or_init(|| Box::new((make(), Self::default())));
+            match pick(item) {
+                Some(found) => return found,
+                None => rest = next,
+            }
+        }
+    }
+}
+
+impl<T> Default for Chain<T> {
+    fn default() -> Self {
+        Self(OnceLock::new())
+    }
+}
+
 /// Runs code that is not ours on a thread that is. The panic hook has reported any panic.
 pub(crate) fn contain_panics(code: impl FnOnce()) {
     if let Err(payload) = catch_unwind(AssertUnwindSafe(code)) {

@@ -8,6 +8,7 @@
 
 #include <sycl/backend/opencl.hpp>
 
+#include <atomic>
 #include <mutex>
 #include <set>
 #include <string>
@@ -39,7 +40,31 @@ struct draft {
 template <class Handle>
 using opencl_ptr = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>;
 
-struct direct_kernel;
+struct opencl_kernel;
+
+namespace cuda {
+
+class stream;
+using function = struct function_handle *;
+
+// The end of a launch on a stream; see cuda.hpp.
+class marker {
+public:
+  marker(std::shared_ptr<stream> owner, CUevent event) : owner(std::move(owner)), event(event) {}
+  marker(marker &&) = default;
+  ~marker();
+
+  void wait() const;
+  bool has_happened() const;
+  sycl::event for_sycl() const;
+
+private:
+  friend class stream;
+  std::shared_ptr<stream> owner;
+  CUevent event;
+};
+
+} // namespace cuda
 
 using executable = sycl::kernel_bundle<sycl::bundle_state::executable>;
 
@@ -56,33 +81,40 @@ SYCL_SHIM_HANDLE(bundle, shim::executable);
 SYCL_SHIM_HANDLE(draft, shim::draft);
 SYCL_SHIM_HANDLE(graph, syclx::command_graph<syclx::graph_state::executable>);
 
-// A launch takes the way of direct.cpp if both its queue and its kernel have a `direct`.
+// A launch bypasses SYCL if both its queue and its kernel have a driver's object.
 struct sycl_shim_queue final : shim::handle<sycl::queue> {
   using handle::handle;
-  shim::opencl_ptr<cl_command_queue> direct{nullptr, nullptr};
+  shim::opencl_ptr<cl_command_queue> opencl{nullptr, nullptr};
+  std::shared_ptr<shim::cuda::stream> cuda;
 };
 
 struct sycl_shim_kernel final : shim::handle<sycl::kernel> {
   using handle::handle;
-  std::shared_ptr<shim::direct_kernel> direct;
+  std::shared_ptr<shim::opencl_kernel> opencl;
+  shim::cuda::function cuda = nullptr;
   // Held while SYCL sets the arguments. It takes no lock of its own when it finalizes a graph, so
   // that graph and another thread's launch would get each other's.
   mutable std::mutex arguments;
 };
 
-// Has one of the two.
+// Has one of the three.
 struct sycl_shim_event final : shim::object {
   explicit sycl_shim_event(sycl::event value) : value(std::move(value)) {}
-  explicit sycl_shim_event(shim::opencl_ptr<cl_event> direct) : direct(std::move(direct)) {}
+  explicit sycl_shim_event(shim::opencl_ptr<cl_event> opencl) : opencl(std::move(opencl)) {}
+  explicit sycl_shim_event(shim::cuda::marker cuda) : cuda(std::move(cuda)) {}
 
   // What a command of `queue` can depend on.
   sycl::event for_queue(const sycl::queue &queue) const;
 
   std::optional<sycl::event> value;
-  shim::opencl_ptr<cl_event> direct{nullptr, nullptr};
+  shim::opencl_ptr<cl_event> opencl{nullptr, nullptr};
+  std::optional<shim::cuda::marker> cuda;
 };
 
 namespace shim {
+
+// How often USM memory was about to be freed.
+inline std::atomic<uint64_t> frees;
 
 // Describes the exception being handled.
 sycl_shim_result current_error() noexcept;

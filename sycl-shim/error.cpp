@@ -1,3 +1,4 @@
+#include "cuda.hpp"
 #include "opencl.hpp"
 
 namespace {
@@ -56,6 +57,9 @@ sycl_shim_result shim::current_error() noexcept {
   } catch (const opencl_error &error) {
     return make_error(is_out_of_memory(error.status) ? SYCL_SHIM_ERROR_OUT_OF_MEMORY
                                                      : SYCL_SHIM_ERROR_OTHER,
+                      error.what());
+  } catch (const cuda::error &error) {
+    return make_error(error.lacks_memory ? SYCL_SHIM_ERROR_OUT_OF_MEMORY : SYCL_SHIM_ERROR_OTHER,
                       error.what());
   } catch (const std::bad_alloc &) {
     return &no_memory;

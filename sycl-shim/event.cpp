@@ -1,3 +1,4 @@
+#include "cuda.hpp"
 #include "opencl.hpp"
 
 namespace {
@@ -20,22 +21,13 @@ void flush(cl_event event) {
     OPENCL_CHECKED(clFlush, queue);
 }
 
-void throw_cuda_fault(const sycl::event &event) {
-  constexpr int success = 0, not_ready = 600;
-  static auto query = reinterpret_cast<int (*)(CUevent)>(
-      dlsym(dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD), "cuEventQuery"));
-  int status = query ? query(sycl::get_native<sycl::backend::ext_oneapi_cuda>(event)) : success;
-  if (status != success && status != not_ready)
-    throw std::runtime_error("the GPU has failed with CUDA error " + std::to_string(status));
-}
-
 sycl_shim_event_state state_of(const sycl::event &event, bool ask_cuda) {
   using sycl::info::event_command_status;
   auto status = event.get_info<sycl::info::event::command_execution_status>();
   if (status == event_command_status::complete)
     return SYCL_SHIM_EVENT_COMPLETE;
   if (ask_cuda)
-    throw_cuda_fault(event);
+    shim::cuda::has_happened(sycl::get_native<sycl::backend::ext_oneapi_cuda>(event));
   return status == event_command_status::running ? SYCL_SHIM_EVENT_RUNNING
                                                  : SYCL_SHIM_EVENT_SUBMITTED;
 }
@@ -49,29 +41,38 @@ cl_int status_of(cl_event event) {
 } // namespace
 
 sycl::event sycl_shim_event::for_queue(const sycl::queue &queue) const {
-  if (!direct)
+  if (value)
     return *value;
-  flush(direct.get());
-  return sycl::make_event<sycl::backend::opencl>({direct.get()}, queue.get_context());
+  if (cuda)
+    return cuda->for_sycl();
+  flush(opencl.get());
+  return sycl::make_event<sycl::backend::opencl>({opencl.get()}, queue.get_context());
 }
 
 sycl_shim_result sycl_shim_event_wait(sycl_shim_event *event) noexcept {
   return shim::guard([&] {
-    if (cl_event direct = event->direct.get(); !direct)
-      shim::wait_and_throw(*event->value);
+    if (cl_event native = event->opencl.get())
+      OPENCL_CHECKED(clWaitForEvents, 1, &native);
+    else if (event->cuda)
+      event->cuda->wait();
     else
-      OPENCL_CHECKED(clWaitForEvents, 1, &direct);
+      shim::wait_and_throw(*event->value);
   });
 }
 
 sycl_shim_result sycl_shim_event_status(const sycl_shim_event *event, bool ask_cuda,
                                         sycl_shim_event_state *out) noexcept {
   return shim::guard([&] {
-    if (!event->direct) {
+    if (event->value) {
       *out = state_of(*event->value, ask_cuda);
       return;
     }
-    cl_int status = status_of(event->direct.get());
+    if (event->cuda) {
+      // CUDA does not tell whether it has started, and the adapter too says that it has.
+      *out = event->cuda->has_happened() ? SYCL_SHIM_EVENT_COMPLETE : SYCL_SHIM_EVENT_RUNNING;
+      return;
+    }
+    cl_int status = status_of(event->opencl.get());
     *out = status <= CL_COMPLETE  ? SYCL_SHIM_EVENT_COMPLETE
            : status == CL_RUNNING ? SYCL_SHIM_EVENT_RUNNING
                                   : SYCL_SHIM_EVENT_SUBMITTED;
@@ -99,7 +100,7 @@ sycl_shim_result sycl_shim_event_notify(const sycl_shim_event *event, void (*cal
       if (auto natives = sycl::get_native<sycl::backend::opencl>(*event->value); !natives.empty())
         owner = {natives.front(), OPENCL(clReleaseEvent)};
     }
-    cl_event native = owner ? owner.get() : event->direct.get();
+    cl_event native = owner ? owner.get() : event->opencl.get();
     if (!native)
       return;
     flush(native);

@@ -1,3 +1,4 @@
+#include "cuda.hpp"
 #include "opencl.hpp"
 
 namespace {
@@ -30,6 +31,15 @@ const char *passing_of(cl_kernel kernel, cl_uint index) {
 }
 
 } // namespace
+
+sycl_shim_result sycl_shim_kernel_make_direct(sycl_shim_kernel *kernel) noexcept {
+  return shim::guard([&] {
+    if (kernel->value.get_backend() == sycl::backend::opencl)
+      kernel->opencl = shim::clone_for_opencl(kernel->value);
+    if (kernel->value.get_backend() == sycl::backend::ext_oneapi_cuda)
+      kernel->cuda = shim::cuda::function_of(kernel->value);
+  });
+}
 
 sycl_shim_result sycl_shim_kernel_query(const sycl_shim_kernel *kernel,
                                         const sycl_shim_device *device,

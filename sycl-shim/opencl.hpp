@@ -46,7 +46,9 @@ inline void check_opencl(cl_int status, const char *call) {
 
 namespace shim {
 
-opencl_ptr<cl_event> launch_directly(cl_command_queue queue, direct_kernel &kernel,
+// Null if the kernel cannot be launched directly.
+std::shared_ptr<opencl_kernel> clone_for_opencl(const sycl::kernel &kernel);
+opencl_ptr<cl_event> launch_directly(cl_command_queue queue, opencl_kernel &kernel,
                                      const sycl_shim_range &range,
                                      const sycl_shim_argument *arguments, size_t count);
 

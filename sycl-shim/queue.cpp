@@ -1,11 +1,16 @@
+#include "cuda.hpp"
 #include "opencl.hpp"
 
 namespace {
 
 std::vector<sycl::event> events_before(const sycl_shim_order &order) {
   std::vector<sycl::event> events;
-  for (size_t i = 0; i < order.after_count; ++i)
-    events.push_back(order.after[i]->for_queue(order.queue->value));
+  for (size_t i = 0; i < order.after_count; ++i) {
+    if (const sycl_shim_event &event = *order.after[i]; event.cuda && order.queue->cuda)
+      order.queue->cuda->follow(*event.cuda);
+    else
+      events.push_back(event.for_queue(order.queue->value));
+  }
   return events;
 }
 
@@ -69,8 +74,10 @@ sycl_shim_result sycl_shim_queue_create(const sycl_shim_context *context,
                                                            : sycl::property_list{};
     auto queue = std::make_unique<sycl_shim_queue>(
         sycl::queue(context->value, device->value, shim::on_async_errors, properties));
-    if (direct)
-      queue->direct = shim::native_of(queue->value, OPENCL(clReleaseCommandQueue));
+    if (direct && queue->value.get_backend() == sycl::backend::ext_oneapi_cuda)
+      queue->cuda = std::make_shared<shim::cuda::stream>(queue->value);
+    else if (direct)
+      queue->opencl = shim::native_of(queue->value, OPENCL(clReleaseCommandQueue));
     // This takes a reference, which is never given back.
     if (immortal)
       sycl::get_native<sycl::backend::opencl>(queue->value);
@@ -80,8 +87,10 @@ sycl_shim_result sycl_shim_queue_create(const sycl_shim_context *context,
 
 sycl_shim_result sycl_shim_queue_wait(sycl_shim_queue *queue) noexcept {
   return shim::guard([&] {
-    if (queue->direct)
-      OPENCL_CHECKED(clFinish, queue->direct.get());
+    if (queue->opencl)
+      OPENCL_CHECKED(clFinish, queue->opencl.get());
+    if (queue->cuda)
+      queue->cuda->finish();
     queue->value.wait();
   });
 }
@@ -116,11 +125,15 @@ sycl_shim_result sycl_shim_queue_launch(sycl_shim_order order, const sycl_shim_k
                                         const sycl_shim_range *range,
                                         const sycl_shim_argument *arguments, size_t count,
                                         sycl_shim_event **out) noexcept {
-  if (order.queue->direct && kernel->direct && !order.draft && order.after_count == 0)
+  const sycl_shim_queue &queue = *order.queue;
+  const bool plain = !order.draft && order.after_count == 0;
+  if (plain && queue.opencl && kernel->opencl)
     return shim::enqueue(out, [&] {
-      return shim::launch_directly(order.queue->direct.get(), *kernel->direct, *range, arguments,
-                                   count);
+      return shim::launch_directly(queue.opencl.get(), *kernel->opencl, *range, arguments, count);
     });
+  if (plain && queue.cuda && kernel->cuda && queue.cuda->takes(*range, arguments, count))
+    return shim::enqueue(
+        out, [&] { return queue.cuda->launch(kernel->cuda, *range, arguments, count); });
   std::lock_guard lock(kernel->arguments);
   return submit(order, out, [&](sycl::handler &handler) {
     if (order.draft)

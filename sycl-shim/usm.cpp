@@ -13,5 +13,6 @@ sycl_shim_result sycl_shim_usm_allocate(const sycl_shim_context *context,
 }
 
 sycl_shim_result sycl_shim_usm_free(const sycl_shim_context *context, void *pointer) noexcept {
+  ++shim::frees;
   return shim::guard([&] { sycl::free(pointer, context->value); });
 }

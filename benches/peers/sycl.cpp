@@ -153,8 +153,6 @@ struct tasks {
       });
     if (task == "fill-float")
       return fill<float>(mib_64, scalar + 0.1);
-    if (task == "fill-double")
-      return fill<double>(gib, scalar + 0.1);
     if (task == "upload" || task == "read")
       return transfer(task == "upload");
     if (task == "triad")

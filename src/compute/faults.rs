@@ -1,11 +1,12 @@
 //! How a kernel reports where Rust would have panicked, and what it prints.
 
+use super::kernels::Variant;
 use crate::Result;
 use crate::error::error;
 use crate::event::Payload;
 use crate::queue::Queue;
 use crate::usm::Allocation;
-use oneapi_rs_ir::program::{Hazard, Program};
+use oneapi_rs_ir::program::Hazard;
 use oneapi_rs_ir::words;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -13,8 +14,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 /// What it takes to read a kernel's flags.
 #[derive(Clone)]
 pub(super) struct Legend {
-    pub(super) program: Arc<Program>,
-    pub(super) place: &'static str,
+    pub(super) variant: Arc<Variant>,
     /// The launch's words up to its inputs.
     pub(super) shape: [u64; words::INPUTS],
 }
@@ -23,37 +23,38 @@ pub(super) struct Legend {
 /// stopped there, and then its log. It belongs to the command.
 pub(crate) struct Flags {
     pub(super) words: Arc<Allocation>,
+    /// Where they start in it, in bytes.
+    pub(super) offset: usize,
     legend: Legend,
     printed: AtomicBool,
 }
 
 impl Flags {
-    pub(super) fn new(queue: &Queue, legend: Legend) -> Result<Self> {
-        Ok(Self {
-            words: queue.stage(&[0; 8], legend.program.flag_words())?,
-            legend,
-            printed: AtomicBool::new(false),
-        })
+    /// Those of a command that is `repeated` have their allocation to themselves, as it orders the runs.
+    pub(super) fn new(queue: &Queue, legend: Legend, repeated: bool) -> Result<Self> {
+        let size = size_of::<u64>() * legend.variant.program.flag_words();
+        let (words, offset) = if repeated { (queue.stage(&[0], size)?, 0) } else { queue.zeros(size)? };
+        Ok(Self { words, offset, legend, printed: AtomicBool::new(false) })
     }
 
     /// Other flags for the same kernel.
     pub(crate) fn fresh(&self, queue: &Queue) -> Result<Self> {
-        Self::new(queue, self.legend.clone())
+        Self::new(queue, self.legend.clone(), false)
     }
 
     pub(crate) fn size(&self) -> usize {
-        size_of::<u64>() * self.legend.program.flag_words()
+        size_of::<u64>() * self.legend.variant.program.flag_words()
     }
 
     pub(crate) fn pointer(&self) -> *mut u8 {
-        self.words.pointer()
+        self.words.pointer().wrapping_add(self.offset)
     }
 }
 
 impl Legend {
     /// An item's position, as its binding gives it.
     fn position(&self, mut index: u64) -> String {
-        let mut position = vec![0; self.program.dimensions];
+        let mut position = vec![0; self.variant.program.dimensions];
         for (axis, along) in position.iter_mut().enumerate().rev() {
             let extent = self.shape[words::EXTENTS + axis].max(1);
             *along = self.shape[words::STARTS + axis] + index % extent;
@@ -66,7 +67,7 @@ impl Legend {
     fn print(&self, asked: u64, mut log: &[u64]) {
         while let Some((printer, kinds)) = log
             .split_off_first()
-            .and_then(|number| self.program.printers.get((*number as usize).checked_sub(1)?))
+            .and_then(|number| self.variant.program.printers.get((*number as usize).checked_sub(1)?))
             && let Some(bits) = log.split_off(..kinds.len())
         {
             // A closed standard output, or a width past its limit, must not end a worker.
@@ -78,7 +79,7 @@ impl Legend {
         if asked > words::LOG as u64 {
             let notice = format!(
                 "oneapi-rs: the kernel at {} printed more than fits its log; the rest is left out\n",
-                self.place
+                self.variant.place
             );
             _ = std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes());
         }
@@ -87,7 +88,7 @@ impl Legend {
 
 impl Payload for Flags {
     unsafe fn verdict(&self) -> Result<()> {
-        let Legend { program, place, .. } = &self.legend;
+        let Variant { program, place, .. } = &*self.legend.variant;
         // SAFETY: this many words are initialised, and the kernel has ended.
         let words = unsafe {
             std::slice::from_raw_parts(self.pointer().cast::<u64>(), program.flag_words())

@@ -9,18 +9,17 @@ use crate::info::Aspect;
 use crate::info::device::MaxParameterSize;
 use crate::kernel::Kernel;
 use crate::kernel::build::on_stack_of;
-use crate::sync::lock;
+use crate::sync::{Chain, lock};
 use crate::{Error, Result, fork, sys};
 use oneapi_rs_ir::elaborate::{Refusal, elaborate};
-use oneapi_rs_ir::print::{self, Parameter, Reduction, Spread};
+use oneapi_rs_ir::print::{self, Parameter, Processor, Reduction, Spread};
 use oneapi_rs_ir::program::Program;
 use oneapi_rs_ir::prove::{self, Verdict};
 use oneapi_rs_ir::types::Kind;
 use oneapi_rs_ir::{link, words};
 use smallvec::SmallVec;
 use std::any::TypeId;
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 /// How many kernels one body may get, for launches of which different things can be proved.
 const MOST_VARIANTS: usize = 3;
@@ -29,20 +28,22 @@ const WORTH_A_KERNEL: u64 = 256;
 /// As many as fit a kernel's description; see `reflect.hpp`.
 const MOST_PARAMETERS: usize = 600;
 
+/// A prime, as addresses are multiples of 8.
+const CHAINS: usize = 251;
+
 /// What kind of kernel a body goes into.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Form {
     pub(super) reduction: Option<(Reduction, Kind)>,
-    pub(super) cpu: bool,
-    pub(super) long_rows: bool,
+    pub(super) processor: Processor,
 }
 
 /// One body, for one set of types.
 pub(super) struct Compiled {
     pub(super) program: Arc<Program>,
     pub(super) inputs: Vec<link::Input>,
-    place: &'static str,
-    form: Form,
+    pub(super) place: &'static str,
+    pub(super) form: Form,
     /// The words on which a proof depends.
     relevant: Vec<usize>,
     /// Locked while one is built, so that threads share the build.
@@ -58,6 +59,8 @@ struct Built {
 
 /// A kernel of a body. It is right for every launch, and faster for those of which its facts are proved.
 pub(super) struct Variant {
+    pub(super) program: Arc<Program>,
+    pub(super) place: &'static str,
     pub(super) first: Kernel,
     /// Only a reduction has it.
     pub(super) rest: Option<Kernel>,
@@ -70,27 +73,40 @@ pub(super) struct Variant {
 
 impl Payload for Variant {}
 
-type Key = (TypeId, Form, bool, SmallVec<[u64; 4]>);
-/// Locked while it is compiled, so that other bodies do not wait for it.
-type Entry = Arc<Mutex<Option<Arc<Compiled>>>>;
+/// A body with one set of types and of values that are compiled in.
+struct Entry {
+    key: (TypeId, Form, bool),
+    constants: SmallVec<[u64; 4]>,
+    /// Locked while it is compiled, so that other bodies do not wait for it.
+    turn: Mutex<()>,
+    body: OnceLock<Arc<Compiled>>,
+}
 
-pub(super) fn get(
-    context: &Context,
+/// Every launch looks here, so it takes no lock. The address of a macro's use picks the chain.
+struct Bodies([Chain<Entry>; CHAINS]);
+
+pub(super) fn get<'a>(
+    context: &'a Context,
     call: &Call<'_>,
     packed: &Packed,
     form: Form,
-) -> Result<Arc<Compiled>> {
+) -> Result<&'a Arc<Compiled>> {
     fork::refuse_child()?;
-    let known = context.attachment(Mutex::<HashMap<Key, Entry>>::default);
-    let entry = lock(&known)
-        .entry((call.body.id, form, packed.merged, packed.compiled.clone()))
-        .or_default()
-        .clone();
-    let mut entry = lock(&entry);
-    match &*entry {
-        Some(body) => Ok(body.clone()),
-        None => Ok(entry.insert(Arc::new(compile(context, call, packed.merged, form)?)).clone()),
+    let Bodies(chains) = context.attachment(|| Bodies(std::array::from_fn(|_| Chain::default())));
+    let key = (call.body.id, form, packed.merged);
+    let entry = chains[std::ptr::from_ref(call.template).addr() % CHAINS].find_or_push(
+        |entry| (entry.key == key && entry.constants == packed.compiled).then_some(entry),
+        || Entry { key, constants: packed.compiled.clone(), turn: Mutex::default(), body: OnceLock::new() },
+    );
+    if let Some(body) = entry.body.get() {
+        return Ok(body);
     }
+    let _turn = lock(&entry.turn);
+    let body = match entry.body.get() {
+        Some(body) => body.clone(),
+        None => Arc::new(compile(context, call, packed.merged, form)?),
+    };
+    Ok(entry.body.get_or_init(|| body))
 }
 
 /// The compiler recurses on expressions.
@@ -200,14 +216,12 @@ impl Compiled {
     }
 
     fn build(&self, context: &Context, assumes: Vec<bool>) -> Result<Variant> {
-        let (Form { reduction, cpu, long_rows }, quirks) =
+        let (Form { reduction, processor }, quirks) =
             (self.form, context.get_devices().iter().map(|device| device.quirks()));
         let target = print::Target {
             reduction,
-            cpu,
-            long_rows,
+            processor,
             reorders_float_loops: quirks.clone().any(|quirks| quirks.reorders_float_loops),
-            old_built_ins: quirks.clone().any(|quirks| quirks.has_old_built_ins),
         };
         let print::Source { text, parameters, spread } =
             print::source(&self.program, &assumes, target);
@@ -215,12 +229,15 @@ impl Compiled {
             eprintln!("// {}\n{text}", self.place);
         }
         let blame = || self.blame_parameters(context, &parameters);
-        if let Some(error) = blame().filter(|_| parameters.len() > 4 * MOST_PARAMETERS) {
+        if let Some(error) = (parameters.len() > 4 * MOST_PARAMETERS).then(blame).flatten() {
             return Err(error);
         }
         let mut source = context.create_kernel_bundle_from_source(&text)?;
         if quirks.clone().any(|quirks| quirks.optimiser_outruns_spirv) {
             source = source.option("-fno-sycl-early-optimizations");
+        }
+        if quirks.clone().any(|quirks| quirks.divides_roughly) {
+            source = source.option("-Xs-cl-fp32-correctly-rounded-divide-sqrt");
         }
         let bundle = (print::HEADERS
             .into_iter()
@@ -236,6 +253,8 @@ impl Compiled {
         let rest = reduction.map(|_| bundle.get_kernel("rest")).transpose()?;
         let silent = self.program.is_silent_given(&assumes);
         Ok(Variant {
+            program: self.program.clone(),
+            place: self.place,
             first: bundle.get_kernel("first")?,
             rest,
             parameters,

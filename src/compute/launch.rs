@@ -11,10 +11,11 @@ use bytemuck::bytes_of;
 use oneapi_rs_ir::link::{self, Part};
 use oneapi_rs_ir::print::Parameter;
 use oneapi_rs_ir::words::{self, EXTENTS, ITEMS, MOST_ITEMS, STARTS};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+#[derive(Default)]
 pub(super) struct Packed {
     pub(super) words: Words,
     /// The numbers of the values that are compiled in.
@@ -41,12 +42,12 @@ impl Erased<'_> {
     }
 }
 
-/// After this, each item's part of each buffer lies inside it, and no two items share a part that
+/// Fills the empty `packed`. After this, each item's part of each buffer lies inside it, and no two items share a part that
 /// either writes.
-pub(super) fn pack(call: &Call<'_>) -> Result<Packed> {
+pub(super) fn pack(call: &Call<'_>, packed: &mut Packed) -> Result<()> {
     let place = call.template.place;
-    let mut packed =
-        Packed { words: smallvec![0; words::INPUTS], compiled: SmallVec::new(), merged: true };
+    packed.words.extend_from_slice(&[0; words::INPUTS]);
+    packed.merged = true;
     let (words, mut counts, mut shape) = (&mut packed.words, SmallVec::<[usize; 8]>::new(), None);
     let mut ranges = SmallVec::<[_; 16]>::new();
     for (input, first) in call.inputs.iter().zip(call.template.firsts) {
@@ -72,8 +73,8 @@ pub(super) fn pack(call: &Call<'_>) -> Result<Packed> {
             }
         }
         ranges.push(start..words.len());
-        packed.merged &=
-            ranges.get(*first).is_some_and(|first| words[first.clone()] == words[start..]);
+        packed.merged &= *first + 1 == ranges.len()
+            || ranges.get(*first).is_some_and(|first| words[first.clone()] == words[start..]);
     }
 
     let extents = || shape.into_iter().flatten().map(|axis| axis.count);
@@ -113,7 +114,7 @@ pub(super) fn pack(call: &Call<'_>) -> Result<Packed> {
     for (axis, span) in shape.into_iter().flatten().enumerate() {
         (words[EXTENTS + axis], words[STARTS + axis]) = (span.count as u64, span.start as u64);
     }
-    Ok(packed)
+    Ok(())
 }
 
 pub(super) fn arguments<'a>(

@@ -13,6 +13,7 @@ mod numbers;
 mod parts;
 mod probe;
 pub(crate) mod run;
+mod shapes;
 mod standard;
 pub(crate) mod tokens;
 pub(crate) mod trial;

@@ -76,7 +76,7 @@ impl Device {
             platform: platform.clone(),
             name: ask::<query::Name>(&handle)?,
             kind,
-            quirks: Quirks::of(platform.get_backend(), kind, sys::SONAME),
+            quirks: Quirks::of(platform.get_backend(), kind, sys::SONAME, sys::release()),
             limits: Limits {
                 compute_units: ask::<query::MaxComputeUnits>(&handle)? as usize,
                 work_item_sizes: ask::<query::MaxWorkItemSizes>(&handle)?,

@@ -30,6 +30,18 @@ pub(crate) struct Quirks {
     /// SYCL can make a kernel of the driver's binary, so this crate's own cache works. Elsewhere
     /// the runtime's far slower one is switched on.
     pub(crate) reloads_binaries: bool,
+    /// SYCL source becomes PTX. This crate's cache holds that too, if it knows the release's SYCLBINs.
+    pub(crate) takes_ptx: bool,
+    /// The most work-groups along each axis, from the fastest on. The adapter cuts a count to 32 bits.
+    pub(crate) most_groups: [usize; 3],
+    /// The run-time compiler links SYCL's built-in functions only after it has optimised.
+    pub(crate) links_built_ins_late: bool,
+    /// It links them in time, but they were compiled for another GPU, so it does not inline them.
+    pub(crate) built_ins_have_other_features: bool,
+    /// It looks for them in the wrong place, and so builds nothing; see `sys/compiler.rs`.
+    pub(crate) compiler_mislays_built_ins: bool,
+    /// `f32` division and `sqrt` may be off in the last bits, unless the driver is asked to round them.
+    pub(crate) divides_roughly: bool,
     /// Asked for a program's binary, the adapter gives its address. The runtime's disk cache stores
     /// that for a SYCLBIN, which then never loads again.
     pub(crate) disk_cache_spoils_syclbins: bool,
@@ -39,15 +51,13 @@ pub(crate) struct Quirks {
     /// instruction that SPIR-V lacks, and then fails or ends the process. So only the driver optimises
     /// generated kernels.
     pub(crate) optimiser_outruns_spirv: bool,
-    /// The compiler for NVIDIA GPUs has one function for each axis of a work-item's id.
-    pub(crate) has_old_built_ins: bool,
     /// The run-time compiler crashes on `group_local_memory` and on work-group scratch memory.
     pub(crate) compiler_crashes_on_local_memory: bool,
 }
 
 impl Quirks {
-    /// `soname` is the runtime's file name, which tells its release.
-    pub(super) fn of(backend: Backend, kind: DeviceType, soname: &str) -> Self {
+    /// `soname` is the runtime's file name, which tells its year.
+    pub(super) fn of(backend: Backend, kind: DeviceType, soname: &str, release: &str) -> Self {
         let (opencl, cuda) = (backend == Backend::OpenCl, backend == Backend::Cuda);
         let (cpu_driver, release_2026) =
             (opencl && kind == DeviceType::Cpu, soname.ends_with(".9"));
@@ -58,12 +68,17 @@ impl Quirks {
             copy_between_devices_deadlocks: opencl,
             lacks_peer_query: opencl,
             image_1d_limit_is_buffers: !opencl,
-            launches_directly: opencl,
+            launches_directly: opencl || cuda,
             reloads_binaries: opencl,
+            takes_ptx: cuda,
+            most_groups: if cuda { [i32::MAX as usize, 65_535, 65_535] } else { [usize::MAX; 3] },
+            links_built_ins_late: cuda && !release_2026,
+            built_ins_have_other_features: cuda && release.starts_with("2026.2."),
+            compiler_mislays_built_ins: cuda && release.starts_with("2026.2."),
+            divides_roughly: !cpu_driver && (opencl || backend == Backend::LevelZero),
             disk_cache_spoils_syclbins: cuda,
             reorders_float_loops: cpu_driver,
             optimiser_outruns_spirv: opencl || backend == Backend::LevelZero,
-            has_old_built_ins: !release_2026,
             compiler_crashes_on_local_memory: release_2026,
         }
     }

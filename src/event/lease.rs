@@ -35,7 +35,7 @@ impl Lease {
             direct: quirks.launches_directly && in_order && !profiling,
             immortal: quirks.queue_release_deadlocks,
         };
-        let spares = options.immortal.then(|| context.attachment(Spares::default));
+        let spares = options.immortal.then(|| context.attachment(Arc::<Spares>::default).clone());
         let spare = spares.as_ref().and_then(|spares| {
             let mut spares = lock(spares);
             let index = spares.iter().rposition(|(known, _)| *known == key)?;

@@ -103,12 +103,13 @@ impl Target for Recorder {
     type Output = ();
 
     unsafe fn __each(&self, call: Call<'_>) -> Result<()> {
+        let record = |flags, recorded| {
+            self.amend(|node| {
+                (node.changeable, node.flags) = (Changeable::Captures(Box::new(recorded)), flags)
+            })
+        };
         // SAFETY: the caller's duty is the same.
-        let ((), flags, recorded) = unsafe { run::each_into(self, &call, true) }?;
-        self.amend(|node| {
-            (node.changeable, node.flags) = (Changeable::Captures(Box::new(recorded)), flags)
-        });
-        Ok(())
+        unsafe { run::each_into(self, &call, Some(&record)) }
     }
 }
 

@@ -105,6 +105,11 @@ impl Kernel {
         &self.0.handle
     }
 
+    /// The work-group size that it requires, fastest first, or zeros.
+    fn required_size(&self) -> [usize; 3] {
+        self.0.limits.first().map_or([0; 3], |(_, limits)| limits.required_work_group_size)
+    }
+
     /// What a command must keep while it runs the kernel.
     pub(crate) fn payload(&self) -> Arc<dyn Payload> {
         self.0.clone()

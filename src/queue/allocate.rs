@@ -5,11 +5,15 @@ use crate::Result;
 use crate::buffer::{Buffer, DeviceBuffer, HostBuffer, SharedBuffer};
 use crate::error::error;
 use crate::event::Pending;
+use crate::sync::lock;
 use crate::sys::Kind;
 use crate::usm::{Access, Allocation, MemoryKind, Reuse};
 use bytemuck::Pod;
 use std::alloc::Layout;
 use std::sync::Arc;
+
+/// In bytes; see [`Queue::zeros`].
+const SHEET: usize = 4096;
 
 /// The layout of `len` elements, if the address space can hold them.
 pub(crate) fn layout_of<T>(len: usize) -> Result<Layout> {
@@ -84,6 +88,24 @@ impl Queue {
             Allocation::new(&self.inner.pool, &self.inner.device, Kind::Host, layout, Reuse::Idle)?;
         staging.record.wait_for(Access::Write);
         Ok(staging)
+    }
+
+    /// `size` zeroed bytes of pinned memory, at this offset, for a command to have in its payload.
+    ///
+    /// Small ones are cut from a sheet, which returns to the pool when all of them are dropped.
+    pub(crate) fn zeros(&self, size: usize) -> Result<(Arc<Allocation>, usize)> {
+        let size = size.next_multiple_of(8);
+        if size > SHEET / 8 {
+            return Ok((self.stage(&[0], size)?, 0));
+        }
+        if let Some((sheet, used)) = &mut *lock(&self.inner.sheet)
+            && *used + size <= SHEET
+        {
+            return Ok((sheet.clone(), std::mem::replace(used, *used + size)));
+        }
+        let sheet = self.stage(&[0], SHEET)?;
+        let _full = lock(&self.inner.sheet).replace((sheet.clone(), size));
+        Ok((sheet, 0))
     }
 
     /// Pinned memory that holds `count` copies of `bytes`.

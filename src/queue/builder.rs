@@ -63,7 +63,7 @@ impl QueueBuilder {
         let timeline = Timeline::new(&context, &device, !self.out_of_order, self.profiling)?;
         timeline.check_at_exit();
         let (pool, stand_in) = (Pool::of(&context), OnceLock::new());
-        let inner = Inner { timeline, pool, context, device, stand_in };
+        let inner = Inner { timeline, pool, context, device, stand_in, sheet: Default::default() };
         Ok(Queue { inner: Arc::new(inner), after: None, name: None })
     }
 }

@@ -1,13 +1,14 @@
 //! Filling buffers.
 //!
 //! The runtime's own `fill` is 15 times slower than `memset` on the CPU and 250 times on an H100,
-//! so a pattern is copied in once and then doubled. On the CPU that reads as much memory as it
-//! writes, so a large fill is a kernel there.
+//! so a pattern is copied in once and then doubled. That reads as much memory as it writes, so a
+//! large fill is a kernel: OpenCL C on a CPU, and on an NVIDIA GPU PTX, which needs no compiler.
 
 use super::{Queue, Sink, Submission};
 use crate::Result;
 use crate::buffer::Destination;
 use crate::event::Event;
+use crate::kernel::build::ptx;
 use crate::kernel::{Kernel, KernelBundle};
 use crate::range::good_group_size;
 use crate::sys::{Argument, Range};
@@ -18,6 +19,8 @@ use std::sync::OnceLock;
 const SEED_BYTES: usize = 64 << 10;
 /// From this size on, one fill repays loading the kernels from the cache.
 const KERNEL_BYTES: usize = 32 << 20;
+/// What a thread of `fill.ptx` writes.
+const PIECE: usize = 16;
 
 const KERNELS: &str = "
 #define FILL(SIZE, T) kernel void fill##SIZE(global T *out, ulong len, T value) { \\
@@ -26,13 +29,17 @@ FILL(2, ushort) FILL(4, uint) FILL(8, ulong)";
 
 /// `None` if the context cannot build them.
 #[derive(Default)]
-struct FillKernels(OnceLock<Option<KernelBundle>>);
+struct FillKernels {
+    opencl: OnceLock<Option<KernelBundle>>,
+    ptx: OnceLock<Option<Kernel>>,
+}
 
 impl Queue {
     /// Sets every element of `destination` to `value`.
     ///
     /// On a CPU, a context's first fill of 32 MiB or more loads a kernel, which takes milliseconds
-    /// from the cache and about 0.3 s without.
+    /// from the cache and about 0.3 s without. On an NVIDIA GPU, its first of more than 64 KiB loads
+    /// one, which takes up to some 20 ms.
     pub fn fill<T: Pod>(&self, destination: &mut impl Destination<T>, value: T) -> Result<Event> {
         Self::fill_into(self, destination, value)
     }
@@ -62,6 +69,22 @@ impl Queue {
                 stream.launch(kernel.handle(), &range, &arguments)
             });
         }
+        if let Some((kernel, range)) = sink.queue().fill_ptx(total, pattern.len()) {
+            // A pattern's size divides that of a piece, so all pieces are alike.
+            let piece: [u8; PIECE] =
+                std::array::from_fn(|at| pattern[at.wrapping_sub(start.addr()) % pattern.len()]);
+            let (ends, (low, high)) = ([start, start.wrapping_add(total)], piece.split_at(8));
+            let arguments = [
+                Argument::pointer(ends[0]),
+                Argument::pointer(ends[1]),
+                Argument::value(low),
+                Argument::value(high),
+            ];
+            // SAFETY: the kernel writes between the ends of the region, whose allocation the submission names.
+            return sink.accept(submission.keeps(kernel.payload()), |stream| unsafe {
+                stream.launch(kernel.handle(), &range, &arguments)
+            });
+        }
         let count = region.len.min(SEED_BYTES.div_ceil(pattern.len()));
         let seed = sink.queue().stage(pattern, count)?;
         let mut filled = count * pattern.len();
@@ -78,6 +101,20 @@ impl Queue {
         })
     }
 
+    /// The launch of `fill.ptx` for `total` bytes of elements of `size`, if it can do that.
+    fn fill_ptx(&self, total: usize, size: usize) -> Option<(Kernel, Range)> {
+        let (context, device) = (self.context(), self.device());
+        if !(device.quirks().takes_ptx && PIECE.is_multiple_of(size) && total > SEED_BYTES) {
+            return None;
+        }
+        // SAFETY: it is valid, and has this kernel.
+        let load = || unsafe { ptx::kernel(context, include_str!("fill.ptx"), "__sycl_kernel_fill") };
+        let kernel = context.attachment(FillKernels::default).ptx.get_or_init(load).clone()?;
+        // The ends may each lie inside a piece.
+        let (pieces, local) = (total / PIECE + 2, good_group_size(total, device));
+        Some((kernel, Range::linear(pieces.div_ceil(local), local)))
+    }
+
     /// The launch that fills `len` elements of `size` bytes at `start`, if it beats copying.
     fn fill_kernel(&self, start: *mut u8, len: usize, size: usize) -> Option<(Kernel, Range)> {
         let (context, device) = (self.context(), self.device());
@@ -88,7 +125,7 @@ impl Queue {
         let build = || context.create_kernel_bundle_from_opencl(KERNELS).ok()?.build().ok();
         let kernels = context.attachment(FillKernels::default);
         let kernel =
-            kernels.0.get_or_init(build).as_ref()?.get_kernel(&format!("fill{size}")).ok()?;
+            kernels.opencl.get_or_init(build).as_ref()?.get_kernel(&format!("fill{size}")).ok()?;
         let most = kernel.limits_in(context.handle(), device).ok()?.work_group_size;
         let local = good_group_size(len, device).min(most);
         Some((kernel, Range::linear(len.div_ceil(local), local)))

@@ -21,10 +21,10 @@ pub use rect::Rect;
 use crate::context::Context;
 use crate::device::Device;
 use crate::event::{Command, Event, Timeline};
-use crate::usm::Pool;
+use crate::usm::{Allocation, Pool};
 use crate::{Result, fork};
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 pub(crate) use submit::{Sink, Submission, Use};
 pub(crate) use {allocate::layout_of, transfer::check_lengths};
 
@@ -57,6 +57,8 @@ struct Inner {
     device: Device,
     pool: Arc<Pool>,
     stand_in: OnceLock<Queue>,
+    /// What [`Queue::zeros`] cuts from, and how much of it is gone.
+    sheet: Mutex<Option<(Arc<Allocation>, usize)>>,
 }
 
 impl Drop for Inner {

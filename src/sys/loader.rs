@@ -6,6 +6,7 @@ use super::{exit, ffi, signals};
 use crate::error::error;
 use crate::{Result, fork};
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
+use oneapi_rs_toolchain::release;
 use oneapi_rs_toolchain::search::Search;
 use std::ffi::{OsStr, c_void};
 use std::fs::File;
@@ -50,6 +51,22 @@ pub(super) fn api() -> Result<&'static ffi::Api> {
 
 pub(crate) fn runtime_prefix() -> Result<&'static Path> {
     runtime().map(|runtime| runtime.prefix.as_path())
+}
+
+/// Such as `2025.3.2`.
+pub(crate) fn release() -> &'static str {
+    static RELEASE: OnceLock<String> = OnceLock::new();
+    let of = |prefix| RELEASE.get_or_init(|| release::of_runtime(prefix, SONAME)).as_str();
+    runtime_prefix().map_or(SONAME, of)
+}
+
+/// Where the library that holds `address` is loaded, if one does.
+pub(super) fn start_of_library(address: *const c_void) -> Option<*mut c_void> {
+    // SAFETY: the struct holds only pointers, and `address` is not read.
+    unsafe {
+        let mut found: libc::Dl_info = std::mem::zeroed();
+        (libc::dladdr(address, &mut found) != 0).then_some(found.dli_fbase)
+    }
 }
 
 fn load() -> Result<Runtime> {

@@ -1,5 +1,7 @@
 //! The shim's functions with Rust types: owned handles, `Result`s and no policy.
 
+mod adapter;
+mod compiler;
 mod device;
 mod environment;
 mod event;
@@ -22,6 +24,8 @@ mod ffi {
     include!("bindings.rs");
 }
 
+pub(crate) use adapter::{Fit, fit_of_adapter};
+pub(crate) use compiler::show_compiler_its_library;
 pub(crate) use device::{Context, Device, Platform};
 pub(crate) use environment::change_environment;
 pub(crate) use event::{Event, Events, State};
@@ -31,7 +35,7 @@ pub use image::Addressing;
 pub(crate) use image::{Channel, Format, ImageBackend, ImageOperation, Opaque, Sampling};
 pub(crate) use kernel::{Bundle, Kernel, KernelLimits, Program, Source};
 pub(crate) use limits::{Need, Room, memory_advice, relieve_with};
-pub(crate) use loader::{SONAME, driver_problem, load_problem, runtime_prefix};
+pub(crate) use loader::{SONAME, driver_problem, load_problem, release, runtime_prefix};
 pub(crate) use loader::{call_companion, load_companion};
 pub(crate) use queue::{Queue, QueueOptions};
 pub(crate) use stream::{Argument, Graph, Range, Step, Steps, Stream};

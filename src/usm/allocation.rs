@@ -13,7 +13,7 @@ use std::sync::{Arc, OnceLock};
 /// Memory that commands can use.
 ///
 /// Invariant: each unfinished command that touches the memory is in `record`, or ends before one
-/// that is, or has the allocation to itself in its payload.
+/// that is, or keeps the allocation in its payload and has a part of it to itself.
 /// Dropping hands both to the pool, which frees or reuses nothing ahead of the record.
 pub(crate) struct Allocation {
     /// `None` for 0 bytes, which the runtime cannot allocate.

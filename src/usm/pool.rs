@@ -156,7 +156,7 @@ fn size_class(size: usize) -> usize {
 impl Pool {
     pub(crate) fn of(context: &Context) -> Arc<Self> {
         // The attachment is itself an `Arc`, because `POOLS` must point to it.
-        Arc::clone(&*context.attachment(|| Self::new(context)))
+        context.attachment(|| Self::new(context)).clone()
     }
 
     fn new(context: &Context) -> Arc<Self> {

@@ -151,12 +151,11 @@ typedef struct {
   size_t size;
 } sycl_shim_argument;
 
-/* The last two are only for OpenCL. */
 typedef struct {
   bool in_order;
   bool profiling;
-  bool direct;   /* launches may bypass SYCL; the queue must be in order */
-  bool immortal; /* the driver's queue is never released */
+  bool direct;   /* launches may bypass SYCL; only for an in-order queue of OpenCL or CUDA */
+  bool immortal; /* the driver's queue is never released; only for OpenCL */
 } sycl_shim_queue_options;
 
 sycl_shim_result sycl_shim_queue_create(const sycl_shim_context *context,
@@ -338,7 +337,7 @@ sycl_shim_result sycl_shim_bundle_symbol(sycl_shim_bundle *bundle, const char *n
 sycl_shim_result sycl_shim_bundle_kernel(sycl_shim_bundle *bundle, const char *name,
                                          sycl_shim_kernel **out) SYCL_SHIM_NOEXCEPT;
 
-/* Lets launches bypass SYCL where OpenCL allows it, so the kernel must have no device_global. Not
+/* Lets launches bypass SYCL where the driver allows it, so the kernel must have no device_global. Not
  * to be called while another thread uses the kernel. */
 sycl_shim_result sycl_shim_kernel_make_direct(sycl_shim_kernel *kernel) SYCL_SHIM_NOEXCEPT;
 

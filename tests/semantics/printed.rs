@@ -33,10 +33,8 @@ fn compile(element: Kind, written: bool) -> Result<Program, Refusal> {
 fn the_source_is_as_listed_and_includes_no_other_header() {
     let target = Target {
         reduction: None,
-        cpu: true,
-        long_rows: false,
+        processor: print::Processor::Cpu { long_rows: false },
         reorders_float_loops: true,
-        old_built_ins: false,
     };
     let text = print::source(&compile(Kind::F32, true).unwrap(), &[true], target).text;
     if std::env::var_os("SNAPSHOTS").is_some_and(|value| value == "write") {

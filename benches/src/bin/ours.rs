@@ -74,6 +74,13 @@ fn resident_bytes() -> Result<f64> {
     Ok(pages.split(' ').nth(1).ok_or("no resident size")?.parse::<f64>()? * 4096.0)
 }
 
+fn processor_seconds() -> f64 {
+    let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: it only writes `now`.
+    assert_eq!(unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut now) }, 0);
+    now.tv_sec as f64 + now.tv_nsec as f64 / 1e9
+}
+
 impl Tasks {
     fn run(&mut self, task: &str) -> Result<f64> {
         let queue = &self.queue.clone();
@@ -105,6 +112,22 @@ impl Tasks {
                 assert_eq!(last(queue, &self.out)?, (CALLS + SMALL - 2) as f64);
                 Ok(seconds)
             }
+            "each-gathering" | "each-faulting" => {
+                let table = queue.upload(&[scalar; SMALL])?;
+                let places = queue.upload(&[3_usize; SMALL])?;
+                let out = &mut self.out;
+                queue.wait()?;
+                let seconds = time(CALLS, |_| {
+                    match task {
+                        "each-faulting" => each!(queue, (x in &mut *out, &at in &places) { *x = table[at] }),
+                        _ => each!(queue, (x in &mut *out, &at in &places) { *x = table[at % 16] }),
+                    }?;
+                    Ok(())
+                })?;
+                assert_eq!(last(queue, out)?, scalar);
+                Ok(seconds)
+            }
+            "long-wait" | "long-await" | "long-wait-busy" | "long-await-busy" => self.long(task),
             "copy-wait" | "copy-await" => {
                 let from = buffer![queue; scalar; SMALL]?;
                 let mut to = queue.alloc_host::<f64>(SMALL)?.wait()?;
@@ -124,7 +147,6 @@ impl Tasks {
                 Ok(())
             }),
             "fill-float" => self.fill(MIB_64, scalar as f32 + 0.1),
-            "fill-double" => self.fill(GIB, scalar + 0.1),
             "upload" | "read" => {
                 let mut host = vec![scalar; GIB / 8];
                 let mut buffer = buffer![queue; scalar + 1.0; GIB / 8]?;
@@ -161,6 +183,18 @@ impl Tasks {
         let seconds = time(count, |start| Ok(end(launch(queue, iota, start, out)?)?))?;
         assert_eq!(last(queue, out)?, (count + SMALL - 2) as f64);
         Ok(seconds)
+    }
+
+    /// Commands of about 1 ms: the time until each has ended, or the processor time of all threads.
+    fn long(&self, task: &str) -> Result<f64> {
+        let bytes = if self.queue.get_device().has(Aspect::Cpu) { 16 << 20 } else { 3 * GIB };
+        let mut buffer = self.queue.alloc_device::<u8>(bytes)?.wait()?;
+        let end = if task.contains("await") { block_on } else { |event: Event| event.wait() };
+        let before = processor_seconds();
+        let seconds = time(20, |byte| Ok(end(self.queue.fill(&mut buffer, byte as u8)?)?))?;
+        let busy = (processor_seconds() - before) / 20.0;
+        assert_eq!(last(&self.queue, &buffer)?, 19);
+        Ok(if task.ends_with("busy") { busy } else { seconds })
     }
 
     fn fill<T: Pod + PartialEq + std::fmt::Debug>(&self, bytes: usize, value: T) -> Result<f64> {

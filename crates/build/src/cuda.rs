@@ -1,6 +1,6 @@
 //! Finding the parts of the CUDA toolkit with which `icpx` compiles for NVIDIA GPUs.
 
-use std::ffi::OsString;
+use oneapi_rs_toolchain::cuda::{LIBDEVICE, VARIABLE, prefixes};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
@@ -11,15 +11,9 @@ use std::fs::hard_link as symlink;
 #[cfg(unix)]
 use std::os::unix::fs::symlink;
 
-/// The variable that names one toolkit and ends the search.
-const VARIABLE: &str = "CUDA_PATH";
 const VERSION: (u32, u32) = (12, 9);
 const PTXAS: &str = "bin/ptxas";
 const FATBINARY: &str = "bin/fatbinary";
-/// In NVIDIA's and conda's layout, and in Debian's.
-const LIBDEVICE: [&str; 2] =
-    ["nvvm/libdevice/libdevice.10.bc", "lib/nvidia-cuda-toolkit/libdevice/libdevice.10.bc"];
-const USUAL_PREFIXES: [&str; 3] = ["/usr/local/cuda-12.9", "/usr/local/cuda", "/opt/cuda"];
 
 #[derive(Debug)]
 pub(crate) struct Cuda {
@@ -94,26 +88,6 @@ impl Cuda {
     }
 }
 
-/// The folders to look in, in order.
-fn prefixes(environment: impl Fn(&str) -> Option<OsString>) -> Vec<PathBuf> {
-    let folder = |name| std::path::absolute(environment(name)?).ok();
-    if let Some(prefix) = folder(VARIABLE) {
-        return vec![prefix];
-    }
-    let path = environment("PATH").unwrap_or_default();
-    let on_path = env::split_paths(&path).filter(|bin| bin.is_absolute()).filter_map(|bin| {
-        Some(bin.join("ptxas").canonicalize().ok()?.parent()?.parent()?.to_owned())
-    });
-    let all = folder("CUDA_HOME").into_iter().chain(on_path).chain(folder("CONDA_PREFIX"));
-    let mut prefixes = Vec::new();
-    for prefix in all.chain(USUAL_PREFIXES.map(PathBuf::from)) {
-        if !prefixes.contains(&prefix) {
-            prefixes.push(prefix);
-        }
-    }
-    prefixes
-}
-
 /// Reads `Cuda compilation tools, release 12.9, V12.9.86`.
 fn version_in(text: &str) -> Option<(u32, u32)> {
     let (major, minor) = text.split_once("release ")?.1.split_once(',')?.0.split_once('.')?;
@@ -173,11 +147,5 @@ mod tests {
         let read = |name| fs::read_to_string(out.join(name)).unwrap();
         assert_eq!(read("nvvm/libdevice/libdevice.10.bc"), "12.9");
         assert_eq!(read("include/cuda.h"), "#define CUDA_VERSION 12090\n");
-    }
-
-    #[test]
-    fn cuda_path_ends_the_search() {
-        let prefixes = prefixes(|name| Some(format!("/{name}").into()));
-        assert_eq!(prefixes, [Path::new("/CUDA_PATH")]);
     }
 }

@@ -1,12 +1,35 @@
-//! Whether a body replaces its element of a buffer without looking at it. What the buffer held
-//! before, a failure included, then does not matter.
+//! Whether a body looks at its element of a buffer, and whether it always replaces it. If it replaces
+//! it unseen, what the buffer held before, a failure included, does not matter.
 
-use crate::program::{Program, Statement, Var};
+use crate::link::{Input, Part};
+use crate::program::{Element, Program, Statement, Use, Var};
+use crate::words;
 
-/// `element` is the reference to it.
-pub(crate) fn overwrites(program: &Program, element: Var) -> bool {
-    let mut walk = Walk { program, element, read: false, exits: vec![true; program.results.len()] };
-    walk.assigned_after(&program.body, false) && !walk.read
+/// Notes what the body does with its parts of the buffers. `vars` has a variable for each input.
+pub(crate) fn classify_parts(program: &mut Program, inputs: &[Input], vars: &[Var]) {
+    let used = program.used();
+    let all = inputs.iter().zip(vars.iter().copied()).zip(words::offsets(inputs));
+    for (index, ((input, var), word)) in all.enumerate() {
+        let Input::Buffer { part, written, .. } = *input else { continue };
+        let is_used = used.binary_search(&var).is_ok();
+        program.has_rows_or_columns |= is_used && matches!(part, Part::Row | Part::Column);
+        if part != Part::Element {
+            continue;
+        }
+        let exits = vec![true; program.results.len()];
+        let mut walk = Walk { program, element: var, read: false, exits };
+        let (always, read) = (walk.assigned_after(&program.body, false), walk.read);
+        program.overwritten.extend((written && always && !read).then_some(index));
+        let using = match (written, read) {
+            (false, _) => Use::Reads,
+            (true, false) => Use::Assigns,
+            (true, true) => Use::Updates,
+        };
+        if is_used && program.elements.iter().all(|known| known.var != var) {
+            program.elements.push(Element { var, word, using });
+        }
+    }
+    program.elements.sort_by_key(|element| element.using == Use::Reads);
 }
 
 struct Walk<'a> {

@@ -35,6 +35,27 @@ pub struct Program {
     pub printers: Vec<(Printer, Vec<Kind>)>,
     /// The inputs whose elements are all assigned, unless an item faults, and not read before that.
     pub overwritten: Vec<usize>,
+    /// Those that the body uses; the written come first.
+    pub(crate) elements: Vec<Element>,
+    pub(crate) has_rows_or_columns: bool,
+}
+
+/// The reference to an item's element of a buffer.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Element {
+    pub(crate) var: Var,
+    /// That of the buffer's address.
+    pub(crate) word: usize,
+    pub(crate) using: Use,
+}
+
+/// What a body does with its element. `packs.hpp` has the same names.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Use {
+    Reads,
+    /// It never looks at the old value, though it may leave it.
+    Assigns,
+    Updates,
 }
 
 /// An expression at which Rust would panic, and why.
@@ -191,6 +212,24 @@ impl Program {
             Statement::For { last: var, .. } | Statement::Check { ok: var, .. } => vec![*var],
             Statement::Print(_, values) => values.clone(),
             Statement::Block(..) | Statement::Loop(_) => Vec::new(),
+        }
+    }
+
+    pub(crate) fn is_costly(&self, statement: &Statement) -> bool {
+        matches!(statement, Statement::Let(var) if self.op(*var).is_some_and(Op::is_costly))
+    }
+
+    /// The buffer or variable that an address lies in, if that is plain to see.
+    pub(crate) fn root(&self, mut address: Var) -> Option<&Op> {
+        loop {
+            address = match self.op(address)? {
+                root @ (Op::Word(_) | Op::Address(_) | Op::Table(_)) => return Some(root),
+                Op::FieldAddress(whole, _)
+                | Op::Element(whole, _)
+                | Op::Sequence(whole, ..)
+                | Op::Weaken(whole) => *whole,
+                _ => return None,
+            }
         }
     }
 

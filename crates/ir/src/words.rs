@@ -7,8 +7,10 @@ use crate::link::Input;
 pub const ITEMS: usize = 0;
 /// Whether this launch is proved not to fail the checks that the kernel can leave out.
 pub const PROVED: usize = 1;
-/// The address of the words in which the kernel reports faults and prints.
-pub const FLAGS: usize = 2;
+/// An address, and how many words past it are those in which the kernel reports faults and prints.
+/// Many launches share the address, which an OpenCL driver is slow to take.
+pub const SHEET: usize = 2;
+pub const FLAGS: usize = 11;
 /// The address of a reduction's partial results.
 pub const PARTIAL: usize = 3;
 /// How many items each work-item of a reduction takes.
@@ -17,7 +19,7 @@ pub const STEPS: usize = 4;
 pub const EXTENTS: usize = 5;
 pub const STARTS: usize = 8;
 /// The inputs follow in their order.
-pub const INPUTS: usize = 11;
+pub const INPUTS: usize = 12;
 
 /// Generated code takes the bits above it for a zero that no optimiser can see.
 pub const MOST_ITEMS: u64 = 1 << 56;

@@ -6,6 +6,10 @@
 #![forbid(unsafe_code)]
 
 #[doc(hidden)]
+pub mod cuda;
+#[doc(hidden)]
+pub mod library;
+#[doc(hidden)]
 pub mod reflect;
 #[doc(hidden)]
 pub mod release;

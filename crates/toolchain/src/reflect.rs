@@ -104,7 +104,7 @@ fn parameter_lists(functions: &[scan::Function]) -> BTreeMap<&str, Option<String
 }
 
 /// The symbols of the free-function kernels in SPIR-V, PTX or SYCLBIN.
-fn symbols(images: &[Vec<u8>]) -> BTreeSet<&str> {
+pub fn symbols(images: &[Vec<u8>]) -> BTreeSet<&str> {
     let mut symbols = BTreeSet::new();
     for image in images {
         if syclbin::is_syclbin(image) {

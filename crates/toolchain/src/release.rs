@@ -1,8 +1,6 @@
 //! Which release of DPC++ a runtime belongs to. Its file name tells only the year.
 
-use elf::ElfStream;
-use elf::endian::AnyEndian;
-use std::fs::File;
+use crate::library::section;
 use std::path::Path;
 
 /// The release of `prefix/lib/soname`, such as `2025.3.2`; or `soname`, if the file does not tell.
@@ -13,13 +11,6 @@ pub fn of_runtime(prefix: &Path, soname: &str) -> String {
     let comment = String::from_utf8_lossy(&comment);
     let signature = comment.split_once("DPC++/C++ Compiler ").map(|(_, rest)| rest);
     signature.and_then(|rest| rest.split([' ', '\0']).next()).unwrap_or(soname).to_owned()
-}
-
-/// The contents of a section of an ELF file. The rest of the file is not read.
-fn section(path: &Path, name: &str) -> Option<Vec<u8>> {
-    let mut elf = ElfStream::<AnyEndian, _>::open_stream(File::open(path).ok()?).ok()?;
-    let header = *elf.section_header_by_name(name).ok()??;
-    Some(elf.section_data(&header).ok()?.0.to_vec())
 }
 
 #[cfg(test)]

@@ -79,6 +79,66 @@ fn decimal<T: std::str::FromStr + ToString>(digits: &str) -> Option<T> {
     digits.parse().ok().filter(|number: &T| number.to_string() == digits)
 }
 
+/// An executable SYCLBIN whose one native image is `ptx`, if the layout has been checked against
+/// `release`. Each kernel is its symbol, and the work-group size that it requires or zeros.
+pub fn around_ptx(release: &str, ptx: &[u8], kernels: &[(&str, [usize; 3])]) -> Option<Vec<u8>> {
+    let image_kind: u64 = match release.rsplit_once('.')?.0 {
+        "2025.3" => 6,
+        "2026.2" => 7,
+        _ => return None,
+    };
+    let names: String = kernels.iter().map(|(symbol, _)| format!("{symbol}=1|1\n")).collect();
+    let sizes: String = (kernels.iter().filter(|(_, size)| size[0] != 0))
+        .map(|(symbol, size)| {
+            let bytes = size.map(|side| (side as u32).to_le_bytes()).concat();
+            format!("{symbol}@reqd_work_group_size={}\n", property(&bytes))
+        })
+        .collect();
+    let global = "[SYCLBIN/global metadata]\nstate=1|2\n";
+    let module = format!("[SYCL/kernel names]\n{names}[SYCL/program metadata]\n{sizes}");
+    let image = format!(
+        "[SYCLBIN/native device code image metadata]\ntarget={}\n",
+        property(b"nvptx64-nvidia-cuda")
+    );
+    let mut metadata = [global, &module, &image].concat().into_bytes();
+    let [global, module, image, all] =
+        [global.len(), module.len(), image.len(), metadata.len()].map(|len| len as u64);
+    metadata.resize(metadata.len().next_multiple_of(8), 0);
+    // The driver reads up to a NUL.
+    let code = ptx.len() as u64 + 1;
+
+    // Two 32-bit fields share a word.
+    let pair = |low: u64, high: u64| low | high << 32;
+    let headers = [
+        // The file: its magic number and version, one module with no IR and one image, and the tables.
+        &[pair(0x5359_4249, 1), pair(1, 0), 1, all, code, 0, global][..],
+        // The module, and its image.
+        &[global, module, pair(0, 0), pair(1, 0)],
+        &[global + module, image, 0, code],
+    ]
+    .concat();
+    let inner = (8 * headers.len() + metadata.len()) as u64 + code;
+    let wrapper = [
+        // LLVM's offload binary: its header, and one entry with no strings.
+        &[pair(u32::from_le_bytes(MAGIC).into(), 1), 72 + inner, 32, 40][..],
+        &[image_kind | 8 << 16, 72, 0, 72, inner],
+    ]
+    .concat();
+    let words = wrapper.into_iter().chain(headers).flat_map(u64::to_le_bytes);
+    Some(words.chain(metadata).chain(ptx.iter().copied()).chain([0]).collect())
+}
+
+/// A property's value: the number of its bits and then `bytes`, six bits to a letter from the lowest on.
+fn property(bytes: &[u8]) -> String {
+    const LETTERS: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    let bytes = [&(8 * bytes.len() as u64).to_le_bytes(), bytes].concat();
+    let letter = |bit: usize| {
+        let both = u16::from_le_bytes([bytes[bit / 8], bytes.get(bit / 8 + 1).copied().unwrap_or(0)]);
+        char::from(LETTERS[usize::from(both >> (bit % 8) & 63)])
+    };
+    "2|".chars().chain((0..8 * bytes.len()).step_by(6).map(letter)).collect()
+}
+
 /// Whether `image` is a SYCLBIN file.
 pub(crate) fn is_syclbin(image: &[u8]) -> bool {
     image.starts_with(&MAGIC)
@@ -134,6 +194,25 @@ mod tests {
         let mut archive = Vec::new();
         all.iter().for_each(|syclbin| syclbin.append_to(&mut archive));
         assert_eq!(Syclbin::all_in(&archive).collect::<Vec<_>>(), all);
+    }
+
+    #[test]
+    fn properties_are_spelled_as_icpx_spells_them() {
+        assert_eq!(property(b"nvptx64-nvidia-cuda"), "2|YCAAAAAAAAgb2BHd4ZDNt4mdpRWah1yY1RWY");
+        assert_eq!(property(&[64, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0]), "2|gBAAAAAAAAAQAAAABAAAAEAAAAA");
+    }
+
+    #[test]
+    fn ptx_is_wrapped_only_for_the_releases_that_were_checked() {
+        let wrapped = |release| around_ptx(release, b"ptx", &[("a", [0; 3]), ("b", [4, 1, 1])]);
+        for release in ["2025.3.2", "2026.2.1"] {
+            let image = wrapped(release).unwrap();
+            assert!(is_syclbin(&image) && image.ends_with(b"ptx\0"));
+            assert_eq!(image[8..16], image.len().to_le_bytes());
+            assert_eq!(listed(&image, "SYCL/kernel names"), ["a", "b"]);
+            assert_eq!(listed(&image, "SYCL/program metadata"), ["b@reqd_work_group_size"]);
+        }
+        assert_eq!(["2025.4.0", "2026.20.1", "libsycl.so.9", ""].map(wrapped), [const { None }; 4]);
     }
 
     #[test]

@@ -1,12 +1,13 @@
 //! Cache entries: the driver's binaries, with the signatures that reloading them would lose.
 
-use super::Built;
+use super::{Built, ptx};
 use crate::kernel::signature::{
     ForeignType, Hidden, Indexing, Parameter, ParameterKind, Signature,
 };
 use crate::kernel::{Kernel, KernelBundle, SourceBundle};
-use crate::sys;
+use crate::{Result, sys};
 use borsh::{BorshDeserialize, BorshSerialize};
+use oneapi_rs_toolchain::reflect;
 use std::io::{self, ErrorKind, Read, Write};
 
 const INDEXINGS: [Indexing; 6] = {
@@ -103,9 +104,17 @@ pub(super) fn load(source: &SourceBundle, key: u128) -> Option<KernelBundle> {
     for Program { binaries, kernels: stored } in programs {
         // SAFETY: `store` wrote these for the devices and driver in the key; the cache has checked
         // that they are whole and that only this user could write them.
-        let program = unsafe { sys::Program::load(source.context.handle(), &binaries) }.ok()?;
+        let kernel_of: Box<dyn Fn(&str) -> Result<sys::Kernel>> = unsafe {
+            if source.context.get_devices()[0].quirks().takes_ptx {
+                let bundle = ptx::load(&source.context, &binaries[0]).ok()?;
+                Box::new(move |symbol| bundle.kernel(symbol))
+            } else {
+                let program = sys::Program::load(source.context.handle(), &binaries).ok()?;
+                Box::new(move |symbol| program.kernel(symbol))
+            }
+        };
         for CachedKernel { name, symbol, signature } in stored {
-            let handle = program.kernel(&symbol).ok()?.into_direct();
+            let handle = kernel_of(&symbol).ok()?.into_direct();
             kernels.push(Kernel::new(&source.context, name, signature, handle).ok()?);
         }
     }
@@ -123,21 +132,27 @@ impl Contents {
     fn of(built: &Built) -> Option<Self> {
         let mut programs = Vec::new();
         let mut remaining: Vec<_> = built.kernels.iter().collect();
-        while let Some((first, _)) = remaining.first() {
-            let program = sys::Program::of(first.handle()).ok()?;
-            let symbols = program.symbols().ok()?;
-            let inside = remaining.extract_if(.., |(_, symbol)| symbols.contains(symbol));
-            let kernels: Vec<_> = inside
-                .map(|(kernel, symbol)| CachedKernel {
-                    name: kernel.name().to_owned(),
-                    symbol: symbol.clone(),
-                    signature: kernel.signature().clone(),
-                })
-                .collect();
-            if kernels.is_empty() {
+        while let Some((first, symbol)) = remaining.first() {
+            let mut images = built.ptx.chunks(1).map(|ptx| (&ptx[0], reflect::symbols(ptx)));
+            let (inside, binaries): (Vec<_>, _);
+            if let Some((ptx, symbols)) = images.find(|(_, symbols)| symbols.contains(&**symbol)) {
+                inside = remaining.extract_if(.., |(_, symbol)| symbols.contains(&**symbol)).collect();
+                binaries = vec![ptx::binary(ptx, &inside)?];
+            } else {
+                let program = sys::Program::of(first.handle()).ok()?;
+                let symbols = program.symbols().ok()?;
+                inside = remaining.extract_if(.., |(_, symbol)| symbols.contains(symbol)).collect();
+                binaries = program.binaries().ok()?;
+            }
+            let cached = |(kernel, symbol): &(Kernel, String)| CachedKernel {
+                name: kernel.name().to_owned(),
+                symbol: symbol.clone(),
+                signature: kernel.signature().clone(),
+            };
+            if inside.is_empty() {
                 return None;
             }
-            programs.push(Program { binaries: program.binaries().ok()?, kernels });
+            programs.push(Program { binaries, kernels: inside.into_iter().map(cached).collect() });
         }
         Some(Self { log: built.log.clone(), programs })
     }

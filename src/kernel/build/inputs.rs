@@ -1,5 +1,6 @@
 //! Everything that can change a build's result, and the cache key made from it.
 
+use super::ptx;
 use crate::info::{device, platform};
 use crate::kernel::source::{Code, SourceBundle};
 use crate::sys;
@@ -20,7 +21,7 @@ const FOLDER_VARIABLES: [&str; 3] = ["CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_P
 /// The starts of the names of variables that configure a compiler.
 const COMPILER_VARIABLES: [&str; 4] = ["SYCL_PROGRAM_", "SYCL_JIT_", "CL_CONFIG_", "IGC_"];
 /// The starts of options that name no file. With any other, what is included cannot be known.
-const PLAIN_OPTIONS: [&str; 9] = ["-D", "-U", "-O", "-W", "-w", "-f", "-g", "-std=", "-cl-"];
+const PLAIN_OPTIONS: [&str; 10] = ["-D", "-U", "-O", "-W", "-w", "-f", "-g", "-std=", "-cl-", "-Xs-cl-"];
 
 /// The files on disk that a source may include.
 pub(super) struct Inputs {
@@ -154,6 +155,10 @@ impl Inputs {
             .filter(|(name, _)| name.to_str().is_some_and(relevant))
             .collect::<BTreeMap<_, _>>()
             .hash(state);
+        if source.context.get_devices()[0].quirks().takes_ptx {
+            // Which library the compiler would find by itself is not known.
+            (ptx::options(&source.context), stamp(ptx::libdevice()?)).hash(state);
+        }
         for device in source.context.get_devices() {
             device.get_platform().get_info::<platform::Version>().ok()?.hash(state);
             device.get_info::<device::Name>().ok()?.hash(state);
@@ -161,6 +166,12 @@ impl Inputs {
         }
         self.complete.then(|| hasher.digest128())
     }
+}
+
+/// What stands for a large file's contents.
+fn stamp(path: PathBuf) -> String {
+    let marks = path.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok()));
+    format!("{path:?} {marks:?}")
 }
 
 /// What stands for the runtime, the C++ library and the processor. A CPU device's name does not
@@ -172,12 +183,6 @@ static MACHINE: LazyLock<String> = LazyLock::new(|| {
         .flatten()
         .flatten()
         .map(|entry| entry.path());
-    let stamp = |path: PathBuf| {
-        format!(
-            "{path:?} {:?}",
-            path.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok()))
-        )
-    };
     let mut lines: Vec<_> = runtime.into_iter().chain(libraries).map(stamp).collect();
     let processors = std::fs::File::open("/proc/cpuinfo")
         .into_iter()

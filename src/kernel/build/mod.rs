@@ -5,6 +5,7 @@ pub(crate) mod entry;
 mod inputs;
 mod log;
 mod opencl;
+pub(crate) mod ptx;
 pub(crate) mod spirv;
 mod sycl;
 pub(super) mod syclbin;
@@ -21,12 +22,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 const COMPILER_STACK: usize = 256;
 
 /// What a compiler made.
+#[derive(Default)]
 struct Built {
     /// Each with its symbol.
     kernels: Vec<(Kernel, String)>,
     log: String,
     /// Whether the driver's binaries are all that the kernels need.
     reloadable: bool,
+    /// Those binaries, on an NVIDIA GPU.
+    ptx: Vec<Vec<u8>>,
     /// Intel's driver forgets a program that only its kernels hold, and its binaries with it.
     _program: Option<sys::Program>,
 }
@@ -52,8 +56,9 @@ pub(super) fn build(source: &SourceBundle) -> Result<KernelBundle> {
 fn load_or_compile(source: &SourceBundle) -> Result<KernelBundle> {
     check(source)?;
     let inputs = Inputs::of(source);
+    let quirks = source.context.get_devices()[0].quirks();
     let cached = source.cache.folder().is_some()
-        && source.context.get_devices()[0].quirks().reloads_binaries;
+        && (quirks.reloads_binaries || quirks.takes_ptx && matches!(source.code, Code::Sycl(_)));
     let key = cached.then(|| inputs.key(source)).flatten();
     if let Some(bundle) = key.and_then(|key| entry::load(source, key)) {
         return Ok(bundle);

@@ -1,7 +1,9 @@
 //! Building SYCL C++ with the runtime's compiler.
 
 use super::spirv::Module;
-use super::{Built, Inputs, described, log, with_defines};
+use super::{Built, Inputs, described, log, ptx, with_defines};
+use crate::context::Context;
+use crate::device::Device;
 use crate::error::error;
 use crate::kernel::{Kernel, SourceBundle};
 use crate::sync::lock;
@@ -13,6 +15,12 @@ use std::sync::{Arc, Mutex};
 /// All that a context has compiled. The runtime notes by a program's address that its
 /// `device_global`s are set up, and never forgets; a later program at that address would crash.
 type Kept = Mutex<Vec<Arc<sys::Bundle>>>;
+
+pub(super) fn keep(context: &Context, bundle: sys::Bundle) -> Arc<sys::Bundle> {
+    let bundle = Arc::new(bundle);
+    lock(context.attachment(Kept::default)).push(bundle.clone());
+    bundle
+}
 
 /// 2026.2's run-time compiler crashes on the built-in behind `get_work_group_scratch_memory`. So
 /// there it gets this name, which nothing defines, and only a source that really calls it fails.
@@ -48,7 +56,10 @@ fn options_of(source: &SourceBundle) -> Vec<String> {
     let memory = (!source.headers.is_empty()).then(|| "-iquote.".to_owned());
     let scratch = crashes_on_local_memory(source)
         .then(|| format!("-D__sycl_dynamicLocalMemoryPlaceholder={NO_SCRATCH_MEMORY}"));
-    own.chain(folders)
+    let takes_ptx = source.context.get_devices()[0].quirks().takes_ptx;
+    (takes_ptx.then(|| ptx::options(&source.context)).into_iter().flatten())
+        .chain(own)
+        .chain(folders)
         .chain(memory)
         .chain(scratch)
         .chain(reflect::options(sys::SONAME).map(String::from))
@@ -72,8 +83,7 @@ fn compile(source: &SourceBundle, text: &str, options: &[String]) -> Result<Comp
             Error::Build { log } => Error::Build { log: log::with_advice(log::tidied(&log, text)) },
             other => other,
         })?;
-    let bundle = Arc::new(bundle);
-    lock(&source.context.attachment(Kept::default)).push(bundle.clone());
+    let bundle = keep(&source.context, bundle);
     let images = bundle.images()?;
     let modules = images.iter().filter_map(|image| Module::parse(image).ok()).collect();
     Ok(Compiled { bundle, images, modules, log: log::tidied(&log, text) })
@@ -84,6 +94,20 @@ pub(super) fn build(source: &SourceBundle, text: &str, inputs: &Inputs) -> Resul
     let texts: Vec<&str> = [text].into_iter().chain(headers.iter().map(AsRef::as_ref)).collect();
     if crashes_on_local_memory(source) {
         refuse_group_local_memory(&texts)?;
+    }
+    // The compiler looks once, whichever device it first builds for.
+    if Device::get_devices()?.iter().any(|device| device.quirks().compiler_mislays_built_ins) {
+        sys::show_compiler_its_library();
+    }
+    let devices = source.context.get_devices();
+    let takes_ptx = devices[0].quirks().takes_ptx;
+    if takes_ptx && devices.len() > 1 {
+        return Err(error!(
+            Unsupported,
+            "the CUDA adapter cannot build kernels for a context of {} GPUs; give the queue a context of its \
+             own, with `Queue::builder().context(&Context::new(&[device])?)`, or set CUDA_VISIBLE_DEVICES",
+            devices.len()
+        ));
     }
     let (names, mut options) = (&source.instantiations, options_of(source));
     let Compiled { bundle, images, modules, log } =
@@ -97,8 +121,10 @@ pub(super) fn build(source: &SourceBundle, text: &str, inputs: &Inputs) -> Resul
             compile(source, text, &options)
         })?;
 
-    let reloadable =
-        modules.len() == images.len() && !modules.iter().any(Module::has_global_variables);
+    let reloadable = match takes_ptx {
+        true => !images.iter().any(|image| ptx::has_global_variables(image)),
+        false => modules.len() == images.len() && !modules.iter().any(Module::has_global_variables),
+    };
     let descriptions = reflect::descriptions(&images);
     let mut handles = BTreeMap::<String, Kernel>::new();
     let mut kernels = Vec::new();
@@ -129,7 +155,8 @@ pub(super) fn build(source: &SourceBundle, text: &str, inputs: &Inputs) -> Resul
         handles.insert(symbol.clone(), kernel.clone());
         kernels.push((kernel, symbol));
     }
-    Ok(Built { kernels, log, reloadable, _program: None })
+    let ptx = if takes_ptx { images } else { Vec::new() };
+    Ok(Built { kernels, log, reloadable, ptx, _program: None })
 }
 
 fn refuse_group_local_memory(texts: &[&str]) -> Result<()> {

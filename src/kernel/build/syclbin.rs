@@ -8,13 +8,12 @@ use crate::info::device::BackendVersion;
 use crate::kernel::{Kernel, SourceBundle};
 use crate::{Error, Result, sys};
 use oneapi_rs_toolchain::syclbin::Syclbin;
-use oneapi_rs_toolchain::{reflect, release};
+use oneapi_rs_toolchain::reflect;
 
 /// The SYCLBIN in `archive` that this runtime can load and that suits `devices` best.
 pub(in crate::kernel) fn choose<'a>(archive: &'a [u8], devices: &[Device]) -> Result<&'a [u8]> {
     let gpus = devices.iter().map(|device| Ok((device.to_string(), capability_of(device)?)));
-    let release = release::of_runtime(sys::runtime_prefix()?, sys::SONAME);
-    best(archive, &gpus.collect::<Result<Vec<_>>>()?, &release)
+    best(archive, &gpus.collect::<Result<Vec<_>>>()?, sys::release())
 }
 
 fn capability_of(device: &Device) -> Result<(u32, u32)> {
@@ -78,10 +77,12 @@ pub(super) fn build(source: &SourceBundle, syclbin: &[u8], spirv: &[u8]) -> Resu
         }
         let description = descriptions.get(&name).map_or(&[][..], Vec::as_slice);
         let signature = described::signature(&name, description, module.signature(&symbol))?;
-        let kernel = Kernel::new(&source.context, name, signature, bundle.kernel(&symbol)?)?;
+        let handle = bundle.kernel(&symbol)?;
+        let handle = if module.has_global_variables() { handle } else { handle.into_direct() };
+        let kernel = Kernel::new(&source.context, name, signature, handle)?;
         kernels.push((kernel, symbol));
     }
-    Ok(Built { kernels, log: String::new(), reloadable: false, _program: None })
+    Ok(Built { kernels, ..Built::default() })
 }
 
 #[cfg(test)]

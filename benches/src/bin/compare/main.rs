@@ -90,9 +90,7 @@ fn main() -> Result {
     };
     let device = Device::select("")?;
     let mut rows = if device.has(Aspect::Cpu) { rows::for_cpu() } else { rows::for_gpu() };
-    if device.has(Aspect::Cpu) {
-        rows.extend(rows::for_bodies());
-    }
+    rows.extend(if device.has(Aspect::Cpu) { rows::for_bodies() } else { rows::for_gpu_kernels() });
     // `run` builds this peer only if oneMKL is installed.
     if device.has(Aspect::Cpu) && std::env::current_exe()?.with_file_name("mkl-peer").exists() {
         rows.push(rows::for_mkl());
@@ -110,6 +108,12 @@ fn main() -> Result {
             Unit::Rate(_) => "GB/s",
         };
         let mut ours = format!("{}, {unit} | {}", row.title, cell(row.unit, &times[0]));
+        if let Some(limit) = row.limit {
+            let speed_up = limit / quartiles(times[0].iter().copied())[1];
+            let missed = if speed_up < 1.0 { " **missed**" } else { "" };
+            println!("| {ours} | the limit | {} | {} | 1.00{missed} |", rounded(limit * 1e3), rounded(speed_up));
+            ours = "|".to_owned();
+        }
         for (peer, theirs) in row.peers.iter().zip(&times[1..]) {
             let [_, speed_up, _] = quartiles(theirs.iter().zip(&times[0]).map(|(a, b)| a / b));
             let target = peer.target.map_or_else(String::new, |target| {

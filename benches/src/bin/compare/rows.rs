@@ -18,6 +18,8 @@ pub struct Row {
     pub program: &'static str,
     pub task: &'static str,
     pub peers: Vec<Peer>,
+    /// The most seconds that the task should take, in a row of milliseconds that no peer does alike.
+    pub limit: Option<f64>,
 }
 
 pub struct Peer {
@@ -30,25 +32,34 @@ pub struct Peer {
 
 impl Row {
     fn new(title: &'static str, task: &'static str, unit: Unit) -> Self {
-        Self { title, unit, rounds: 31, program: "ours", task, peers: Vec::new() }
+        Self { title, unit, rounds: 31, program: "ours", task, peers: Vec::new(), limit: None }
     }
 
     fn rounds(self, rounds: usize) -> Self {
         Self { rounds, ..self }
     }
 
+    fn within(self, seconds: f64) -> Self {
+        Self { limit: Some(seconds), ..self }
+    }
+
     /// Against another program that does the same task.
-    fn peer(mut self, name: &'static str, target: impl Into<Option<f64>>) -> Self {
+    fn peer(self, name: &'static str, target: impl Into<Option<f64>>) -> Self {
+        let task = self.task;
+        self.peer_at(name, task, target)
+    }
+
+    fn peer_at(mut self, name: &'static str, task: &'static str, target: impl Into<Option<f64>>) -> Self {
         let program = match name {
             "ocl" => "ocl-peer",
             "sycl-rs" => "sycl-rs-peer",
             "rayon" => "rayon-peer",
             "C++ oneMKL" => "mkl-peer",
             "released" => "released",
-            "CUDA" => "cuda-peer",
+            _ if name.starts_with("CUDA") => "cuda-peer",
             _ => "sycl-peer",
         };
-        self.peers.push(Peer { name, program, task: self.task, target: target.into() });
+        self.peers.push(Peer { name, program, task, target: target.into() });
         self
     }
 
@@ -68,15 +79,25 @@ const CPP: &str = "C++ SYCL";
 /// At most 5% slower.
 const LEVEL: f64 = 1.0 / 1.05;
 
+fn faulting() -> Row {
+    Row::new("Submit an each! that can fault", "each-faulting", Unit::Microseconds).rounds(61).own("one that cannot", "each-gathering", LEVEL)
+}
+
+/// A command that outlasts a future's first poll.
+fn awaited(title: &'static str, task: &'static str, waited: &'static str) -> Row {
+    Row::new(title, task, Unit::Microseconds).rounds(15).own("our wait", waited, None)
+}
+
 pub fn for_cpu() -> Vec<Row> {
     use Unit::*;
     let len = stream_len(true);
     vec![
         Row::new("Submit a launch", "submit", Microseconds).peer(CPP, LEVEL).peer("ocl", 1.0),
         Row::new("Each of 500, to their end", "burst", Microseconds)
-            .peer(CPP, None)
+            .peer(CPP, 1.0)
             .peer("ocl", None),
         Row::new("Submit an each!", "each", Microseconds).own("our launch", "submit", None),
+        faulting(),
         Row::new("Launch and wait", "launch-wait", Microseconds)
             .peer(CPP, 1.0 / 0.9)
             .peer("ocl", None),
@@ -85,6 +106,8 @@ pub fn for_cpu() -> Vec<Row> {
             "copy-wait",
             0.5,
         ),
+        awaited("Fill for 1 ms and .await", "long-await", "long-wait"),
+        awaited("Its processor time (.await)", "long-await-busy", "long-wait-busy"),
         Row::new("Allocate 64 MiB zeroed, drop", "allocate-zeroed", Milliseconds)
             .rounds(15)
             .peer(CPP, 5.0),
@@ -161,21 +184,63 @@ pub fn for_mkl() -> Row {
         .peer("C++ oneMKL", 0.98)
 }
 
+/// Bodies, SYCL source and start-up on a GPU.
+pub fn for_gpu_kernels() -> Vec<Row> {
+    use Unit::*;
+    let gpu = |title, task, unit| Row { program: "gpu", rounds: 7, ..Row::new(title, task, unit) };
+    let per_element = |bytes| Rate(bytes * stream_len(false));
+    // At odd offsets, against CUDA's aligned kernel.
+    macro_rules! skewed {
+        ($title:literal, $name:literal, $bytes:literal) => {
+            gpu(concat!("Kernel: ", $title, ", odd offsets"), concat!("skewed/", $name), per_element($bytes))
+                .peer_at("CUDA, aligned", concat!("stream/", $name), 0.8)
+        };
+    }
+    let stream = |title, task, bytes| gpu(title, task, per_element(bytes)).peer("CUDA", 0.95);
+    let timed = |title, task, target| gpu(title, task, Milliseconds).peer("CUDA", target);
+    vec![
+        stream("Kernel: map of u8", "stream/map-u8", 2),
+        stream("Kernel: map of u16", "stream/map-u16", 4),
+        stream("Kernel: u8 to f32", "stream/widen", 5),
+        stream("Kernel: copy of f32", "stream/copy-f32", 8),
+        stream("Kernel: triad of f32", "stream/triad-f32", 12),
+        stream("Kernel: triad of f64", "stream/triad-f64", 24),
+        skewed!("map of u8", "map-u8", 2),
+        skewed!("map of u16", "map-u16", 4),
+        skewed!("copy of f32", "copy-f32", 8),
+        skewed!("triad of f32", "triad-f32", 12),
+        skewed!("triad of f64", "triad-f64", 24),
+        stream("Kernel: fill with a double", "stream/fill", 8),
+        timed("Kernel: exp and sin of f32", "stream/maths-f32", 0.95),
+        timed("Kernel: exp and sin of f64", "stream/maths-f64", 0.95),
+        timed("Kernel: 5-point stencil, 16384²", "indexed/stencil-2d", 0.9),
+        timed("Kernel: 7-point stencil, 512³", "indexed/stencil-3d", 0.9),
+        timed("Kernel: 5×5 convolution, 8192²", "indexed/convolution", 0.9),
+        timed("Kernel: naive product, 2048³", "indexed/product", 0.9),
+        timed("Kernel: N-body, 65536", "indexed/n-body", 0.9),
+        timed("Source: tiled N-body, 65536", "source/n_body", 0.95),
+        timed("Source: shuffles", "source/shuffles", 0.95),
+        gpu("Start: a cached body", "warm/body", Milliseconds).rounds(3).within(0.01).own("no cache", "cold/body", None),
+        gpu("Start: cached SYCL source", "warm/source", Milliseconds).rounds(3).within(0.01).own("no cache", "cold/source", None),
+        gpu("Start: a process with ten cached bodies", "warm/process", Milliseconds).rounds(5).within(0.5).peer("CUDA, one kernel", None),
+    ]
+}
+
 pub fn for_gpu() -> Vec<Row> {
     use Unit::*;
     let len = stream_len(false);
     vec![
-        Row::new("Triad", "triad", Rate(24 * len)).peer("CUDA", 0.98).peer(CPP, None),
         Row::new("Dot", "dot", Rate(16 * len)).peer("CUDA", 0.95),
-        Row::new("Submit a launch", "submit", Microseconds).peer(CPP, LEVEL),
-        Row::new("Each of 500, to their end", "burst", Microseconds).peer(CPP, None),
-        Row::new("Launch and wait", "launch-wait", Microseconds).peer(CPP, LEVEL),
+        Row::new("Submit an each!", "each", Microseconds).peer_at(CPP, "submit", 1.0).peer_at("CUDA", "submit", 1.0 / 1.15),
+        faulting(),
+        Row::new("Submit a launch", "submit", Microseconds).peer(CPP, 1.0).peer("CUDA", None),
+        Row::new("Each of 500, to their end", "burst", Microseconds).peer(CPP, 1.0).peer("CUDA", None),
+        Row::new("Launch and wait", "launch-wait", Microseconds).peer(CPP, 1.0).peer("CUDA", None),
         Row::new("Launch and .await", "launch-await", Microseconds).peer("C++ host_task", 1.5),
-        Row::new("Fill 1 GiB with a double", "fill-double", Rate(1 << 30))
-            .rounds(9)
-            .peer(CPP, 100.0),
-        Row::new("Upload 1 GiB from a Vec", "upload", Rate(1 << 30)).rounds(5).peer(CPP, 2.0),
-        Row::new("Read 1 GiB into a Vec", "read", Rate(1 << 30)).rounds(5).peer(CPP, None),
+        awaited("Fill for 1 ms and .await", "long-await", "long-wait"),
+        awaited("Its processor time (.await)", "long-await-busy", "long-wait-busy"),
+        Row::new("Upload 1 GiB from a Vec", "upload", Rate(1 << 30)).rounds(3).peer(CPP, 2.0),
+        Row::new("Read 1 GiB into a Vec", "read", Rate(1 << 30)).rounds(3).peer(CPP, None),
         Row::new("Allocate 64 MiB, drop", "allocate", Microseconds).peer(CPP, 20.0),
         Row::new("Replay 100 kernels", "graph", Microseconds).peer(CPP, LEVEL).own(
             "ours, from source",

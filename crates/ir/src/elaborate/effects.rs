@@ -2,7 +2,7 @@
 //! than a device would.
 
 use super::{Elaborator, Flow};
-use crate::program::{Op, Statement, Var, visit};
+use crate::program::{Op, Statement, visit};
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(super) enum Effect {
@@ -25,7 +25,7 @@ impl Elaborator {
                     Effect::Changes
                 }
                 Statement::Store { address, .. }
-                    if self.owner(*address).is_none_or(|owner| owner < first) =>
+                    if !matches!(self.program.root(*address), Some(Op::Address(owner)) if *owner >= first) =>
                 {
                     Effect::Changes
                 }
@@ -38,19 +38,5 @@ impl Elaborator {
             }
         });
         Ok((result, most))
-    }
-
-    /// The variable that `address` lies in, if that is plain to see.
-    fn owner(&self, mut address: Var) -> Option<Var> {
-        loop {
-            address = match *self.program.op(address)? {
-                Op::Address(var) => return Some(var),
-                Op::FieldAddress(whole, _)
-                | Op::Element(whole, _)
-                | Op::Sequence(whole, ..)
-                | Op::Weaken(whole) => whole,
-                _ => return None,
-            }
-        }
     }
 }

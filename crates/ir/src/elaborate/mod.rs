@@ -19,7 +19,7 @@ mod options;
 mod patterns;
 mod sequences;
 
-use crate::link::{self, Hole, Input, Kernel, Part};
+use crate::link::{self, Hole, Kernel};
 use crate::program::{Label, Program, Statement, Var};
 use crate::syntax::{self, Site};
 use crate::types::{Kind, Ty};
@@ -134,11 +134,7 @@ pub fn elaborate(kernel: Kernel) -> Result<Program, Refusal> {
     };
     prune::prune(&mut program);
     allot_private_memory(&mut program)?;
-    let overwritten = inputs.iter().zip(vars).enumerate().filter(|(_, (input, element))| {
-        matches!(input, Input::Buffer { part: Part::Element, written: true, .. })
-            && overwrite::overwrites(&program, *element)
-    });
-    program.overwritten = overwritten.map(|(index, _)| index).collect();
+    overwrite::classify_parts(&mut program, &inputs, &vars);
     Ok(program)
 }
 

@@ -27,16 +27,18 @@ pub(super) fn style(program: &Program, counter: Var, last: Var, body: &[Statemen
     if carries { Style::CarriesFloats } else { Style::Free }
 }
 
+/// How many statements these come to, if all their loops are unrolled.
+pub(super) fn size(program: &Program, statements: &[Statement]) -> Option<usize> {
+    let one = |statement: &Statement| match statement {
+        Statement::For { last, body, .. } => size_unrolled(program, *last, body),
+        Statement::Loop(_) => None,
+        other => Some(1 + size(program, other.inner())?),
+    };
+    statements.iter().map(one).sum()
+}
+
 /// How many statements it would have, if it is to be unrolled.
 fn size_unrolled(program: &Program, last: Var, body: &[Statement]) -> Option<usize> {
-    fn size(program: &Program, statements: &[Statement]) -> Option<usize> {
-        let one = |statement: &Statement| match statement {
-            Statement::For { last, body, .. } => size_unrolled(program, *last, body),
-            Statement::Loop(_) => None,
-            other => Some(1 + size(program, other.inner())?),
-        };
-        statements.iter().map(one).sum()
-    }
     let rounds = program.constant(last).filter(|last| *last < 32)? as usize + 1;
     Some(rounds * size(program, body)?).filter(|size| *size <= 4096)
 }

@@ -1,11 +1,13 @@
 //! From a [`Program`] to SYCL C++ that needs no header but its own.
 
+mod gpu;
+pub use gpu::knob;
 mod loops;
 mod rows;
 mod statements;
 mod types;
 
-use crate::program::{Op, Program, Statement, visit};
+use crate::program::{Element, Op, Program, Statement, visit};
 use crate::types::{Kind, Ty};
 use crate::words;
 use std::collections::BTreeMap;
@@ -13,9 +15,10 @@ use std::fmt::Write;
 use types::Types;
 
 /// What the source includes, by name.
-pub const HEADERS: [(&str, &str); 5] = [
+pub const HEADERS: [(&str, &str); 6] = [
     ("oneapi_rs_atomics.hpp", include_str!("atomics.hpp")),
     ("oneapi_rs_numbers.hpp", include_str!("numbers.hpp")),
+    ("oneapi_rs_packs.hpp", include_str!("packs.hpp")),
     ("oneapi_rs_shapes.hpp", include_str!("shapes.hpp")),
     ("oneapi_rs_support.hpp", include_str!("support.hpp")),
     ("oneapi_rs_values.hpp", include_str!("values.hpp")),
@@ -27,6 +30,8 @@ pub const CHUNK: usize = 4096;
 pub const GPU_GROUP: usize = 256;
 /// The work-group size of [`Spread::Lanes`].
 pub const LANES: usize = 64;
+/// The most that a GPU moves at once.
+pub const ALIGNMENT: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reduction {
@@ -44,6 +49,10 @@ pub enum Spread {
     Grid,
     /// As `Linear`, in groups too small for a vector of items; see `rows.rs`.
     Rows,
+    /// One for this many neighbours in the row; see `gpu.rs`.
+    Packs(usize),
+    /// As `Grid`, but each has a place in this many rows, and a group is a tile.
+    Tiles(usize),
     /// A reduction in which a work-item takes a chunk.
     Chunks,
     /// A reduction in which each work-item of a group gives a partial result.
@@ -52,16 +61,27 @@ pub enum Spread {
     Groups,
 }
 
+/// The kind of device, and what of a launch matters to it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Processor {
+    Cpu {
+        /// Each item writes a row that fills a vector.
+        long_rows: bool,
+    },
+    Gpu {
+        /// Every buffer starts at a multiple of [`ALIGNMENT`] bytes.
+        aligned: bool,
+        /// The device can launch the items as a grid.
+        tiles: bool,
+    },
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Target {
     pub reduction: Option<(Reduction, Kind)>,
-    pub cpu: bool,
-    /// Each item writes a row that fills a vector.
-    pub long_rows: bool,
+    pub processor: Processor,
     /// The optimiser adds up a loop's floats in another order than the source has.
     pub reorders_float_loops: bool,
-    /// The compiler names the work-item's ids as DPC++ 2025 does.
-    pub old_built_ins: bool,
 }
 
 /// A word of the launch that the kernel `first` takes.
@@ -101,13 +121,15 @@ impl Program {
     }
 
     fn spread(&self, target: Target) -> Spread {
-        match (target.reduction, target.cpu) {
-            (None, true) if target.long_rows && self.can_run_along_rows() => Spread::Rows,
-            (None, true) if self.dimensions > 1 => Spread::Grid,
-            (None, _) => Spread::Linear,
-            (Some(_), true) if self.is_light() => Spread::Chunks,
-            (Some(_), true) => Spread::Lanes,
-            (Some(_), false) => Spread::Groups,
+        use Processor::*;
+        match (target.reduction, target.processor) {
+            (None, Cpu { long_rows: true }) if self.can_run_along_rows() => Spread::Rows,
+            (None, Cpu { .. }) if self.dimensions > 1 => Spread::Grid,
+            (None, Cpu { .. }) => Spread::Linear,
+            (None, Gpu { tiles, .. }) => self.spread_on_a_gpu(tiles),
+            (Some(_), Cpu { .. }) if self.is_light() => Spread::Chunks,
+            (Some(_), Cpu { .. }) => Spread::Lanes,
+            (Some(_), Gpu { .. }) => Spread::Groups,
         }
     }
 }
@@ -120,7 +142,7 @@ pub fn source(program: &Program, assumes: &[bool], target: Target) -> Source {
     let parameters = parameters(program, target, spread, twice, &mut types);
     let list: Vec<_> = parameters.values().map(|(declaration, _)| declaration.as_str()).collect();
     let result = target.reduction.map_or("unit".to_owned(), |(_, kind)| kind.to_string());
-    let body = statements::body(program, assumes, target, spread == Spread::Rows, &mut types);
+    let body = statements::body(program, assumes, target, spread, &mut types);
     let tables: String = (program.tables.iter().enumerate())
         .map(|(index, (ty, bits))| {
             let value = types::constant(ty, &mut bits.iter().copied());
@@ -139,7 +161,20 @@ pub fn source(program: &Program, assumes: &[bool], target: Target) -> Source {
         words(words::STARTS)
     );
     let body_of = if twice { "either(proved, body)" } else { "checked(body)" };
+    let elements = if matches!(spread, Spread::Packs(_)) { &program.elements[..] } else { &[] };
+    let (mut places, mut packs) = (String::new(), String::new());
+    for Element { var, word, using } in elements {
+        let ty = types.name(program.ty(*var).peeled());
+        _ = write!(places, ", place<{ty}> element{word}");
+        _ = write!(packs, ", pack<{using:?}, {ty}>(w{word})");
+    }
     let run = match (target.reduction, spread) {
+        (None, Spread::Packs(_)) => {
+            format!("for_packs<{twice}>({shape}, {}, body{packs})", if twice { "proved" } else { "1" })
+        }
+        (None, Spread::Tiles(2..)) => {
+            format!("for_rows<{twice}>({shape}, {}, body)", if twice { "proved" } else { "1" })
+        }
         (Some((operator, _)), Spread::Lanes) => {
             format!("reduce_lanes<{operator:?}>({shape}, partial, steps, {body_of})")
         }
@@ -147,21 +182,12 @@ pub fn source(program: &Program, assumes: &[bool], target: Target) -> Source {
         (None, _) => format!("for_each({shape}, {body_of})"),
     };
 
-    let grid = if spread == Spread::Grid { program.dimensions } else { 1 };
-    let group = if spread == Spread::Groups { GPU_GROUP } else { 1 };
-    let mut text = String::new();
-    let settings =
-        [("CHUNK", CHUNK), ("GROUP", group), ("LANES", LANES), ("GRID", grid), ("LOG", words::LOG)];
-    for (name, value) in settings
-        .into_iter()
-        .chain([("CPU", target.cpu.into()), ("OLD_BUILT_INS", target.old_built_ins.into())])
-    {
-        _ = writeln!(text, "#define {name} {value}");
-    }
+    let mut text = settings(program, target, spread);
+    let header = if elements.is_empty() { "shapes" } else { "packs" };
     _ = write!(
         text,
-        "#include \"oneapi_rs_shapes.hpp\"\n\n{}{tables}\nKERNEL void first({}) {{\n  \
-         auto body = [&](auto proved, item at) INLINE -> {result} {{\n{body}  }};\n  {run};\n}}\n",
+        "#include \"oneapi_rs_{header}.hpp\"\n\n{}{tables}\nKERNEL void first({}) {{\n  \
+         auto body = [&](auto proved, item at{places}) INLINE -> {result} {{\n{body}  }};\n  {run};\n}}\n",
         types.definitions,
         list.join(", ")
     );
@@ -177,6 +203,22 @@ pub fn source(program: &Program, assumes: &[bool], target: Target) -> Source {
     Source { text, parameters, spread }
 }
 
+/// The macros that the headers use.
+fn settings(program: &Program, target: Target, spread: Spread) -> String {
+    let is_grid = matches!(spread, Spread::Grid | Spread::Tiles(_));
+    let settings = [
+        ("CHUNK", CHUNK),
+        ("GROUP", if spread == Spread::Groups { GPU_GROUP } else { 1 }),
+        ("LANES", LANES),
+        ("GRID", if is_grid { program.dimensions } else { 1 }),
+        ("PACK", if let Spread::Packs(len) | Spread::Tiles(len) = spread { len } else { 1 }),
+        ("LOG", words::LOG),
+        ("CPU", matches!(target.processor, Processor::Cpu { .. }).into()),
+        ("ALIGNED", matches!(target.processor, Processor::Gpu { aligned: true, .. }).into()),
+    ];
+    settings.map(|(name, value)| format!("#define {name} {value}\n")).concat()
+}
+
 /// The declaration and the size of each parameter, by its word.
 fn parameters(
     program: &Program,
@@ -188,7 +230,9 @@ fn parameters(
     let number = |word, name: &str| (word, (format!("u64 {name}"), Some(8)));
     let mut all = BTreeMap::from([number(words::ITEMS, "items")]);
     all.extend(twice.then(|| number(words::PROVED, "proved")));
-    all.extend((program.flag_words() > 0).then(|| (words::FLAGS, ("u64 *flags".to_owned(), None))));
+    if program.flag_words() > 0 {
+        all.extend([(words::SHEET, ("u64 *sheet".to_owned(), None)), number(words::FLAGS, "flags")]);
+    }
     all.extend(
         target
             .reduction

@@ -22,7 +22,7 @@ pub(super) struct Ahead<'a> {
     pub(super) needs: Vec<&'a Statement>,
 }
 
-fn matching(statements: &[Statement], test: impl Fn(&Statement) -> bool) -> Vec<&Statement> {
+pub(super) fn matching(statements: &[Statement], test: impl Fn(&Statement) -> bool) -> Vec<&Statement> {
     let mut found = Vec::new();
     visit(statements, &mut |statement| found.extend(test(statement).then_some(statement)));
     found
@@ -30,10 +30,7 @@ fn matching(statements: &[Statement], test: impl Fn(&Statement) -> bool) -> Vec<
 
 impl Program {
     fn costly<'a>(&self, body: &'a [Statement]) -> Vec<&'a Statement> {
-        matching(
-            body,
-            |statement| matches!(statement, Statement::Let(var) if self.op(*var).is_some_and(Op::is_costly)),
-        )
+        matching(body, |statement| self.is_costly(statement))
     }
 
     /// Whether every costly call in a loop can be made ahead.
@@ -94,20 +91,6 @@ impl Program {
                 row < counter && is_counted(index)
             }
             _ => self.root(load).zip(self.root(store)).is_some_and(|(a, b)| a != b),
-        }
-    }
-
-    /// The buffer or variable that an address lies in, if that is plain to see.
-    fn root(&self, mut address: Var) -> Option<&Op> {
-        loop {
-            address = match self.op(address)? {
-                root @ (Op::Word(_) | Op::Address(_) | Op::Table(_)) => return Some(root),
-                Op::FieldAddress(whole, _)
-                | Op::Element(whole, _)
-                | Op::Sequence(whole, ..)
-                | Op::Weaken(whole) => *whole,
-                _ => return None,
-            }
         }
     }
 }

@@ -4,14 +4,22 @@
 
 #include "oneapi_rs_atomics.hpp"
 
+// What a kernel writes, no other parameter reaches. Told so, NVIDIA's assembler moves loads freely.
+#ifdef __NVPTX__
+#define DISTINCT [[intel::kernel_args_restrict]]
+#else
+#define DISTINCT
+#endif
 #define KERNEL                                                                                     \
-  extern "C" [[__sycl_detail__::add_ir_attributes_function("sycl-nd-range-kernel", GRID)]]
+  extern "C" DISTINCT [[__sycl_detail__::add_ir_attributes_function("sycl-nd-range-kernel", GRID)]]
 #define INLINE __attribute__((always_inline))
 
 // The work-item's place in the whole range. Axis 0 is the fastest.
-#if OLD_BUILT_INS && defined(__NVPTX__)
-__attribute__((sycl_device)) u64 __spirv_GlobalInvocationId_x();
-inline u64 global_id(int) { return __spirv_GlobalInvocationId_x(); }
+#ifdef __NVPTX__
+#define ALONG(axis)                                                                                \
+  u64(u32(__nvvm_read_ptx_sreg_ctaid_##axis())) * u32(__nvvm_read_ptx_sreg_ntid_##axis()) +        \
+      u32(__nvvm_read_ptx_sreg_tid_##axis())
+inline u64 global_id(int axis) { return axis == 0 ? ALONG(x) : axis == 1 ? ALONG(y) : ALONG(z); }
 #else
 __attribute__((const, sycl_device)) u64 __spirv_BuiltInGlobalInvocationId(int);
 inline u64 global_id(int axis) { return __spirv_BuiltInGlobalInvocationId(axis); }
@@ -34,6 +42,17 @@ template <int Dimensions> struct shape {
     }
     result.position[0] = starts[0] + index;
     return result;
+  }
+
+  INLINE void advance(item &at) const {
+    ++at.index;
+    bool carry = true;
+    for (int axis = Dimensions - 1; axis > 0; --axis) {
+      at.position[axis] += carry;
+      carry = at.position[axis] - starts[axis] == extents[axis];
+      at.position[axis] = carry ? starts[axis] : at.position[axis];
+    }
+    at.position[0] += carry;
   }
 };
 
@@ -89,13 +108,19 @@ template <class T> struct strip {
   }
 };
 
-// One item for each work-item is the fastest on CPUs and GPUs alike.
-//
 // Intel's CPU driver (2025.3, 2026.2) turns each leading test that skips the rest of a kernel into
 // the bounds of a work-group's loop. It ignores wrapping, casts and the tests before, so the body
 // would run for the wrong ids, negative ones too. With a store after the body, no test of the
 // body's skips the rest. The store never happens, as no count has its top bit set, and the only
 // tests left to the driver compare an id itself with such a count, which it gets right.
+inline INLINE void end_of_kernel(u64 items) {
+#ifndef __NVPTX__
+  if (i64(items) < 0)
+    *reinterpret_cast<volatile char __attribute__((opencl_global)) *>(items) = 0;
+#endif
+}
+
+// One item for each work-item.
 template <int Dimensions, class Body> INLINE void for_each(shape<Dimensions> all, Body body) {
   item at{};
   if constexpr (GRID == 1) {
@@ -118,8 +143,33 @@ template <int Dimensions, class Body> INLINE void for_each(shape<Dimensions> all
     }
   }
   body(at);
-  if (CPU && i64(all.items) < 0)
-    *reinterpret_cast<volatile char __attribute__((opencl_global)) *>(all.items) = 0;
+  end_of_kernel(all.items);
+}
+
+// PACK items for each work-item, one below the other, which share what they read of each other's rows.
+template <bool Twice, int Dimensions, class Body>
+INLINE void for_rows(shape<Dimensions> all, u64 proved, Body &body) {
+  constexpr int across = Dimensions - 1, down = Dimensions - 2;
+  const u64 top = global_id(1) * PACK, plane = Dimensions == 3 ? global_id(2) : 0;
+  auto at = [&](u64 row) INLINE {
+    item result{(plane * all.extents[down] + row) * all.extents[across] + global_id(0),
+                {all.starts[0] + plane}};
+    result.position[down] = all.starts[down] + row;
+    result.position[across] = all.starts[across] + global_id(0);
+    return result;
+  };
+  if ((global_id(0) >= all.extents[across]) | (plane >= all.extents[0]))
+    return;
+  if (proved && top + PACK <= all.extents[down]) {
+#pragma unroll
+    for (u64 row = 0; row < PACK; ++row)
+      body(known<Twice>(), at(top + row));
+  } else {
+#pragma nounroll
+    for (u64 row = top; row < top + PACK && row < all.extents[down]; ++row)
+      body(known<false>(), at(row));
+  }
+  end_of_kernel(all.items);
 }
 
 struct Sum {

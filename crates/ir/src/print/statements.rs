@@ -1,6 +1,6 @@
 //! The C++ of a body. Its variables are all declared first, so that a `goto` can leave any block.
 
-use super::Target;
+use super::{Processor, Spread, Target};
 use super::loops::{self, Style};
 use super::rows::Ahead;
 use super::types::{Types, braces, literal, member, suffix};
@@ -14,11 +14,11 @@ pub(super) fn body(
     program: &Program,
     assumes: &[bool],
     target: Target,
-    along_rows: bool,
+    spread: Spread,
     types: &mut Types,
 ) -> String {
     let mut printer =
-        Printer { program, assumes, target, along_rows, types, text: String::new(), depth: 2 };
+        Printer { program, assumes, target, spread, types, text: String::new(), depth: 2 };
     let mut declarations = BTreeMap::<_, Vec<_>>::new();
     for var in program.used().into_iter().filter(|var| !program.homes.contains_key(var)) {
         declarations
@@ -40,7 +40,7 @@ struct Printer<'a> {
     program: &'a Program,
     assumes: &'a [bool],
     target: Target,
-    along_rows: bool,
+    spread: Spread,
     types: &'a mut Types,
     text: String,
     depth: usize,
@@ -98,6 +98,9 @@ impl Printer<'_> {
                 }
                 Statement::Store { address, value } => {
                     self.line(format_args!("*{} = {};", self.name(*address), self.name(*value)));
+                    if let Some(word) = self.packed(*address) {
+                        self.line(format_args!("*element{word}.assigned = true;"));
+                    }
                 }
                 Statement::Block(label, body) => {
                     self.indented(body, Some(*label));
@@ -123,12 +126,12 @@ impl Printer<'_> {
                 Statement::For { counter, last, body } => self.counted(*counter, *last, body),
                 Statement::Check { ok, hazard, fact } => {
                     let fails = self.fails(*ok, *fact);
-                    self.line(format_args!("if ({fails}) return report(flags + {hazard}, at);"));
+                    self.line(format_args!("if ({fails}) return report(sheet + flags + {hazard}, at);"));
                 }
                 Statement::Print(printer, values) => {
                     let (log, values) = (self.program.hazards.len(), self.list(values));
                     let comma = if values.is_empty() { "" } else { ", " };
-                    self.line(format_args!("print(flags + {log}, u64({printer}){comma}{values});"));
+                    self.line(format_args!("print(sheet + flags + {log}, u64({printer}){comma}{values});"));
                 }
             }
         }
@@ -141,7 +144,7 @@ impl Printer<'_> {
         } else {
             "1"
         };
-        let ahead = (self.along_rows && style != Style::Unrolled)
+        let ahead = (self.spread == Spread::Rows && style != Style::Unrolled)
             .then(|| self.program.ahead(counter, body));
         let (counter, last) = (self.name(counter), self.name(last));
         if let Some(ahead) = ahead.flatten() {
@@ -149,6 +152,9 @@ impl Printer<'_> {
         }
         if style == Style::Unrolled {
             self.line(format_args!("#pragma unroll"));
+        } else if matches!(self.target.processor, Processor::Gpu { .. }) && super::knob("K_UNROLL", 8) > 0
+            && loops::size(self.program, body).is_some_and(|size| size < 200) {
+            self.line(format_args!("#pragma unroll {}", super::knob("K_UNROLL", 8)));
         }
         self.line(format_args!("for ({counter} = 0;; {counter} += {step}) {{"));
         self.indented(body, None);
@@ -201,6 +207,12 @@ impl Printer<'_> {
         self.line(format_args!("}}"));
     }
 
+    /// The word of the buffer whose element `var` refers to, if that may be a pack's copy.
+    fn packed(&self, var: Var) -> Option<usize> {
+        let element = self.program.elements.iter().find(|element| element.var == var)?;
+        matches!(self.spread, Spread::Packs(_)).then_some(element.word)
+    }
+
     fn fails(&self, ok: Var, fact: Fact) -> String {
         format!("{}!{}", if self.assumes[fact] { "!proved && " } else { "" }, self.name(ok))
     }
@@ -208,12 +220,15 @@ impl Printer<'_> {
     fn value(&mut self, var: Var) -> String {
         let (program, ty) = (self.program, self.program.ty(var));
         let Some(op) = program.op(var) else { return "{}".to_owned() };
+        if let Some(word) = self.packed(var) {
+            return format!("element{word}.address");
+        }
         let (all, name) = (self.list(&op.operands()), self.types.name(ty));
         match op {
             Op::Constant(bits) => literal(ty.kind().unwrap_or(Kind::U64), *bits),
             Op::Zero => "{}".to_owned(),
             Op::Word(word) if ty.kind().is_some() => format!("from_bits<{name}>(w{word})"),
-            Op::Word(word) => format!("unqualified(w{word})"),
+            Op::Word(word) => format!("buffer_at(w{word})"),
             Op::Index => "at.index".to_owned(),
             Op::Position(axis) => format!("at.position[{axis}]"),
             Op::Table(table) => format!("unqualified(&table{table})"),

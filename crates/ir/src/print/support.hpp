@@ -100,7 +100,17 @@ UNARY_MATH(round, round);
 UNARY_MATH(round_ties_even, rint);
 UNARY_MATH(sin, sin);
 UNARY_MATH(sinh, sinh);
+#ifdef __NVPTX__
+// SYCL's is not rounded correctly there.
+template <class T> T sqrt(T a) {
+  if constexpr (sizeof(T) == 8)
+    return __nvvm_sqrt_rn_d(a);
+  else
+    return __nvvm_sqrt_rn_f(a);
+}
+#else
 UNARY_MATH(sqrt, sqrt);
+#endif
 UNARY_MATH(tan, tan);
 UNARY_MATH(tanh, tanh);
 UNARY_MATH(trunc, trunc);

@@ -44,7 +44,7 @@ pub(super) fn build(source: &SourceBundle, text: &str) -> Result<Built> {
         let signature = Signature::new(parameters.collect(), Indexing::OpenCl);
         kernels.push((Kernel::new(&source.context, symbol.clone(), signature, handle)?, symbol));
     }
-    Ok(Built { kernels, log, reloadable: true, _program: Some(program) })
+    Ok(Built { kernels, log, reloadable: true, ptx: Vec::new(), _program: Some(program) })
 }
 
 /// The name of a parameter's type or element, if the name alone does not tell what it is.

@@ -52,5 +52,5 @@ pub(super) fn build(source: &SourceBundle, bytes: &[u8]) -> Result<Built> {
             symbol.to_owned(),
         ));
     }
-    Ok(Built { kernels, log, reloadable: true, _program: None })
+    Ok(Built { kernels, log, reloadable: true, ptx: Vec::new(), _program: None })
 }

@@ -1,0 +1,82 @@
+//! How many items a GPU's work-item takes, and which.
+//!
+//! A GPU reaches the speed of its memory only if each work-item has about 16 bytes on their way. So a
+//! short body runs for a *pack* of neighbouring items, whose elements are moved at once. A body that
+//! reads around its position instead gains more from work-groups that are tiles of its grid.
+
+use super::{Spread, loops};
+use crate::program::{Element, Op, Program, Statement, Var, visit};
+use crate::types::Ty;
+use std::collections::HashMap;
+
+const PACK_BYTES: usize = super::ALIGNMENT;
+/// How many statements the copies of a body may have in all.
+const MOST_UNROLLED: usize = 1536;
+/// What a maths function counts as.
+const COSTLY: usize = 24;
+/// Each read at an item's position, in a pack, fetches as much as the whole pack's elements.
+const MOST_READS_BESIDE: usize = 3;
+/// How many rows of a tile one work-item of a short body takes.
+const ROWS: usize = 4;
+
+pub fn knob(name: &str, default: usize) -> usize {
+    std::env::var(name).ok().and_then(|value| value.parse().ok()).unwrap_or(default)
+}
+
+impl Program {
+    /// `tiles` is whether the device can launch the items as a grid.
+    pub(super) fn spread_on_a_gpu(&self, tiles: bool) -> Spread {
+        let calls = super::rows::matching(&self.body, |statement| self.is_costly(statement)).len();
+        let size = loops::size(self, &self.body).map(|size| size + COSTLY * calls);
+        let copies = size.map_or(1, |size| (MOST_UNROLLED / size.max(1)).max(1));
+        let (tiles, reads) = (tiles && self.dimensions > 1, self.axes_of_reads());
+        let packs = self.widest_element().filter(|widest| match self.dimensions {
+            1 => reads.len() <= knob("K_READS", MOST_READS_BESIDE) || *widest < 4,
+            _ => reads.iter().all(|axes| axes.is_power_of_two()),
+        });
+        match packs.map(|widest| ((knob("K_PACK", PACK_BYTES) / widest).min(1 << copies.ilog2()), widest)) {
+            Some((len, widest)) if size.is_some() && (len > 1 || widest == PACK_BYTES) => Spread::Packs(len),
+            _ if tiles => Spread::Tiles(if copies >= knob("K_ROWS", ROWS) { knob("K_ROWS", ROWS) } else { 1 }),
+            _ => Spread::Linear,
+        }
+    }
+
+    /// In bytes, if all the elements suit packs. Rows and columns are far apart for the items of one.
+    fn widest_element(&self) -> Option<usize> {
+        let size = |element: &Element| match self.ty(element.var) {
+            Ty::Ref(to, _) => Some(to.layout().0),
+            _ => None,
+        };
+        let suits = |size: &usize| size.is_power_of_two() && *size <= PACK_BYTES;
+        let sizes: Option<Vec<_>> = self.elements.iter().map(|element| size(element).filter(suits)).collect();
+        sizes?.into_iter().max().filter(|_| !self.has_rows_or_columns)
+    }
+
+    /// For each read of a buffer at a place that follows from the position, a bit for each axis that it
+    /// follows. It guides only speed, so it ignores what loops and branches carry.
+    fn axes_of_reads(&self) -> Vec<u8> {
+        let (mut axes, mut reads) = (HashMap::<Var, u8>::new(), Vec::new());
+        visit(&self.body, &mut |statement| {
+            let (var, from) = match *statement {
+                Statement::Let(var) => (var, self.reads(statement)),
+                Statement::Exit { label, value: Some(value), .. } => {
+                    (self.results[label].unwrap_or(value), vec![value])
+                }
+                _ => return,
+            };
+            let followed = from.iter().filter_map(|var| axes.get(var)).fold(0, |all, one| all | one);
+            let own = match self.op(var) {
+                _ if self.elements.iter().any(|element| element.var == var) => 0,
+                Some(Op::Index) => (1 << self.dimensions) - 1,
+                Some(Op::Position(axis)) => 1 << axis,
+                Some(Op::Load(address)) if matches!(self.root(*address), Some(Op::Word(_))) => {
+                    reads.extend((followed != 0).then_some(followed));
+                    0
+                }
+                _ => followed,
+            };
+            *axes.entry(var).or_default() |= own;
+        });
+        reads
+    }
+}
