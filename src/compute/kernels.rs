@@ -121,7 +121,7 @@ fn compile(context: &Context, call: &Call<'_>, merged: bool, form: Form) -> Resu
         if merged { call.template.firsts.to_vec() } else { Vec::new() },
         form.reduction.map(|(_, kind)| kind),
     );
-    let program = on_large_stack(|| {
+    let mut program = on_large_stack(|| {
         elaborate(link::Kernel { body: describe(), inputs: inputs.clone(), firsts, result })
             .map_err(|Refusal { site, problem }| {
                 let culprit = if site.text.is_empty() {
@@ -141,6 +141,9 @@ fn compile(context: &Context, call: &Call<'_>, merged: bool, form: Form) -> Resu
                 "the kernel at {place} uses {kind}, which {device} lacks; use f32, in literals too"
             ));
         }
+    }
+    if matches!(form.processor, Processor::Gpu { .. }) && oneapi_rs_ir::print::knob("K_NARROW", 1) == 1 {
+        program.allow_narrow_indices();
     }
     let relevant = prove::relevant_words(&program);
     Ok(Compiled {

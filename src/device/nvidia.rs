@@ -2,6 +2,7 @@
 
 use super::discovery::device_selector;
 use crate::sys;
+use oneapi_rs_toolchain::release;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -30,16 +31,14 @@ pub(super) fn without_a_misfit<T>(enumerate: impl FnOnce() -> T) -> T {
 
 fn misfit(selector: Option<&str>) -> Option<PathBuf> {
     let (libraries, release) = (sys::runtime_prefix().ok()?.join("lib"), sys::release());
-    // The comparison rests on how these two lay their tables out.
-    let known = ["2025.3.", "2026.2."].iter().any(|known| release.starts_with(known));
     let wanted = selector.is_none_or(|terms| ["cuda", "*:"].iter().any(|name| terms.to_lowercase().contains(name)) || terms.starts_with('!'));
-    let mut places = [ADAPTER.into(), libraries.join(ADAPTER)].into_iter().filter(|_| known && wanted);
+    let mut places = [ADAPTER.into(), libraries.join(ADAPTER)].into_iter().filter(|_| release::is_known(release) && wanted);
     let (adapter, fit) = places.find_map(|path| Some((path.clone(), sys::fit_of_adapter(&libraries, &path)?)))?;
     // A lone adapter's tables are used one by one, and the last function, which 2025.3's public
     // revision has in the wrong place, is one that this crate never needs.
     let alone = selector.is_some_and(|terms| terms.split(';').all(|term| term.starts_with("cuda:")));
     let usable = fit == sys::Fit::Off(-1) && alone && release.starts_with("2025.3.");
-    (fit != sys::Fit::Presumed && !usable).then_some(adapter)
+    (matches!(fit, sys::Fit::Off(_)) && !usable).then_some(adapter)
 }
 
 /// A sentence that explains the lack of CUDA devices, if the machine has an NVIDIA card.

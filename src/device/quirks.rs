@@ -4,6 +4,7 @@
 //! needs. One that costs nothing is applied everywhere and has no row.
 
 use crate::info::{Backend, DeviceType};
+use oneapi_rs_toolchain::release;
 
 /// What must be worked around on one device. Each was seen with DPC++ 2025.3 or 2026.2.
 #[derive(Clone, Copy)]
@@ -30,7 +31,7 @@ pub(crate) struct Quirks {
     /// SYCL can make a kernel of the driver's binary, so this crate's own cache works. Elsewhere
     /// the runtime's far slower one is switched on.
     pub(crate) reloads_binaries: bool,
-    /// SYCL source becomes PTX. This crate's cache holds that too, if it knows the release's SYCLBINs.
+    /// SYCL source becomes PTX, which is reloaded inside a SYCLBIN.
     pub(crate) takes_ptx: bool,
     /// The most work-groups along each axis, from the fastest on. The adapter cuts a count to 32 bits.
     pub(crate) most_groups: [usize; 3],
@@ -69,7 +70,7 @@ impl Quirks {
             lacks_peer_query: opencl,
             image_1d_limit_is_buffers: !opencl,
             launches_directly: opencl || cuda,
-            reloads_binaries: opencl,
+            reloads_binaries: opencl || cuda && release::is_known(release),
             takes_ptx: cuda,
             most_groups: if cuda { [i32::MAX as usize, 65_535, 65_535] } else { [usize::MAX; 3] },
             links_built_ins_late: cuda && !release_2026,

@@ -21,8 +21,9 @@ const UNWRITTEN: usize = 1;
 /// How an adapter's tables compare with the loader's.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Fit {
-    /// They are alike, or that cannot be told.
-    Presumed,
+    Exact,
+    /// Its objects do not point to its tables, as in old revisions.
+    Unknown,
     /// The adapter's have this many functions more, or less than 0 fewer.
     Off(isize),
 }
@@ -75,7 +76,17 @@ pub(crate) fn fit_of_adapter(libraries: &Path, adapter: &Path) -> Option<Fit> {
             .sum::<Option<_>>()?;
         let first = table(&theirs, "urGetDeviceProcAddrTable")?[0];
         let place = tables_in_use(&theirs, before + ROOM)?.iter().position(|slot| *slot == first)?;
-        Some(place as isize - before as isize).filter(|more| *more != 0)
+        Some(if place == before { Fit::Exact } else { Fit::Off(place as isize - before as isize) })
     };
-    Some(compare().map_or(Fit::Presumed, Fit::Off))
+    Some(compare().unwrap_or(Fit::Unknown))
+}
+
+#[cfg(test)]
+#[test]
+fn the_runtimes_own_adapter_fits() -> crate::Result<()> {
+    crate::device::Device::get_devices()?;
+    let libraries = loader::runtime_prefix()?.join("lib");
+    let own = ["opencl", "level_zero", "cuda"].map(|name| libraries.join(format!("libur_adapter_{name}.so.0")));
+    assert_eq!(own.iter().find_map(|adapter| fit_of_adapter(&libraries, adapter)), Some(Fit::Exact));
+    Ok(())
 }

@@ -195,6 +195,7 @@ fn a_large_fill_keeps_inside_its_view() -> Result<()> {
     check(&queue, 2, 0x0102_u16)?;
     check(&queue, 4, 1.1_f32)?;
     check(&queue, 8, 1.1_f64)?;
+    check(&queue, 7, std::array::from_fn::<u8, 16, _>(|i| i as u8))?;
     check(&queue, 1, [1_u8, 2, 3, 4])
 }
 

@@ -1,4 +1,4 @@
-//! The disk cache. Mostly with OpenCL C, which builds fastest.
+//! The disk cache. With OpenCL C where the device takes it, as that builds fastest.
 
 use crate::support::*;
 use oneapi_rs::Result;
@@ -8,8 +8,17 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 fn putting(queue: &Queue, head: &str, cache: &KernelCache) -> SourceBundle {
-    let text = format!("{head}\nkernel void put(global int *out) {{ *out = VALUE; }}");
-    queue.get_context().create_kernel_bundle_from_opencl(&text).unwrap().cache(cache.clone())
+    let (context, body) = (queue.get_context(), "{ *out = VALUE; }");
+    let source = match queue.get_device().get_backend() {
+        Backend::OpenCl => context.create_kernel_bundle_from_opencl(&format!("{head}\nkernel void put(global int *out) {body}")),
+        _ => context.create_kernel_bundle_from_source(&format!("{PRELUDE}{head}\nKERNEL(1) void put(int *out) {body}")),
+    };
+    source.unwrap().cache(cache.clone())
+}
+
+/// The default queue, if this crate's own cache serves its device.
+fn caching_queue() -> Option<Queue> {
+    Some(Queue::new()).filter(|queue| [Backend::OpenCl, Backend::Cuda].contains(&queue.get_device().get_backend()))
 }
 
 /// What the kernel `put` writes, and whether it came from the cache.
@@ -26,7 +35,7 @@ fn files(folder: &Path) -> Vec<PathBuf> {
 
 #[test]
 fn any_change_of_input_rebuilds() {
-    let Some(queue) = opencl_queue() else { return };
+    let Some(queue) = caching_queue() else { return };
     let root = tempfile::tempdir().unwrap();
     let cache = KernelCache::at(root.path().join("cache"));
     let plain = putting(&queue, "", &cache);
@@ -70,7 +79,7 @@ fn any_change_of_input_rebuilds() {
 
 #[test]
 fn entries_are_private_and_damaged_ones_are_rebuilt() {
-    let Some(queue) = opencl_queue() else { return };
+    let Some(queue) = caching_queue() else { return };
     let root = tempfile::tempdir().unwrap();
     let folder = root.path().join("cache");
     let source = putting(&queue, "#define VALUE 1", &KernelCache::at(&folder));
@@ -93,7 +102,7 @@ fn entries_are_private_and_damaged_ones_are_rebuilt() {
 
 #[test]
 fn a_disabled_or_unwritable_cache_only_rebuilds() {
-    let Some(queue) = opencl_queue() else { return };
+    let Some(queue) = caching_queue() else { return };
     let file = tempfile::NamedTempFile::new().unwrap();
     // Not even root can write to these.
     for cache in [
@@ -108,7 +117,7 @@ fn a_disabled_or_unwritable_cache_only_rebuilds() {
 
 #[test]
 fn the_cap_evicts_the_least_recently_used_and_clear_spares_other_files() -> Result<()> {
-    let Some(queue) = opencl_queue() else { return Ok(()) };
+    let Some(queue) = caching_queue() else { return Ok(()) };
     let root = tempfile::tempdir().unwrap();
     let hit =
         |cache: &KernelCache, value: i32| run(&putting(&queue, "", cache).define("VALUE", value)).1;
@@ -132,7 +141,7 @@ fn processes_share_the_cache_that_the_environment_names() {
             .create_kernel_bundle_from_source(&format!("{PRELUDE}{text}"))
             .unwrap());
         assert_eq!(value, 11);
-        return assert!(hit || warm == "no" || opencl_queue().is_none());
+        return assert!(hit || warm == "no" || caching_queue().is_none());
     }
     let root = tempfile::tempdir().unwrap();
     let child = |warm| {
@@ -178,14 +187,43 @@ fn the_default_can_be_set_in_code() {
 
 #[test]
 fn kernels_with_device_globals_are_not_reloaded() -> Result<()> {
-    let text = "#include <sycl/ext/oneapi/device_global/device_global.hpp>
-        sycl::ext::oneapi::experimental::device_global<int> state;
-        KERNEL(1) void put(int *out) { *out = state.get() += 12; }";
     let root = tempfile::tempdir().unwrap();
-    let source =
-        Queue::new().get_context().create_kernel_bundle_from_source(&format!("{PRELUDE}{text}"))?;
+    for linkage in ["", "static"] {
+        let text = format!(
+            "{PRELUDE}#include <sycl/ext/oneapi/device_global/device_global.hpp>
+            {linkage} sycl::ext::oneapi::experimental::device_global<int> state;
+            KERNEL(1) void put(int *out) {{ *out = state.get() += 12; }}"
+        );
+        let source = Queue::new().get_context().create_kernel_bundle_from_source(&text)?;
+        let source = source.cache(KernelCache::at(root.path()));
+        assert_eq!([run(&source), run(&source)], [(12, false); 2]);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_reloaded_kernel_keeps_its_required_size_and_runs_on_every_kind_of_queue() -> Result<()> {
+    let Some(first) = caching_queue() else { return Ok(()) };
+    let text = "KERNEL(2) [[sycl::reqd_work_group_size(2, 4)]] void shaped(int *out) {
+            out[ITEM(2).get_global_linear_id()] += ITEM(2).get_local_linear_id();
+        }";
+    let root = tempfile::tempdir().unwrap();
+    let source = first.get_context().create_kernel_bundle_from_source(&format!("{PRELUDE}{text}"))?;
     let source = source.cache(KernelCache::at(root.path()));
-    assert_eq!([run(&source), run(&source)], [(12, false); 2]);
+    let bundles = [source.build()?, source.build()?];
+    assert_eq!(bundles.each_ref().map(KernelBundle::is_from_cache), [false, true]);
+    let kernel = bundles[1].get_kernel("shaped")?;
+    let mut out = buffer![&first; 0; 16]?;
+    assert_error!(launch(&first, NdRange::new([4, 4], [4, 4]), &kernel, (&out,)), InvalidRange, "[2, 4]");
+    for queue in [first.clone(), Queue::builder().out_of_order().build()?, Queue::builder().profiling().build()?] {
+        launch(&queue, [4, 4], &kernel, (&mut out,))?;
+    }
+    let graph = Graph::record(&first, |recorder| {
+        // SAFETY: there is one element for each work-item.
+        (0..2).try_for_each(|_| unsafe { recorder.launch([4, 4], &kernel, (&mut out,)) })
+    })?;
+    (0..2).try_for_each(|_| first.replay(&graph, &mut out).map(drop))?;
+    assert_eq!(contents(&first, &out), Vec::from_iter((0..16).map(|i| i % 8 * 7)));
     Ok(())
 }
 

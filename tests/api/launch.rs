@@ -149,3 +149,17 @@ fn a_kernel_in_flight_outlives_its_bundle() -> Result<()> {
     assert_eq!(out[0], 7);
     Ok(())
 }
+
+/// The driver's kernel keeps a pointer from one launch to the next.
+#[test]
+fn memory_that_gets_a_freed_address_reaches_the_kernel() -> Result<()> {
+    let queue = private_queue();
+    for round in 0..50_u32 {
+        let mut buffer = queue.alloc_filled(1 << (10 + round % 2), round)?;
+        each!(&queue, (x in &mut buffer) { *x += 1 })?;
+        assert!(contents(&queue, &buffer).iter().all(|x| *x == round + 1));
+        drop(buffer);
+        queue.get_context().trim_pool();
+    }
+    Ok(())
+}

@@ -121,8 +121,8 @@ impl Captures {
 }
 
 /// Values for a view of `len` elements and a band on each side, and where the view lies.
-fn banded<T: Drawn>(rng: &mut Rng, len: usize) -> (Vec<T>, Range<usize>) {
-    let start = BAND + rng.usize(..17);
+fn banded<T: Drawn>(rng: &mut Rng, len: usize, aligned: bool) -> (Vec<T>, Range<usize>) {
+    let start = if aligned { BAND.next_multiple_of(16) } else { BAND + rng.usize(..17) };
     ((0..start + len + BAND).map(|_| T::draw(rng, len)).collect(), start..start + len)
 }
 
@@ -243,10 +243,12 @@ where
             .unwrap();
         let captures = Captures { seed: rng.u64(..), len, width };
         let table_len = rng.choice([0, 1, 5, len - 1, len, len, len + 3, 300]).unwrap();
-        let (mut y, y_range) = banded::<Y>(rng, len);
-        let (x, x_range) = banded::<X>(rng, len);
-        let (table, table_range) = banded::<T>(rng, table_len);
-        let (mut z, z_range) = banded::<u32>(rng, len * captures.width);
+        // A GPU has another kernel for that.
+        let aligned = captures.seed.is_multiple_of(4);
+        let (mut y, y_range) = banded::<Y>(rng, len, aligned);
+        let (x, x_range) = banded::<X>(rng, len, aligned);
+        let (table, table_range) = banded::<T>(rng, table_len, aligned);
+        let (mut z, z_range) = banded::<u32>(rng, len * captures.width, aligned);
 
         let (mut written, mut parts) = (queue.upload(&y)?, queue.upload(&z)?);
         let device = (self.device)(

@@ -94,7 +94,7 @@ macro_rules! float_tests {
         fn $exact() -> Result<()> {
             let same = |host: f64, device: f64| host.to_bits() == device.to_bits() || host.is_nan() && device.is_nan();
             compare!($t::inputs(), |a, b| -> f64, same, [
-                a + b, a - b, a * b, a / b, a % b, -a, a * b + 0.1, (a + b) + 1e-3 - a, a.mul_add(b, 0.1), a.recip(),
+                a + b, a - b, a * b, a / b, a % b, -a, a * b + 0.1, (a + b) + 1e-3 - a, a.mul_add(b, 0.1), a.recip(), a.sqrt(),
                 a.abs(), a.floor(), a.ceil(), a.round(), a.round_ties_even(), a.trunc(), a.fract(), a.signum(),
                 if b.is_nan() { a } else { a.copysign(b) }, a.clamp(-1.0, 2.0), a.rem_euclid(b), a.div_euclid(b),
                 // Which zero `min` picks is not specified.
@@ -114,7 +114,7 @@ macro_rules! float_tests {
                 host == device || host.is_nan() && device.is_nan() || (host - device).abs() <= 20.0 * $t::EPSILON * host.abs().max($t::MIN_POSITIVE)
             };
             compare!($t::inputs(), |a, b| -> $t, close, [
-                a.exp(), a.exp2(), a.exp_m1(), a.ln(), a.ln_1p(), a.log2(), a.log10(), a.cbrt(), a.sqrt(), (a / 2.0).hypot(b / 2.0), a.powf(b), a.powi(3),
+                a.exp(), a.exp2(), a.exp_m1(), a.ln(), a.ln_1p(), a.log2(), a.log10(), a.cbrt(), (a / 2.0).hypot(b / 2.0), a.powf(b), a.powi(3),
                 a.sin(), a.cos(), a.tan(), a.asin(), a.acos(), a.atan(), a.atan2(b), a.sinh(), a.cosh(), a.tanh(),
                 // The host's own formulas lose accuracy outside these bounds.
                 a.clamp(-1e9, 1e9).asinh(), a.clamp(1.5, 1e9).acosh(), a.clamp(-0.5, 0.5).atanh(),
@@ -131,6 +131,21 @@ trait Floats: Sized {
 float_tests! {
     f32_agrees_exactly, f32_maths_is_close: f32;
     f64_agrees_exactly, f64_maths_is_close: f64;
+}
+
+/// Over all bit patterns alike, so subnormal operands and results too.
+#[test]
+fn division_and_square_roots_are_rounded_as_on_the_host() -> Result<()> {
+    let mut rng = fastrand::Rng::with_seed(1);
+    macro_rules! check {
+        ($($t:ident $bits:ident),*) => {$(
+            let inputs = [(); 2].map(|()| Vec::from_iter((0..1 << 18).map(|_| $t::from_bits(rng.$bits(..)))));
+            let same = |host: $t, device: $t| host.to_bits() == device.to_bits() || host.is_nan() && device.is_nan();
+            compare!(inputs, |a, b| -> $t, same, [a / b, a / 3.0, 1.0 / a, a.sqrt(), 1.0 / a.sqrt(), a / b.sqrt()]);
+        )*};
+    }
+    check!(f32 u32, f64 u64);
+    Ok(())
 }
 
 #[test]

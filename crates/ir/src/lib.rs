@@ -11,6 +11,7 @@
 pub mod elaborate;
 pub mod link;
 pub mod methods;
+mod narrow;
 mod overwrite;
 pub mod print;
 pub mod program;

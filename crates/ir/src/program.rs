@@ -6,7 +6,7 @@
 use crate::link::Printer;
 use crate::syntax::{Operator, Site};
 use crate::types::{Kind, Ty};
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 /// An index into `Program::variables`.
 pub type Var = usize;
@@ -26,6 +26,8 @@ pub struct Program {
     /// Constants in the device's memory: arrays, with their numbers.
     pub(crate) tables: Vec<(Ty, Vec<u64>)>,
     pub(crate) facts: usize,
+    /// A fact, and the variables that it says lie in `0..2^31`; see `narrow.rs`.
+    pub(crate) narrow: Option<(Fact, BTreeSet<Var>)>,
     /// For some large variables, another whose storage they use.
     pub(crate) homes: HashMap<Var, Var>,
     /// How many positions an item has.

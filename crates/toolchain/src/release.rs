@@ -13,6 +13,11 @@ pub fn of_runtime(prefix: &Path, soname: &str) -> String {
     signature.and_then(|rest| rest.split([' ', '\0']).next()).unwrap_or(soname).to_owned()
 }
 
+/// Whether `release` is one of those whose internal layouts this crate has been checked against.
+pub fn is_known(release: &str) -> bool {
+    ["2025.3.", "2026.2."].iter().any(|known| release.starts_with(known))
+}
+
 #[cfg(test)]
 #[test]
 fn the_release_is_read_from_the_comment_section() {

@@ -156,8 +156,7 @@ impl Inputs {
             .collect::<BTreeMap<_, _>>()
             .hash(state);
         if source.context.get_devices()[0].quirks().takes_ptx {
-            // Which library the compiler would find by itself is not known.
-            (ptx::options(&source.context), stamp(ptx::libdevice()?)).hash(state);
+            (ptx::options(&source.context), ptx::libdevice().map(stamp)).hash(state);
         }
         for device in source.context.get_devices() {
             device.get_platform().get_info::<platform::Version>().ok()?.hash(state);

@@ -56,9 +56,9 @@ pub(super) fn build(source: &SourceBundle) -> Result<KernelBundle> {
 fn load_or_compile(source: &SourceBundle) -> Result<KernelBundle> {
     check(source)?;
     let inputs = Inputs::of(source);
-    let quirks = source.context.get_devices()[0].quirks();
     let cached = source.cache.folder().is_some()
-        && (quirks.reloads_binaries || quirks.takes_ptx && matches!(source.code, Code::Sycl(_)));
+        && source.context.get_devices()[0].quirks().reloads_binaries
+        && !matches!(source.code, Code::Syclbin { .. });
     let key = cached.then(|| inputs.key(source)).flatten();
     if let Some(bundle) = key.and_then(|key| entry::load(source, key)) {
         return Ok(bundle);

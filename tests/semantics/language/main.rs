@@ -8,6 +8,7 @@ mod control;
 mod faults;
 mod functions;
 mod sequences;
+mod shapes;
 mod types;
 
 use oneapi_rs::Result;

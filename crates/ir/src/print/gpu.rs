@@ -11,7 +11,7 @@ use std::collections::HashMap;
 
 const PACK_BYTES: usize = super::ALIGNMENT;
 /// How many statements the copies of a body may have in all.
-const MOST_UNROLLED: usize = 1536;
+const MOST_UNROLLED: usize = 2048;
 /// What a maths function counts as.
 const COSTLY: usize = 24;
 /// Each read at an item's position, in a pack, fetches as much as the whole pack's elements.

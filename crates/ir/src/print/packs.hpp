@@ -99,9 +99,11 @@ INLINE void for_packs(shape<Dimensions> all, u64 proved, Body &body, Anchor anch
       body(known<Twice>(), at, anchor.in_pack(lane), others.in_pack(lane)...);
     anchor.store(first), (others.store(first), ...);
   } else {
-#pragma nounroll
-    for (u64 index = start < skew ? 0 : first; index < first + PACK && index < all.items; ++index)
-      body(known<false>(), all.at(index), anchor.in_buffer(index), others.in_buffer(index)...);
+    // A loop takes more registers, and so lets fewer work-items run at once.
+#pragma unroll PACK <= 4 ? PACK : 1
+    for (u64 lane = 0; lane < PACK; ++lane)
+      if (const u64 index = first + lane; index < all.items)
+        body(known<false>(), all.at(index), anchor.in_buffer(index), others.in_buffer(index)...);
   }
   end_of_kernel(all.items);
 }

@@ -165,9 +165,11 @@ INLINE void for_rows(shape<Dimensions> all, u64 proved, Body &body) {
     for (u64 row = 0; row < PACK; ++row)
       body(known<Twice>(), at(top + row));
   } else {
-#pragma nounroll
-    for (u64 row = top; row < top + PACK && row < all.extents[down]; ++row)
-      body(known<false>(), at(row));
+    // As a loop, this would take twice the registers, and so halve the work-items that run at once.
+#pragma unroll
+    for (u64 row = 0; row < PACK; ++row)
+      if (top + row < all.extents[down])
+        body(known<false>(), at(top + row));
   }
   end_of_kernel(all.items);
 }

@@ -6,7 +6,7 @@ use super::rows::Ahead;
 use super::types::{Types, braces, literal, member, suffix};
 use crate::program::{Fact, Label, Op, Program, Statement, Var};
 use crate::syntax::Operator;
-use crate::types::Kind;
+use crate::types::{Kind, Ty};
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
@@ -25,6 +25,9 @@ pub(super) fn body(
             .entry(printer.types.name(program.ty(var)))
             .or_default()
             .push(printer.name(var));
+        if printer.has_twin(var) {
+            declarations.entry("i32".to_owned()).or_default().push(format!("n{var}"));
+        }
     }
     for (ty, names) in declarations {
         let ty = if ty.ends_with('*') { format!("same<{ty}>") } else { ty };
@@ -94,6 +97,7 @@ impl Printer<'_> {
             match statement {
                 Statement::Let(var) => {
                     let (name, value) = (self.name(*var), self.value(*var));
+                    let value = self.by_twins(*var, value);
                     self.line(format_args!("{name} = {value};"));
                 }
                 Statement::Store { address, value } => {
@@ -213,6 +217,42 @@ impl Printer<'_> {
         matches!(self.spread, Spread::Packs(_)).then_some(element.word)
     }
 
+    /// Whether to tell of a buffer's alignment, at the price of no longer being known to only read it.
+    fn moves_several_at_once(&self, element: &Ty) -> bool {
+        let (size, alignment) = element.layout();
+        matches!(self.target.processor, Processor::Gpu { aligned: true, .. })
+            && (size > alignment || matches!(self.spread, Spread::Packs(_)))
+    }
+
+    /// Whether `var` has a twin of 32 bits, which is right in the launches of which that is proved.
+    fn has_twin(&self, var: Var) -> bool {
+        self.program.narrowing(var).is_some_and(|fact| self.assumes[fact])
+    }
+
+    /// Sets the twin of `var`, if it has one, and returns its `value` by way of the twins.
+    fn by_twins(&mut self, var: Var, value: String) -> String {
+        let narrow = |var: Var| if self.has_twin(var) { format!("n{var}") } else { format!("i32({})", self.name(var)) };
+        let is_small = |var: Var| {
+            self.has_twin(var) || self.program.constant(var).is_some_and(|value| i32::try_from(value).is_ok())
+        };
+        let twin = match self.program.op(var) {
+            Some(&Op::Binary(operator, a, b)) if self.has_twin(var) => {
+                format!("narrow_{}({}, {})", function(operator), narrow(a), narrow(b))
+            }
+            _ if self.has_twin(var) => format!("narrow_word({value})"),
+            Some(&Op::Binary(operator, a, b))
+                if self.program.ty(var).kind() == Some(Kind::Bool)
+                    && [a, b].into_iter().all(is_small)
+                    && [a, b].into_iter().any(|var| self.has_twin(var)) =>
+            {
+                return format!("proved ? {}({}, {}) : {value}", function(operator), narrow(a), narrow(b));
+            }
+            _ => return value,
+        };
+        self.line(format_args!("if (proved) n{var} = {twin};"));
+        format!("proved ? u64(n{var}) : {value}")
+    }
+
     fn fails(&self, ok: Var, fact: Fact) -> String {
         format!("{}!{}", if self.assumes[fact] { "!proved && " } else { "" }, self.name(ok))
     }
@@ -228,7 +268,8 @@ impl Printer<'_> {
             Op::Constant(bits) => literal(ty.kind().unwrap_or(Kind::U64), *bits),
             Op::Zero => "{}".to_owned(),
             Op::Word(word) if ty.kind().is_some() => format!("from_bits<{name}>(w{word})"),
-            Op::Word(word) => format!("buffer_at(w{word})"),
+            Op::Word(word) if self.moves_several_at_once(ty.peeled()) => format!("aligned(w{word})"),
+            Op::Word(word) => format!("unqualified(w{word})"),
             Op::Index => "at.index".to_owned(),
             Op::Position(axis) => format!("at.position[{axis}]"),
             Op::Table(table) => format!("unqualified(&table{table})"),

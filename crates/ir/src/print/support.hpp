@@ -49,6 +49,19 @@ template <class T> T modulo(T a, T b) {
     return T(a % b);
 }
 
+// The operands and the results of these four are in 0..2^31; see `narrow.rs`.
+inline i32 narrow_word(u64 a) {
+  i32 low = a;
+#ifdef __NVPTX__
+  // Or the optimiser would see 64 bits go in and come out, and stay with those.
+  asm("" : "+r"(low));
+#endif
+  return low;
+}
+inline i32 narrow_add(i32 a, i32 b) { return a + b; }
+inline i32 narrow_sub(i32 a, i32 b) { return a - b; }
+inline i32 narrow_mul(i32 a, i32 b) { return a * b; }
+
 // These four take operands in 0..2^31.
 BINARY(divide_narrowly, T, T(u32(a) / u32(b)));
 BINARY(modulo_narrowly, T, T(u32(a) % u32(b)));

@@ -8,8 +8,8 @@ template <class T> using same = T;
 template <class T> T *unqualified(const T *address) { return const_cast<T *>(address); }
 
 // Knowing the alignment, a GPU reads the fields of an element at once.
-template <class T> T *buffer_at(const T *address) {
-#if ALIGNED && defined(__NVPTX__)
+template <class T> T *aligned(const T *address) {
+#ifdef __NVPTX__
   return static_cast<T *>(__builtin_assume_aligned(address, 16));
 #else
   return unqualified(address);

@@ -11,7 +11,7 @@ use crate::program::{Op, Program, Statement, Var, visit};
 use crate::types::Kind;
 use crate::words;
 use interval::Interval;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Verdict {
@@ -36,8 +36,8 @@ pub fn verdicts(program: &Program, launch: Option<&[u64]>) -> Vec<Verdict> {
     prover.verdicts
 }
 
-/// The words on which the verdicts depend. There are none if the body has no facts.
-pub fn relevant_words(program: &Program) -> Vec<usize> {
+/// The variables on which the verdicts depend. There are none if the body has no facts.
+pub(crate) fn relevant_variables(program: &Program) -> BTreeSet<Var> {
     let (mut wanted, mut any_fact) = (Vec::new(), false);
     visit(&program.body, &mut |statement| match statement {
         Statement::Let(var) if !matches!(program.op(*var), Some(Op::Divide(..))) => {}
@@ -47,18 +47,24 @@ pub fn relevant_words(program: &Program) -> Vec<usize> {
             wanted.extend(program.reads(statement));
         }
     });
-    let mut seen = vec![false; program.variables.len()];
-    let mut found = Vec::from_iter([words::ITEMS].into_iter().chain(words::EXTENTS..words::INPUTS));
-    while let Some(var) = wanted.pop() {
-        let kind = program.ty(var).kind();
-        if !std::mem::replace(&mut seen[var], true) && !kind.is_some_and(Kind::is_float) {
-            match program.op(var) {
-                Some(Op::Word(word)) => found.extend(kind.map(|_| *word)),
-                op => wanted.extend(op.map(Op::operands).unwrap_or_default()),
-            }
+    let mut found = BTreeSet::new();
+    while let Some(var) = wanted.pop().filter(|_| any_fact) {
+        if !program.ty(var).kind().is_some_and(Kind::is_float) && found.insert(var) {
+            wanted.extend(program.op(var).map(Op::operands).unwrap_or_default());
         }
     }
-    if any_fact { found } else { Vec::new() }
+    found
+}
+
+/// The words on which the verdicts depend.
+pub fn relevant_words(program: &Program) -> Vec<usize> {
+    let variables = relevant_variables(program);
+    let shape = [words::ITEMS].into_iter().chain(words::EXTENTS..words::STARTS + 3);
+    let inputs = variables.iter().filter_map(|var| match program.op(*var) {
+        Some(Op::Word(word)) => program.ty(*var).kind().map(|_| *word),
+        _ => None,
+    });
+    shape.filter(|_| !variables.is_empty()).chain(inputs).collect()
 }
 
 /// What the conditions on the way to a point say of some variables.
@@ -95,10 +101,11 @@ impl Prover<'_> {
             match statement {
                 Statement::Let(var) => {
                     self.define(*var, &path);
+                    let small = |var| self.range(var, &path).lies_in(Interval::new(0, i32::MAX.into()));
                     if let Some(Op::Divide(_, a, b, fact)) = self.program.op(*var) {
-                        let small =
-                            |var| self.range(var, &path).lies_in(Interval::new(0, i32::MAX.into()));
                         self.verdicts[*fact] = verdict(small(*a) && small(*b));
+                    } else if let Some(fact) = self.program.narrowing(*var) {
+                        self.verdicts[fact] = verdict(self.verdicts[fact] != Verdict::Unknown && small(*var));
                     }
                 }
                 Statement::Check { ok, fact, .. } => {
