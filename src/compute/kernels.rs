@@ -142,7 +142,7 @@ fn compile(context: &Context, call: &Call<'_>, merged: bool, form: Form) -> Resu
             ));
         }
     }
-    if matches!(form.processor, Processor::Gpu { .. }) && oneapi_rs_ir::print::knob("K_NARROW", 1) == 1 {
+    if matches!(form.processor, Processor::Gpu { .. }) {
         program.allow_narrow_indices();
     }
     let relevant = prove::relevant_words(&program);

@@ -71,8 +71,8 @@ pub(super) fn range(
         _ => {}
     }
     let last = range.dimensions as usize - 1;
-    if let Spread::Tiles(rows) = spread {
-        range.global[last - 1] = range.global[last - 1].div_ceil(rows);
+    if let Spread::Tiles(stack) = spread {
+        range.global[0] = range.global[0].div_ceil(stack);
     }
 
     let (all, units) = (range.global.iter().product::<usize>(), device.limits().compute_units);

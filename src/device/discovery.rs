@@ -60,7 +60,7 @@ fn listing() -> Result<&'static Listing> {
 
 fn enumerate() -> Result<Listing> {
     let mut listing = Listing::new();
-    for handle in super::nvidia::without_a_misfit(sys::Platform::enumerate).map_err(blame_selector)? {
+    for handle in super::misfit::hidden_from(sys::Platform::enumerate).map_err(blame_selector)? {
         let Some(platform) = Platform::wrap(handle)? else { continue };
         let handles = platform.handle().devices().map_err(blame_selector)?;
         let devices = handles

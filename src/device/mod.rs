@@ -2,6 +2,7 @@
 
 mod discovery;
 pub(crate) mod filter;
+mod misfit;
 mod nvidia;
 mod partition;
 mod quirks;

@@ -1,51 +1,21 @@
 //! Why a machine's NVIDIA card is not among the devices. The runtime passes over it in silence.
 
 use super::discovery::device_selector;
+use super::misfit::{self, ADAPTER};
 use crate::sys;
-use oneapi_rs_toolchain::release;
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::path::Path;
 
-const ADAPTER: &str = "libur_adapter_cuda.so.0";
 const DRIVER: &str = "libcuda.so.1";
 const ADVICE: &str = "docs/installing.md in oneapi-rs says which revision of \
                       https://github.com/oneapi-src/unified-runtime matches the runtime";
 
-/// The adapter that was kept from the runtime, which would have crashed in it.
-static MISFIT: OnceLock<PathBuf> = OnceLock::new();
-
-/// Runs the first enumeration of platforms, with the CUDA adapter hidden if it does not fit.
-pub(super) fn without_a_misfit<T>(enumerate: impl FnOnce() -> T) -> T {
-    const VARIABLE: &str = "ONEAPI_DEVICE_SELECTOR";
-    let selector = device_selector();
-    let Some(adapter) = misfit(selector.as_deref()) else { return enumerate() };
-    MISFIT.get_or_init(|| adapter);
-    let (before, hiding) =
-        (std::env::var_os(VARIABLE), format!("{};!cuda:*", selector.as_deref().unwrap_or("*:*")));
-    sys::change_environment(&[(VARIABLE, Some(hiding.as_ref()))]);
-    let result = enumerate();
-    sys::change_environment(&[(VARIABLE, before.as_deref())]);
-    result
-}
-
-fn misfit(selector: Option<&str>) -> Option<PathBuf> {
-    let (libraries, release) = (sys::runtime_prefix().ok()?.join("lib"), sys::release());
-    let wanted = selector.is_none_or(|terms| ["cuda", "*:"].iter().any(|name| terms.to_lowercase().contains(name)) || terms.starts_with('!'));
-    let mut places = [ADAPTER.into(), libraries.join(ADAPTER)].into_iter().filter(|_| release::is_known(release) && wanted);
-    let (adapter, fit) = places.find_map(|path| Some((path.clone(), sys::fit_of_adapter(&libraries, &path)?)))?;
-    // A lone adapter's tables are used one by one, and the last function, which 2025.3's public
-    // revision has in the wrong place, is one that this crate never needs.
-    let alone = selector.is_some_and(|terms| terms.split(';').all(|term| term.starts_with("cuda:")));
-    let usable = fit == sys::Fit::Off(-1) && alone && release.starts_with("2025.3.");
-    (matches!(fit, sys::Fit::Off(_)) && !usable).then_some(adapter)
-}
-
 /// A sentence that explains the lack of CUDA devices, if the machine has an NVIDIA card.
 pub(super) fn explain_absence() -> Option<String> {
-    if let Some(adapter) = MISFIT.get() {
+    if let Some(adapter) = misfit::left_out() {
         return Some(format!(
-            "The CUDA adapter {} was left out, as it does not match DPC++ {} and would crash it. Replace it; {ADVICE}.",
+            "No NVIDIA card is used, as the CUDA adapter {} does not match DPC++ {} and would crash it. \
+             Replace it; {ADVICE}.",
             adapter.display(),
             sys::release()
         ));

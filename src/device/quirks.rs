@@ -39,7 +39,9 @@ pub(crate) struct Quirks {
     pub(crate) links_built_ins_late: bool,
     /// It links them in time, but they were compiled for another GPU, so it does not inline them.
     pub(crate) built_ins_have_other_features: bool,
-    /// It looks for them in the wrong place, and so builds nothing; see `sys/compiler.rs`.
+    /// Its back end crashes on a kernel that takes a struct, if that is compiled for a recent GPU.
+    pub(crate) compiler_crashes_on_structs: bool,
+    /// It looks for the built-ins in the wrong place, and so builds nothing; see `sys/compiler.rs`.
     pub(crate) compiler_mislays_built_ins: bool,
     /// `f32` division and `sqrt` may be off in the last bits, unless the driver is asked to round them.
     pub(crate) divides_roughly: bool,
@@ -75,6 +77,7 @@ impl Quirks {
             most_groups: if cuda { [i32::MAX as usize, 65_535, 65_535] } else { [usize::MAX; 3] },
             links_built_ins_late: cuda && !release_2026,
             built_ins_have_other_features: cuda && release.starts_with("2026.2."),
+            compiler_crashes_on_structs: cuda && release.starts_with("2026.2."),
             compiler_mislays_built_ins: cuda && release.starts_with("2026.2."),
             divides_roughly: !cpu_driver && (opencl || backend == Backend::LevelZero),
             disk_cache_spoils_syclbins: cuda,

@@ -6,48 +6,42 @@
 
 use super::loader;
 use libloading::os::unix::{Library, RTLD_LAZY, RTLD_LOCAL};
-use oneapi_rs_toolchain::library;
 use std::ffi::c_int;
 use std::mem::ManuallyDrop;
 use std::path::Path;
 
-const LOADER: &str = "libur_loader.so.0";
+/// How many functions each release has ahead of the table of devices, which is at the end or next to
+/// it. The loader cannot be asked without fixing which adapters it takes.
+const BEFORE_DEVICES: [(&str, usize); 2] = [("2025.3.2", 203), ("2026.2.1", 231)];
 /// Unified Runtime 0.12, which DPC++ 2025.3 and 2026.2 both claim to be.
 const VERSION: c_int = 12;
 /// Far more functions than one table has.
 const ROOM: usize = 256;
-const UNWRITTEN: usize = 1;
 
 /// How an adapter's tables compare with the loader's.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Fit {
     Exact,
-    /// Its objects do not point to its tables, as in old revisions.
+    /// The release is another, or the adapter is so old that its objects do not point to its tables.
     Unknown,
     /// The adapter's have this many functions more, or less than 0 fewer.
     Off(isize),
 }
 
-fn open(path: &Path) -> Option<ManuallyDrop<Library>> {
-    // SAFETY: the runtime would load it next.
-    unsafe { Library::open(Some(path), RTLD_LAZY | RTLD_LOCAL) }.ok().map(ManuallyDrop::new)
-}
-
-/// What `library` writes into the table of the function `getter`.
-fn table(library: &Library, getter: &str) -> Option<Vec<usize>> {
-    let mut table = vec![UNWRITTEN; ROOM];
+/// The address that `getter` writes first in its table.
+fn first_function(adapter: &Library, getter: &str) -> Option<usize> {
+    let mut table = [0; ROOM];
     // SAFETY: every such function has this type, and only writes its table.
     let status = unsafe {
-        let get = library.get::<unsafe extern "C" fn(c_int, *mut usize) -> c_int>(getter.as_bytes());
+        let get = adapter.get::<unsafe extern "C" fn(c_int, *mut usize) -> c_int>(getter.as_bytes());
         get.ok()?(VERSION, table.as_mut_ptr())
     };
-    table.truncate(table.iter().rposition(|slot| *slot != UNWRITTEN)? + 1);
-    (status == 0).then_some(table)
+    Some(table[0]).filter(|function| status == 0 && *function != 0)
 }
 
 /// The tables that the adapter's objects point to, and what follows them, up to `len` words.
 fn tables_in_use(adapter: &Library, len: usize) -> Option<Vec<usize>> {
-    let get = table(adapter, "urGetAdapterProcAddrTable")?[0];
+    let get = first_function(adapter, "urGetAdapterProcAddrTable")?;
     type Get = unsafe extern "C" fn(u32, *mut *const *const usize, *mut u32) -> c_int;
     // SAFETY: every revision starts its first table with this function. A word is read only from the
     // adapter's own memory.
@@ -62,23 +56,23 @@ fn tables_in_use(adapter: &Library, len: usize) -> Option<Vec<usize>> {
     }
 }
 
-/// `None` if the adapter cannot be loaded. `libraries` is the runtime's folder.
-pub(crate) fn fit_of_adapter(libraries: &Path, adapter: &Path) -> Option<Fit> {
-    let _pass = super::exit::enter_or_park()?;
-    let theirs = open(adapter)?;
-    let compare = || {
-        let ours = open(&libraries.join(LOADER))?;
-        let is_getter = |name: &String| name.starts_with("urGet") && name.ends_with("ProcAddrTable");
-        let getters = library::symbols(&libraries.join(LOADER))?.into_iter().filter(is_getter);
-        // The table of the devices comes last.
-        let before: usize = (getters.filter(|name| name != "urGetDeviceProcAddrTable"))
-            .map(|name| Some(table(&ours, &name)?.len()))
-            .sum::<Option<_>>()?;
-        let first = table(&theirs, "urGetDeviceProcAddrTable")?[0];
-        let place = tables_in_use(&theirs, before + ROOM)?.iter().position(|slot| *slot == first)?;
-        Some(if place == before { Fit::Exact } else { Fit::Off(place as isize - before as isize) })
+/// `None` if the adapter cannot be loaded.
+pub(crate) fn fit_of_adapter(adapter: &Path) -> Option<Fit> {
+    let Some((_, before)) = BEFORE_DEVICES.into_iter().find(|(release, _)| *release == loader::release()) else {
+        return Some(Fit::Unknown);
     };
-    Some(compare().unwrap_or(Fit::Unknown))
+    let _pass = super::exit::enter_or_park()?;
+    // SAFETY: the runtime would load it next.
+    let adapter = ManuallyDrop::new(unsafe { Library::open(Some(adapter), RTLD_LAZY | RTLD_LOCAL) }.ok()?);
+    let place = || {
+        let first = first_function(&adapter, "urGetDeviceProcAddrTable")?;
+        tables_in_use(&adapter, before + ROOM)?.iter().position(|slot| *slot == first)
+    };
+    Some(match place() {
+        Some(place) if place == before => Fit::Exact,
+        Some(place) => Fit::Off(place as isize - before as isize),
+        None => Fit::Unknown,
+    })
 }
 
 #[cfg(test)]
@@ -87,6 +81,8 @@ fn the_runtimes_own_adapter_fits() -> crate::Result<()> {
     crate::device::Device::get_devices()?;
     let libraries = loader::runtime_prefix()?.join("lib");
     let own = ["opencl", "level_zero", "cuda"].map(|name| libraries.join(format!("libur_adapter_{name}.so.0")));
-    assert_eq!(own.iter().find_map(|adapter| fit_of_adapter(&libraries, adapter)), Some(Fit::Exact));
+    let is_known = BEFORE_DEVICES.iter().any(|(release, _)| *release == loader::release());
+    let expected = if is_known { Fit::Exact } else { Fit::Unknown };
+    assert_eq!(own.iter().find_map(|adapter| fit_of_adapter(adapter)), Some(expected));
     Ok(())
 }

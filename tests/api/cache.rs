@@ -16,11 +16,6 @@ fn putting(queue: &Queue, head: &str, cache: &KernelCache) -> SourceBundle {
     source.unwrap().cache(cache.clone())
 }
 
-/// The default queue, if this crate's own cache serves its device.
-fn caching_queue() -> Option<Queue> {
-    Some(Queue::new()).filter(|queue| [Backend::OpenCl, Backend::Cuda].contains(&queue.get_device().get_backend()))
-}
-
 /// What the kernel `put` writes, and whether it came from the cache.
 fn run(source: &SourceBundle) -> (i32, bool) {
     let (queue, bundle) = (Queue::new(), source.build().unwrap());
@@ -48,7 +43,7 @@ fn any_change_of_input_rebuilds() {
         [(3, false), (4, false)]
     );
 
-    let including = putting(&queue, "#include <outer.h>", &cache);
+    let including = putting(&queue, "#include \"outer.h\"", &cache);
     let in_memory = |text| run(&including.clone().include("outer.h", text));
     assert_eq!(["#define VALUE 5", "#define VALUE 6"].map(in_memory), [(5, false), (6, false)]);
 

@@ -45,7 +45,7 @@ static BUNDLES: LazyLock<[KernelBundle; 2]> = LazyLock::new(|| {
         [(); 2].map(|()| source.clone().cache(KernelCache::at(folder.path())).build().unwrap());
     assert_eq!(
         bundles.each_ref().map(KernelBundle::is_from_cache),
-        [false, opencl_queue().is_some()]
+        [false, caching_queue().is_some()]
     );
     bundles
 });

@@ -97,7 +97,7 @@ fn the_runtimes_own_cache_is_used_exactly_where_ours_cannot_be() {
                 Device::get_devices().unwrap().iter().map(Device::get_backend).collect();
             assert_eq!(
                 theirs.read_dir().is_ok_and(|mut entries| entries.next().is_some()),
-                backends.iter().any(|backend| *backend != Backend::OpenCl)
+                backends.iter().any(|backend| ![Backend::OpenCl, Backend::Cuda].contains(backend))
             );
             assert_eq!(
                 std::env::var("SYCL_CACHE_MAX_DEVICE_IMAGE_SIZE").ok().as_deref(),

@@ -133,6 +133,11 @@ pub fn opencl_queue() -> Option<Queue> {
     None
 }
 
+/// The default queue, if this crate's own cache serves its device.
+pub fn caching_queue() -> Option<Queue> {
+    Some(Queue::new()).filter(|queue| [Backend::OpenCl, Backend::Cuda].contains(&queue.get_device().get_backend()))
+}
+
 /// Launches a kernel of the tests, each of which stays inside buffers that fit its range.
 pub fn launch(
     queue: &Queue,

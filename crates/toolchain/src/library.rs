@@ -16,18 +16,13 @@ pub(crate) fn section(path: &Path, name: &str) -> Option<Vec<u8>> {
     Some(elf.section_data(&header).ok()?.0.to_vec())
 }
 
-/// The names that the library exports or imports, in the order of its table.
-pub fn symbols(path: &Path) -> Option<Vec<String>> {
-    let mut elf = open(path)?;
-    let (symbols, names) = elf.dynamic_symbol_table().ok()??;
-    symbols.iter().map(|symbol| Some(names.get(symbol.st_name as usize).ok()?.to_owned())).collect()
-}
-
 /// How far from the library's start it keeps the address of a function that it imports, if that is
 /// in memory which is made read-only after loading.
 pub fn import_slot(path: &Path, function: &str) -> Option<usize> {
-    let index = symbols(path)?.iter().position(|name| name == function)?;
     let mut elf = open(path)?;
+    let (symbols, names) = elf.dynamic_symbol_table().ok()??;
+    let is_wanted = |name: u32| names.get(name as usize).is_ok_and(|name| name == function);
+    let index = symbols.iter().position(|symbol| is_wanted(symbol.st_name))?;
     let sealed = *elf.segments().iter().find(|segment| segment.p_type == PT_GNU_RELRO)?;
     let table = *elf.section_header_by_name(".rela.plt").ok()??;
     let mut slots = elf.section_data_as_relas(&table).ok().filter(|_| table.sh_type == SHT_RELA)?;

@@ -32,12 +32,35 @@ pub(super) fn options(context: &Context) -> Vec<String> {
             options.extend(["-mlink-builtin-bitcode".to_owned(), library.display().to_string()]);
         }
     }
-    if quirks.built_ins_have_other_features {
-        // The front end inlines only between equal lists. The back end ignores them.
-        options.extend(["-target-feature", "+ptx72", "-target-feature", "+sm_86"].map(String::from));
+    if quirks.compiler_crashes_on_structs {
+        // Only from `sm_70` on does the front end write the note that the back end crashes on.
+        options.extend(["-target-cpu", "sm_62"].map(String::from));
     }
     let toolkit = TOOLKIT.iter().map(|prefix| format!("--cuda-path={}", prefix.display()));
-    toolkit.chain(options.into_iter().flat_map(|option| ["-Xclang".to_owned(), option])).collect()
+    toolkit.chain(for_front_end(options)).collect()
+}
+
+fn for_front_end(options: impl IntoIterator<Item = String>) -> impl Iterator<Item = String> {
+    options.into_iter().flat_map(|option| ["-Xclang".to_owned(), option])
+}
+
+/// The options with which a second build would inline what `images` call, if that is safe.
+pub(super) fn options_to_inline(context: &Context, images: &[Vec<u8>]) -> Option<Vec<String>> {
+    let texts = || images.iter().map(|image| String::from_utf8_lossy(image));
+    // They name `sm_86`, and so bring that note back.
+    let takes_a_struct = |entry: &str| {
+        let (name, parameters) = entry.split_once('(').unwrap_or_default();
+        let structs = parameters.split(')').next().unwrap_or_default().matches(".param .align").count();
+        structs > usize::from(name.ends_with("_with_offset"))
+    };
+    let gains = context.get_devices()[0].quirks().built_ins_have_other_features
+        && texts().any(|text| text.contains("call.uni"))
+        && !texts().any(|text| text.split(".entry ").skip(1).any(takes_a_struct));
+    // The front end knows nothing of the target. So it inlines only between equal lists of features, which
+    // the back end ignores, and with a CPU's threshold, where a GPU's is eleven times that.
+    let features = ["-target-feature", "+ptx72", "-target-feature", "+sm_86"];
+    let threshold = ["-default-function-attr", "function-inline-threshold=2475"];
+    gains.then(|| for_front_end(features.into_iter().chain(threshold).map(String::from)).collect())
 }
 
 /// Whether the module may hold a `device_global`, which SYCL must set up. The variables that the
@@ -75,4 +98,18 @@ pub(crate) unsafe fn kernel(context: &Context, ptx: &str, symbol: &str) -> Optio
     let handle = unsafe { load(context, &binary) }.ok()?.kernel(symbol).ok()?.into_direct();
     let signature = Signature { parameters: Vec::new(), indexing: Indexing::Sycl(None), hidden: None };
     Kernel::new(context, symbol.to_owned(), signature, handle).ok()
+}
+
+#[cfg(test)]
+#[test]
+fn only_a_variable_that_sycl_would_set_up_counts() {
+    for (line, counts) in [
+        (".visible .global .align 8 .b8 state[8] = {0, 0, 1};", true),
+        (".global .align 8 .b8 _ZL5state[8];", true),
+        (".global .align 4 .b8 table[4] = {1, 2, 3, 4};", false),
+        ("\tld.global.u32 %r1, [%rd1];", false),
+        (".extern .shared .align 4 .b8 tile[];", false),
+    ] {
+        assert_eq!(has_global_variables(format!(".version 7.6\n{line}\n").as_bytes()), counts, "{line}");
+    }
 }

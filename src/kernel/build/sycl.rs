@@ -113,12 +113,15 @@ pub(super) fn build(source: &SourceBundle, text: &str, inputs: &Inputs) -> Resul
     let Compiled { bundle, images, modules, log } =
         reflect::compile(&with_defines(source, text), texts, names, |text| {
             let compiled = compile(source, text, &options)?;
-            if !compiled.modules.iter().any(Module::has_faulty_saturation) {
-                return Ok(compiled);
+            if compiled.modules.iter().any(Module::has_faulty_saturation) {
+                // The driver then optimises alone, which is right but can be much slower.
+                options.push("-fno-sycl-early-optimizations".to_owned());
+                return compile(source, text, &options);
             }
-            // The driver then optimises alone, which is right but can be much slower.
-            options.push("-fno-sycl-early-optimizations".to_owned());
-            compile(source, text, &options)
+            match ptx::options_to_inline(&source.context, &compiled.images) {
+                Some(more) => compile(source, text, &[&options[..], &more].concat()),
+                None => Ok(compiled),
+            }
         })?;
 
     let reloadable = match takes_ptx {

@@ -4,20 +4,23 @@
 //! short body runs for a *pack* of neighbouring items, whose elements are moved at once. A body that
 //! reads around its position instead gains more from work-groups that are tiles of its grid.
 
+use super::rows::matching;
 use super::{Spread, loops};
 use crate::program::{Element, Op, Program, Statement, Var, visit};
+use crate::syntax::Operator;
 use crate::types::Ty;
 use std::collections::HashMap;
 
 const PACK_BYTES: usize = super::ALIGNMENT;
 /// How many statements the copies of a body may have in all.
 const MOST_UNROLLED: usize = 2048;
-/// What a maths function counts as.
+const SHORT_ROUND: usize = 128;
+/// What a maths function or a division of integers counts as.
 const COSTLY: usize = 24;
 /// Each read at an item's position, in a pack, fetches as much as the whole pack's elements.
 const MOST_READS_BESIDE: usize = 3;
-/// How many rows of a tile one work-item of a short body takes.
-const ROWS: usize = 4;
+/// How many items of a grid one work-item of a short body takes.
+const STACK: usize = 4;
 
 pub fn knob(name: &str, default: usize) -> usize {
     std::env::var(name).ok().and_then(|value| value.parse().ok()).unwrap_or(default)
@@ -26,19 +29,40 @@ pub fn knob(name: &str, default: usize) -> usize {
 impl Program {
     /// `tiles` is whether the device can launch the items as a grid.
     pub(super) fn spread_on_a_gpu(&self, tiles: bool) -> Spread {
-        let calls = super::rows::matching(&self.body, |statement| self.is_costly(statement)).len();
-        let size = loops::size(self, &self.body).map(|size| size + COSTLY * calls);
+        let size = self.weight(&self.body);
         let copies = size.map_or(1, |size| (MOST_UNROLLED / size.max(1)).max(1));
         let (tiles, reads) = (tiles && self.dimensions > 1, self.axes_of_reads());
         let packs = self.widest_element().filter(|widest| match self.dimensions {
-            1 => reads.len() <= knob("K_READS", MOST_READS_BESIDE) || *widest < 4,
+            1 => reads.len() <= MOST_READS_BESIDE || *widest < 4,
             _ => reads.iter().all(|axes| axes.is_power_of_two()),
         });
-        match packs.map(|widest| ((knob("K_PACK", PACK_BYTES) / widest).min(1 << copies.ilog2()), widest)) {
+        match packs.map(|widest| ((PACK_BYTES / widest).min(1 << copies.ilog2()), widest)) {
             Some((len, widest)) if size.is_some() && (len > 1 || widest == PACK_BYTES) => Spread::Packs(len),
-            _ if tiles => Spread::Tiles(if copies >= knob("K_ROWS", ROWS) { knob("K_ROWS", ROWS) } else { 1 }),
+            _ if tiles => Spread::Tiles(knob("K_ROWS", STACK).min(1 << copies.ilog2())),
             _ => Spread::Linear,
         }
+    }
+
+    /// About how many instructions these come to, unless they have a loop that is not unrolled.
+    fn weight(&self, statements: &[Statement]) -> Option<usize> {
+        let is_long = |statement: &Statement| match statement {
+            Statement::Let(var) => self.op(*var).is_some_and(|op| {
+                op.is_costly() || matches!(op, Op::Divide(..) | Op::Binary(Operator::Rem, ..) | Op::Atomic(..))
+            }),
+            other => matches!(other, Statement::Print(..)),
+        };
+        Some(loops::size(self, statements)? + COSTLY * matching(statements, is_long).len())
+    }
+
+    /// Whether a loop's rounds are short and read a buffer, so that the reads of several should overlap.
+    pub(super) fn waits_for_reads(&self, round: &[Statement]) -> bool {
+        let reads = |statement: &Statement| matches!(statement, Statement::Let(var) if self.reads_a_buffer(*var));
+        self.weight(round).is_some_and(|weight| weight <= SHORT_ROUND) && !matching(round, reads).is_empty()
+    }
+
+    fn reads_a_buffer(&self, var: Var) -> bool {
+        let Some(&Op::Load(address)) = self.op(var) else { return false };
+        self.elements.iter().all(|element| element.var != address) && matches!(self.root(address), Some(Op::Word(_)))
     }
 
     /// In bytes, if all the elements suit packs. Rows and columns are far apart for the items of one.
@@ -69,7 +93,7 @@ impl Program {
                 _ if self.elements.iter().any(|element| element.var == var) => 0,
                 Some(Op::Index) => (1 << self.dimensions) - 1,
                 Some(Op::Position(axis)) => 1 << axis,
-                Some(Op::Load(address)) if matches!(self.root(*address), Some(Op::Word(_))) => {
+                _ if self.reads_a_buffer(var) => {
                     reads.extend((followed != 0).then_some(followed));
                     0
                 }

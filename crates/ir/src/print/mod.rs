@@ -51,7 +51,7 @@ pub enum Spread {
     Rows,
     /// One for this many neighbours in the row; see `gpu.rs`.
     Packs(usize),
-    /// As `Grid`, but each has a place in this many rows, and a group is a tile.
+    /// As `Grid`, but one for this many neighbours along the slowest axis, and a group is a tile.
     Tiles(usize),
     /// A reduction in which a work-item takes a chunk.
     Chunks,
@@ -172,8 +172,8 @@ pub fn source(program: &Program, assumes: &[bool], target: Target) -> Source {
         (None, Spread::Packs(_)) => {
             format!("for_packs<{twice}>({shape}, {}, body{packs})", if twice { "proved" } else { "1" })
         }
-        (None, Spread::Tiles(2..)) => {
-            format!("for_rows<{twice}>({shape}, {}, body)", if twice { "proved" } else { "1" })
+        (None, Spread::Tiles(_)) => {
+            format!("for_stacks<{twice}>({shape}, {}, body)", if twice && knob("K_COLD", 1) == 1 { "proved" } else { "1" })
         }
         (Some((operator, _)), Spread::Lanes) => {
             format!("reduce_lanes<{operator:?}>({shape}, partial, steps, {body_of})")

@@ -146,31 +146,26 @@ template <int Dimensions, class Body> INLINE void for_each(shape<Dimensions> all
   end_of_kernel(all.items);
 }
 
-// PACK items for each work-item, one below the other, which share what they read of each other's rows.
+// PACK items for each work-item, which are neighbours along the slowest axis and so read much the same.
 template <bool Twice, int Dimensions, class Body>
-INLINE void for_rows(shape<Dimensions> all, u64 proved, Body &body) {
-  constexpr int across = Dimensions - 1, down = Dimensions - 2;
-  const u64 top = global_id(1) * PACK, plane = Dimensions == 3 ? global_id(2) : 0;
-  auto at = [&](u64 row) INLINE {
-    item result{(plane * all.extents[down] + row) * all.extents[across] + global_id(0),
-                {all.starts[0] + plane}};
-    result.position[down] = all.starts[down] + row;
-    result.position[across] = all.starts[across] + global_id(0);
-    return result;
-  };
-  if ((global_id(0) >= all.extents[across]) | (plane >= all.extents[0]))
+INLINE void for_stacks(shape<Dimensions> all, u64 proved, Body &body) {
+  const u64 first = global_id(Dimensions - 1) * PACK, x = global_id(0);
+  const u64 y = Dimensions == 3 ? global_id(1) : 0, height = Dimensions == 3 ? all.extents[1] : 1;
+  if ((x >= all.extents[Dimensions - 1]) | (y >= height))
     return;
-  if (proved && top + PACK <= all.extents[down]) {
+  // As a loop, this would take twice the registers, and so halve the work-items that run at once.
+  auto run = [&](auto proved) INLINE {
 #pragma unroll
-    for (u64 row = 0; row < PACK; ++row)
-      body(known<Twice>(), at(top + row));
-  } else {
-    // As a loop, this would take twice the registers, and so halve the work-items that run at once.
-#pragma unroll
-    for (u64 row = 0; row < PACK; ++row)
-      if (top + row < all.extents[down])
-        body(known<false>(), at(top + row));
-  }
+    for (u64 step = 0; step < PACK; ++step) {
+      if (first + step >= all.extents[0])
+        return;
+      item at{((first + step) * height + y) * all.extents[Dimensions - 1] + x,
+              {all.starts[0] + first + step, all.starts[1] + y}};
+      at.position[Dimensions - 1] = all.starts[Dimensions - 1] + x;
+      body(proved, at);
+    }
+  };
+  proved ? run(known<Twice>()) : run(known<false>());
   end_of_kernel(all.items);
 }
 

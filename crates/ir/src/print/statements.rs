@@ -156,9 +156,8 @@ impl Printer<'_> {
         }
         if style == Style::Unrolled {
             self.line(format_args!("#pragma unroll"));
-        } else if matches!(self.target.processor, Processor::Gpu { .. }) && super::knob("K_UNROLL", 8) > 0
-            && loops::size(self.program, body).is_some_and(|size| size < 200) {
-            self.line(format_args!("#pragma unroll {}", super::knob("K_UNROLL", 8)));
+        } else if matches!(self.target.processor, Processor::Gpu { .. }) && self.program.waits_for_reads(body) {
+            self.line(format_args!("#pragma unroll 8"));
         }
         self.line(format_args!("for ({counter} = 0;; {counter} += {step}) {{"));
         self.indented(body, None);
