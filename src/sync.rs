@@ -58,7 +58,11 @@ pub(crate) struct Chain<T>(OnceLock<Box<(T, Chain<T>)>>);
 
 impl<T> Chain<T> {
     /// What `pick` finds in the first item that has it. If none has, it finds it in what `make` appends.
-    pub(crate) fn find_or_push<'a, U>(&'a self, pick: impl Fn(&'a T) -> Option<U>, make: impl Fn() -> T) -> U {
+    pub(crate) fn find_or_push<'a, U>(
+        &'a self,
+        pick: impl Fn(&'a T) -> Option<U>,
+        make: impl Fn() -> T,
+    ) -> U {
         let mut rest = self;
         loop {
             let (item, next) = &**rest.0.get_or_init(|| Box::new((make(), Self::default())));
@@ -118,6 +122,9 @@ impl<Message: Send + 'static> Worker<Message> {
 }
 
 pub(crate) type Job = Box<dyn FnOnce() + Send>;
+
+/// Frees memory and events.
+pub(crate) static JANITOR: Worker<Job> = Worker::for_jobs("oneapi-rs-free");
 
 impl Worker<Job> {
     /// A worker that runs closures, one after another.

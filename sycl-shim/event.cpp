@@ -51,12 +51,13 @@ sycl::event sycl_shim_event::for_queue(const sycl::queue &queue) const {
 
 sycl_shim_result sycl_shim_event_wait(sycl_shim_event *event) noexcept {
   return shim::guard([&] {
-    if (cl_event native = event->opencl.get())
-      OPENCL_CHECKED(clWaitForEvents, 1, &native);
+    if (event->value)
+      shim::wait_and_throw(*event->value);
     else if (event->cuda)
       event->cuda->wait();
-    else
-      shim::wait_and_throw(*event->value);
+    // Asking is several times as fast as waiting for what has ended.
+    else if (cl_event native = event->opencl.get(); status_of(native) != CL_COMPLETE)
+      OPENCL_CHECKED(clWaitForEvents, 1, &native);
   });
 }
 

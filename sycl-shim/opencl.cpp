@@ -12,8 +12,8 @@ struct shim::opencl_kernel {
   opencl_ptr<cl_kernel> native{nullptr, nullptr};
   clSetKernelArgMemPointerINTEL_fn set_pointer = nullptr;
   std::mutex arguments;
-  // Setting a pointer takes the CPU driver microseconds, so one that the kernel has is not set again.
-  // After a free, the same address may be other memory.
+  // Setting a pointer takes the CPU driver microseconds, so one that the kernel has is not set
+  // again. After a free, the same address may be other memory.
   std::vector<std::optional<const void *>> pointers;
   uint64_t frees_seen = 0;
 };

@@ -12,7 +12,9 @@ constexpr size_t len = stream_len(false), room = 8 * len;
 constexpr int block = 256, bodies = 1 << 16;
 char *arrays[3];
 
-void finish() { check(cudaDeviceSynchronize() == cudaSuccess && cudaGetLastError() == cudaSuccess); }
+void finish() {
+  check(cudaDeviceSynchronize() == cudaSuccess && cudaGetLastError() == cudaSuccess);
+}
 
 template <class T> T read(const T *element) {
   T value;
@@ -288,7 +290,8 @@ double run(const std::string &task) {
     return n_bodies(task, tiled_n_body, {block});
   if (constexpr size_t count = 1 << 24; task == "source/shuffles") {
     auto [out, a, b] = views<float, float>(count, 256);
-    double seconds = launches(4, [out = out, a = a] { shuffles<<<count / block, block>>>(out, a); });
+    double seconds =
+        launches(4, [out = out, a = a] { shuffles<<<count / block, block>>>(out, a); });
     check_some(out, count, [](size_t i) {
       float sum = 0;
       for (size_t lane = 0; lane < 32; ++lane)

@@ -33,7 +33,8 @@ impl Flags {
     /// Those of a command that is `repeated` have their allocation to themselves, as it orders the runs.
     pub(super) fn new(queue: &Queue, legend: Legend, repeated: bool) -> Result<Self> {
         let size = size_of::<u64>() * legend.variant.program.flag_words();
-        let (words, offset) = if repeated { (queue.stage(&[0], size)?, 0) } else { queue.zeros(size)? };
+        let (words, offset) =
+            if repeated { (queue.stage(&[0], size)?, 0) } else { queue.zeros(size)? };
         Ok(Self { words, offset, legend, printed: AtomicBool::new(false) })
     }
 
@@ -65,10 +66,9 @@ impl Legend {
 
     /// Each line of the log is one more than its printer's number, and then its numbers.
     fn print(&self, asked: u64, mut log: &[u64]) {
-        while let Some((printer, kinds)) = log
-            .split_off_first()
-            .and_then(|number| self.variant.program.printers.get((*number as usize).checked_sub(1)?))
-            && let Some(bits) = log.split_off(..kinds.len())
+        while let Some((printer, kinds)) = log.split_off_first().and_then(|number| {
+            self.variant.program.printers.get((*number as usize).checked_sub(1)?)
+        }) && let Some(bits) = log.split_off(..kinds.len())
         {
             // A closed standard output, or a width past its limit, must not end a worker.
             let print = || printer.0(&mut kinds.iter().copied().zip(bits.iter().copied()));

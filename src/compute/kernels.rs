@@ -9,6 +9,7 @@ use crate::info::Aspect;
 use crate::info::device::MaxParameterSize;
 use crate::kernel::Kernel;
 use crate::kernel::build::on_stack_of;
+use crate::queue::Queue;
 use crate::sync::{Chain, lock};
 use crate::{Error, Result, fork, sys};
 use oneapi_rs_ir::elaborate::{Refusal, elaborate};
@@ -61,7 +62,9 @@ struct Built {
 pub(super) struct Variant {
     pub(super) program: Arc<Program>,
     pub(super) place: &'static str,
-    pub(super) first: Kernel,
+    first: Kernel,
+    /// Takes the place of `first` for the launches of which the facts are proved.
+    sure: Option<Kernel>,
     /// Only a reduction has it.
     pub(super) rest: Option<Kernel>,
     pub(super) parameters: Vec<Parameter>,
@@ -96,7 +99,12 @@ pub(super) fn get<'a>(
     let key = (call.body.id, form, packed.merged);
     let entry = chains[std::ptr::from_ref(call.template).addr() % CHAINS].find_or_push(
         |entry| (entry.key == key && entry.constants == packed.compiled).then_some(entry),
-        || Entry { key, constants: packed.compiled.clone(), turn: Mutex::default(), body: OnceLock::new() },
+        || Entry {
+            key,
+            constants: packed.compiled.clone(),
+            turn: Mutex::default(),
+            body: OnceLock::new(),
+        },
     );
     if let Some(body) = entry.body.get() {
         return Ok(body);
@@ -157,6 +165,19 @@ fn compile(context: &Context, call: &Call<'_>, merged: bool, form: Form) -> Resu
 }
 
 impl Variant {
+    /// The kernel that runs the body in a launch with these words.
+    pub(super) fn kernel(&self, words: &[u64]) -> &Kernel {
+        self.sure.as_ref().filter(|_| words[words::PROVED] != 0).unwrap_or(&self.first)
+    }
+
+    /// The largest work-group that all its launches can have on `queue`.
+    pub(super) fn most_items(&self, queue: &Queue) -> Result<usize> {
+        let most = |kernel: &Kernel| {
+            Ok(kernel.limits_in(queue.context().handle(), queue.device())?.work_group_size)
+        };
+        Ok(most(&self.first)?.min(self.sure.as_ref().map_or(Ok(usize::MAX), most)?))
+    }
+
     fn holds(&self, verdicts: &[Verdict]) -> bool {
         self.assumes
             .iter()
@@ -226,7 +247,7 @@ impl Compiled {
             processor,
             reorders_float_loops: quirks.clone().any(|quirks| quirks.reorders_float_loops),
         };
-        let print::Source { text, parameters, spread } =
+        let print::Source { text, parameters, spread, apart } =
             print::source(&self.program, &assumes, target);
         if std::env::var_os("ONEAPI_RS_PRINT_KERNELS").is_some_and(|value| value != "0") {
             eprintln!("// {}\n{text}", self.place);
@@ -259,6 +280,7 @@ impl Compiled {
             program: self.program.clone(),
             place: self.place,
             first: bundle.get_kernel("first")?,
+            sure: apart.then(|| bundle.get_kernel("sure")).transpose()?,
             rest,
             parameters,
             spread,

@@ -6,6 +6,7 @@ use super::parts::Erased;
 use super::value::{self, Value, Words};
 use crate::Result;
 use crate::error::error;
+use crate::kernel::Kernel;
 use crate::sys::Argument;
 use bytemuck::bytes_of;
 use oneapi_rs_ir::link::{self, Part};
@@ -167,6 +168,11 @@ impl Recorded {
             .for_each(|(.., word)| self.words[*word..][..numbers.len()].copy_from_slice(&numbers));
         self.words[words::PROVED] = self.body.proves(&self.variant, &self.words).into();
         Ok(())
+    }
+
+    /// The kernel for the present values, which lives as long as this does.
+    pub(crate) fn kernel(&self) -> &Kernel {
+        self.variant.kernel(&self.words)
     }
 
     /// The position and the bytes of each argument that is no address.

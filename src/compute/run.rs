@@ -55,7 +55,8 @@ fn prepare<'a, 'q>(
     }
     let reports = body.program.flag_words() > 0 && (repeated || !proved || !variant.silent);
     let flags = reports.then(|| {
-        let legend = Legend { variant: variant.clone(), shape: std::array::from_fn(|word| words[word]) };
+        let legend =
+            Legend { variant: variant.clone(), shape: std::array::from_fn(|word| words[word]) };
         Flags::new(queue, legend, repeated).map(Arc::new)
     });
     let flags = flags.transpose()?;
@@ -64,7 +65,9 @@ fn prepare<'a, 'q>(
         words[words::FLAGS] = (flags.offset / size_of::<u64>()) as u64;
     }
     // Flags keep the kernel too.
-    submission.payloads.push(flags.clone().map_or_else(|| variant.clone() as _, |flags| flags as _));
+    submission
+        .payloads
+        .push(flags.clone().map_or_else(|| variant.clone() as _, |flags| flags as _));
     Ok(Prepared { body, variant, flags })
 }
 
@@ -139,7 +142,7 @@ pub(crate) unsafe fn each_into<S: Sink>(
     if let Some(flags) = &reused {
         submission = submission.sets(&flags.words, true);
     }
-    let most = variant.first.limits_in(queue.context().handle(), queue.device())?.work_group_size;
+    let most = variant.most_items(queue)?;
     let range = shapes::range(queue.device(), body, variant.spread, &packed.words, most)?;
     // SAFETY: the arguments are the parameters that were printed, and the submission names their buffers
     // and keeps the flags. Each item writes its own parts, which `pack` has checked, or atomics. It reads
@@ -147,7 +150,7 @@ pub(crate) unsafe fn each_into<S: Sink>(
     let output = sink.accept(submission, |steps| unsafe {
         reused.iter().try_for_each(|flags| steps.memset(flags.pointer(), 0, flags.size()))?;
         let arguments = launch::arguments(&variant.parameters, &packed.words);
-        steps.launch(variant.first.handle(), &range, &arguments)
+        steps.launch(variant.kernel(&packed.words).handle(), &range, &arguments)
     })?;
     if let Some(record) = record {
         let (template, body) = (call.template, body.clone());
@@ -170,7 +173,8 @@ pub unsafe fn reduce<T: Scalar>(
     let memory;
     let (mut packed, mut submission) = (Packed::default(), Submission::named(call.template.place));
     let reduction = Some((operator, T::__KIND));
-    let Prepared { variant, .. } = prepare(queue, &call, reduction, false, (&mut packed, &mut submission))?;
+    let Prepared { body, variant, .. } =
+        prepare(queue, &call, reduction, false, (&mut packed, &mut submission))?;
     let words = &mut packed.words[..];
     let items = words[words::ITEMS] as usize;
     // The cut depends on the number of items alone, so that the result does not depend on the machine.
@@ -184,6 +188,7 @@ pub unsafe fn reduce<T: Scalar>(
         }
         _ => (Range::linear(items.div_ceil(CHUNK).max(1), later), items.div_ceil(CHUNK).max(1)),
     };
+    let first = shapes::checked(first, queue.device(), body)?;
     // How many values each pass leaves.
     let counts =
         std::iter::successors(Some(left), |count| (*count > 1).then(|| count.div_ceil(CHUNK)));
@@ -214,7 +219,7 @@ pub unsafe fn reduce<T: Scalar>(
                     // SAFETY: as in `each_into`; and it writes `count` values to `partial`.
                     unsafe {
                         stream.launch(
-                            variant.first.handle(),
+                            variant.kernel(words).handle(),
                             &first,
                             &launch::arguments(&variant.parameters, words),
                         )

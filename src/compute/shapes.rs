@@ -9,7 +9,7 @@ use crate::error::error;
 use crate::range::check_groups;
 use crate::sys::Range;
 use oneapi_rs_ir::link::Part;
-use oneapi_rs_ir::print::{ALIGNMENT, GPU_GROUP, Processor, Spread, knob};
+use oneapi_rs_ir::print::{ALIGNMENT, GPU_GROUP, Processor, Spread};
 use oneapi_rs_ir::words::{EXTENTS, ITEMS};
 use std::sync::LazyLock;
 
@@ -22,16 +22,21 @@ const WARP: usize = 32;
 /// For testing the shapes for GPUs on a machine that has none.
 static AS_ON_A_GPU: LazyLock<bool> =
     LazyLock::new(|| std::env::var_os("ONEAPI_RS_GPU_SHAPES").is_some_and(|value| value != "0"));
-static K: LazyLock<[usize; 2]> = LazyLock::new(|| [knob("K_GROUP", GPU_GROUP), knob("K_WIDE", WARP)]);
 
-pub(super) fn processor(device: &Device, call: &Call<'_>, words: &[u64], reduces: bool) -> Processor {
+pub(super) fn processor(
+    device: &Device,
+    call: &Call<'_>,
+    words: &[u64],
+    reduces: bool,
+) -> Processor {
     let mut buffers = call.inputs.iter().filter_map(|input| match &input.0 {
         Given::Buffer(buffer) => Some(buffer),
         _ => None,
     });
     if device.is_cpu() && !*AS_ON_A_GPU {
-        let is_long_row =
-            |buffer: &Erased<'_>| buffer.part == Part::Row && buffer.written && buffer.width >= LONG_ROW;
+        let is_long_row = |buffer: &Erased<'_>| {
+            buffer.part == Part::Row && buffer.written && buffer.width >= LONG_ROW
+        };
         return Processor::Cpu { long_rows: !reduces && buffers.any(is_long_row) };
     }
     let is_aligned = |buffer: &Erased<'_>| {
@@ -39,7 +44,13 @@ pub(super) fn processor(device: &Device, call: &Call<'_>, words: &[u64], reduces
     };
     // Only the fastest axis can have many groups, and a group may be one item high.
     let [first, second, third] = [0, 1, 2].map(|axis| words[EXTENTS + axis] as usize);
-    let slower = if third > 0 { first.max(second) } else if second > 0 { first } else { 0 };
+    let slower = if third > 0 {
+        first.max(second)
+    } else if second > 0 {
+        first
+    } else {
+        0
+    };
     Processor::Gpu {
         aligned: !reduces && buffers.all(is_aligned),
         tiles: reduces || slower <= device.quirks().most_groups[1],
@@ -54,13 +65,18 @@ pub(super) fn range(
     words: &[u64],
     most: usize,
 ) -> Result<Range> {
-    let (items, on_cpu) = (words[ITEMS] as usize, matches!(body.form.processor, Processor::Cpu { .. }));
+    let (items, on_cpu) =
+        (words[ITEMS] as usize, matches!(body.form.processor, Processor::Cpu { .. }));
     let mut range = Range::linear(items, 1);
     match spread {
         Spread::Grid | Spread::Tiles(_) if items > 0 => {
             range.dimensions = body.program.dimensions as u32;
             let extents = &words[EXTENTS..][..body.program.dimensions];
-            range.global.iter_mut().zip(extents).for_each(|(size, extent)| *size = *extent as usize);
+            range
+                .global
+                .iter_mut()
+                .zip(extents)
+                .for_each(|(size, extent)| *size = *extent as usize);
         }
         Spread::Grid | Spread::Tiles(_) => return Ok(range),
         Spread::Packs(len) if items > 0 => {
@@ -81,18 +97,27 @@ pub(super) fn range(
         // A CPU pays for each group, and with no local memory to fit, one can be as large as it takes.
         _ if on_cpu => (all / (8 * units)).max(16),
         // Smaller groups spread a few items over the whole GPU.
-        _ => (all / (4 * units)).clamp(2 * WARP, K[0]),
+        _ => (all / (4 * units)).clamp(2 * WARP, GPU_GROUP),
     };
     let mut room = wanted.next_power_of_two().min(most);
     // A tile is as high as it can be, and has the rest of its room for width.
-    let height = range.global[..last].iter().map(|size| size.next_power_of_two()).fold(1, usize::saturating_mul);
-    let mut widest = if on_cpu { room } else { (room / height).max(K[1]) };
+    let height = range.global[..last]
+        .iter()
+        .map(|size| size.next_power_of_two())
+        .fold(1, usize::saturating_mul);
+    let mut widest = if on_cpu { room } else { (room / height).max(2 * WARP) };
     for axis in (0..=last).rev() {
         let limit = device.limits().work_item_sizes[axis + 2 - last];
         let local = room.min(widest).min(range.global[axis].next_power_of_two()).min(limit);
-        (range.global[axis], range.local[axis]) = (range.global[axis].next_multiple_of(local), local);
+        (range.global[axis], range.local[axis]) =
+            (range.global[axis].next_multiple_of(local), local);
         (room, widest) = (room / local, room);
     }
+    checked(range, device, body)
+}
+
+/// `range`, if the device can run so many work-groups.
+pub(super) fn checked(range: Range, device: &Device, body: &Compiled) -> Result<Range> {
     check_groups(&range, device)
         .map_err(|problem| error!(InvalidRange, "the kernel at {}: {problem}", body.place))?;
     Ok(range)

@@ -46,7 +46,9 @@ fn find(selector: &str) -> Option<PathBuf> {
     match [ADAPTER.into(), libraries.join(ADAPTER)].into_iter().find_map(fit_of)? {
         // A lone adapter's tables are used one by one. 2025.3's public revision then has only one
         // function in the wrong place, which this crate never needs.
-        (Fit::Off(-1), _) if release.starts_with("2025.3.") && accepting.iter().all(is_cuda) => None,
+        (Fit::Off(-1), _) if release.starts_with("2025.3.") && accepting.iter().all(is_cuda) => {
+            None
+        }
         (Fit::Off(_), adapter) => Some(adapter),
         _ => None,
     }
@@ -56,7 +58,9 @@ fn find(selector: &str) -> Option<PathBuf> {
 fn without_cuda(selector: &str) -> String {
     let (accepting, discarding) = terms(selector);
     let spelled_out = |term: &str| match term.split_once(':') {
-        Some(("*", devices)) => OTHER_BACKENDS.map(|backend| format!("{backend}:{devices}")).join(";") + ";",
+        Some(("*", devices)) => {
+            OTHER_BACKENDS.map(|backend| format!("{backend}:{devices}")).join(";") + ";"
+        }
         Some(("cuda", _)) => String::new(),
         _ => format!("{term};"),
     };

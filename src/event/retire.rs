@@ -4,7 +4,7 @@ use super::command::{Command, Enqueued, Outcome, Timeline};
 use super::lineage::Traced;
 use super::timeline::Span;
 use crate::Result;
-use crate::sync::{Thread, lock};
+use crate::sync::{JANITOR, Thread, lock};
 use smallvec::SmallVec;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, MutexGuard};
@@ -17,6 +17,9 @@ const CAPACITY: usize = 1024;
 const BYTES_PER_WEIGHT: usize = 64 << 10;
 /// How long a future polls before it sleeps. Waking a thread costs more than a short command.
 const SPIN: Duration = Duration::from_micros(30);
+
+/// Releasing this many commands' events takes long enough to be worth keeping from a thread that waits.
+const MANY: usize = 64;
 
 type Commands = SmallVec<[Arc<Command>; 4]>;
 
@@ -168,5 +171,8 @@ impl Timeline {
         self.weight
             .fetch_sub(retired.iter().map(|command| command.weight).sum(), Ordering::Relaxed);
         self.stalled.store(false, Ordering::Relaxed);
+        if retired.len() >= MANY {
+            JANITOR.run(Box::new(|| drop(retired)));
+        }
     }
 }

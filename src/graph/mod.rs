@@ -136,6 +136,7 @@ impl Graph {
         })?;
         self.change(command, |node| {
             node.set_values(recorded.values());
+            node.steps.iter_mut().for_each(|step| step.set_kernel(recorded.kernel().handle()));
             node.changeable = Changeable::Captures(recorded);
         });
         Ok(())

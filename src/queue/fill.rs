@@ -104,11 +104,14 @@ impl Queue {
     /// The launch of `fill.ptx` for `total` bytes of elements of `size`, if it can do that.
     fn fill_ptx(&self, total: usize, size: usize) -> Option<(Kernel, Range)> {
         let (context, device) = (self.context(), self.device());
-        if !(device.quirks().takes_ptx && PIECE.is_multiple_of(size) && total > SEED_BYTES) {
+        // The adapter loads nothing into a context of several GPUs.
+        let loads = device.quirks().takes_ptx && context.get_devices().len() == 1;
+        if !(loads && PIECE.is_multiple_of(size) && total > SEED_BYTES) {
             return None;
         }
         // SAFETY: it is valid, and has this kernel.
-        let load = || unsafe { ptx::kernel(context, include_str!("fill.ptx"), "__sycl_kernel_fill") };
+        let load =
+            || unsafe { ptx::kernel(context, include_str!("fill.ptx"), "__sycl_kernel_fill") };
         let kernel = context.attachment(FillKernels::default).ptx.get_or_init(load).clone()?;
         // The ends may each lie inside a piece.
         let (pieces, local) = (total / PIECE + 2, good_group_size(total, device));

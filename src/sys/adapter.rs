@@ -33,7 +33,8 @@ fn first_function(adapter: &Library, getter: &str) -> Option<usize> {
     let mut table = [0; ROOM];
     // SAFETY: every such function has this type, and only writes its table.
     let status = unsafe {
-        let get = adapter.get::<unsafe extern "C" fn(c_int, *mut usize) -> c_int>(getter.as_bytes());
+        let get =
+            adapter.get::<unsafe extern "C" fn(c_int, *mut usize) -> c_int>(getter.as_bytes());
         get.ok()?(VERSION, table.as_mut_ptr())
     };
     Some(table[0]).filter(|function| status == 0 && *function != 0)
@@ -48,22 +49,32 @@ fn tables_in_use(adapter: &Library, len: usize) -> Option<Vec<usize>> {
     unsafe {
         let mut object = std::ptr::null();
         let function = std::ptr::with_exposed_provenance::<()>(get);
-        let status = std::mem::transmute::<*const (), Get>(function)(1, &mut object, std::ptr::null_mut());
+        let status =
+            std::mem::transmute::<*const (), Get>(function)(1, &mut object, std::ptr::null_mut());
         let first = *object.as_ref().filter(|_| status == 0)?;
         let library = loader::start_of_library(function.cast())?;
         let is_own = |word: &*const usize| loader::start_of_library(word.cast()) == Some(library);
-        Some((0..len).map(|index| first.wrapping_add(index)).take_while(is_own).map(|word| *word).collect())
+        Some(
+            (0..len)
+                .map(|index| first.wrapping_add(index))
+                .take_while(is_own)
+                .map(|word| *word)
+                .collect(),
+        )
     }
 }
 
 /// `None` if the adapter cannot be loaded.
 pub(crate) fn fit_of_adapter(adapter: &Path) -> Option<Fit> {
-    let Some((_, before)) = BEFORE_DEVICES.into_iter().find(|(release, _)| *release == loader::release()) else {
+    let Some((_, before)) =
+        BEFORE_DEVICES.into_iter().find(|(release, _)| *release == loader::release())
+    else {
         return Some(Fit::Unknown);
     };
     let _pass = super::exit::enter_or_park()?;
     // SAFETY: the runtime would load it next.
-    let adapter = ManuallyDrop::new(unsafe { Library::open(Some(adapter), RTLD_LAZY | RTLD_LOCAL) }.ok()?);
+    let adapter =
+        ManuallyDrop::new(unsafe { Library::open(Some(adapter), RTLD_LAZY | RTLD_LOCAL) }.ok()?);
     let place = || {
         let first = first_function(&adapter, "urGetDeviceProcAddrTable")?;
         tables_in_use(&adapter, before + ROOM)?.iter().position(|slot| *slot == first)
@@ -80,7 +91,8 @@ pub(crate) fn fit_of_adapter(adapter: &Path) -> Option<Fit> {
 fn the_runtimes_own_adapter_fits() -> crate::Result<()> {
     crate::device::Device::get_devices()?;
     let libraries = loader::runtime_prefix()?.join("lib");
-    let own = ["opencl", "level_zero", "cuda"].map(|name| libraries.join(format!("libur_adapter_{name}.so.0")));
+    let own = ["opencl", "level_zero", "cuda"]
+        .map(|name| libraries.join(format!("libur_adapter_{name}.so.0")));
     let is_known = BEFORE_DEVICES.iter().any(|(release, _)| *release == loader::release());
     let expected = if is_known { Fit::Exact } else { Fit::Unknown };
     assert_eq!(own.iter().find_map(|adapter| fit_of_adapter(adapter)), Some(expected));

@@ -25,7 +25,9 @@ unsafe extern "C" fn stat(version: c_int, path: *const c_char, out: *mut c_void)
         // Paths compare by their parts, and the compiler doubles a slash.
         let asked = CStr::from_ptr(path).to_str().map(std::path::Path::new);
         let path = if asked == Ok(FOLDER.as_ref()) { c"/".as_ptr() } else { path };
-        std::mem::transmute::<*mut c_void, Stat>(ORIGINAL.load(Ordering::Acquire))(version, path, out)
+        std::mem::transmute::<*mut c_void, Stat>(ORIGINAL.load(Ordering::Acquire))(
+            version, path, out,
+        )
     }
 }
 
@@ -43,7 +45,8 @@ fn redirect() -> Option<()> {
     // offset is that of a pointer in its read-only memory, which is bound by now and is only swapped for
     // a function of the same type.
     unsafe {
-        let compiler = std::mem::ManuallyDrop::new(Library::open(Some(path), RTLD_NOW | RTLD_LOCAL).ok()?);
+        let compiler =
+            std::mem::ManuallyDrop::new(Library::open(Some(path), RTLD_NOW | RTLD_LOCAL).ok()?);
         let start = loader::start_of_library(*compiler.get(b"compileSYCL").ok()?)?;
         let slot = start.byte_add(offset).cast::<*mut c_void>();
         let size = libc::sysconf(libc::_SC_PAGESIZE) as usize;

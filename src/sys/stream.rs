@@ -123,6 +123,13 @@ impl Step {
         }
     }
 
+    /// Replaces the kernel, if this is a launch.
+    pub(crate) fn set_kernel(&mut self, kernel: &Kernel) {
+        if let Step::Launch(old, ..) = self {
+            *old = kernel;
+        }
+    }
+
     /// # Safety
     /// What was promised when the step was recorded must hold for this run.
     pub(crate) unsafe fn run(&self, stream: &mut Stream<'_>) -> Result<()> {

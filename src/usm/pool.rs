@@ -8,7 +8,7 @@ use crate::context::Context;
 use crate::device::Device;
 use crate::error::error;
 use crate::event::{Command, Timeline};
-use crate::sync::{Job, WeakList, Worker, lock};
+use crate::sync::{JANITOR, WeakList, lock};
 use crate::sys::{self, Kind};
 use crate::{Result, fork};
 use std::collections::{HashMap, VecDeque};
@@ -19,7 +19,6 @@ const DEFAULT_LIMIT: u64 = 1 << 30;
 /// How many blocks, from each end of a shelf, are considered for reuse.
 const CANDIDATES: usize = 4;
 
-static JANITOR: Worker<Job> = Worker::for_jobs("oneapi-rs-free");
 /// All pools, for work that finds no room under a limit of the process.
 static POOLS: WeakList<Pool> = WeakList::new();
 

@@ -337,8 +337,8 @@ sycl_shim_result sycl_shim_bundle_symbol(sycl_shim_bundle *bundle, const char *n
 sycl_shim_result sycl_shim_bundle_kernel(sycl_shim_bundle *bundle, const char *name,
                                          sycl_shim_kernel **out) SYCL_SHIM_NOEXCEPT;
 
-/* Lets launches bypass SYCL where the driver allows it, so the kernel must have no device_global. Not
- * to be called while another thread uses the kernel. */
+/* Lets launches bypass SYCL where the driver allows it, so the kernel must have no device_global.
+ * Not to be called while another thread uses the kernel. */
 sycl_shim_result sycl_shim_kernel_make_direct(sycl_shim_kernel *kernel) SYCL_SHIM_NOEXCEPT;
 
 typedef struct {

@@ -10,8 +10,12 @@ use std::path::{Path, PathBuf};
 fn putting(queue: &Queue, head: &str, cache: &KernelCache) -> SourceBundle {
     let (context, body) = (queue.get_context(), "{ *out = VALUE; }");
     let source = match queue.get_device().get_backend() {
-        Backend::OpenCl => context.create_kernel_bundle_from_opencl(&format!("{head}\nkernel void put(global int *out) {body}")),
-        _ => context.create_kernel_bundle_from_source(&format!("{PRELUDE}{head}\nKERNEL(1) void put(int *out) {body}")),
+        Backend::OpenCl => context.create_kernel_bundle_from_opencl(&format!(
+            "{head}\nkernel void put(global int *out) {body}"
+        )),
+        _ => context.create_kernel_bundle_from_source(&format!(
+            "{PRELUDE}{head}\nKERNEL(1) void put(int *out) {body}"
+        )),
     };
     source.unwrap().cache(cache.clone())
 }
@@ -183,14 +187,14 @@ fn the_default_can_be_set_in_code() {
 #[test]
 fn kernels_with_device_globals_are_not_reloaded() -> Result<()> {
     let root = tempfile::tempdir().unwrap();
-    for linkage in ["", "static"] {
+    for (linkage, value, added) in [("", "", 12), ("static", "", 12), ("static", "{5}", 7)] {
         let text = format!(
             "{PRELUDE}#include <sycl/ext/oneapi/device_global/device_global.hpp>
-            {linkage} sycl::ext::oneapi::experimental::device_global<int> state;
-            KERNEL(1) void put(int *out) {{ *out = state.get() += 12; }}"
+            {linkage} sycl::ext::oneapi::experimental::device_global<int> state{value};
+            KERNEL(1) void put(int *out) {{ *out = state.get() += {added}; }}"
         );
         let source = Queue::new().get_context().create_kernel_bundle_from_source(&text)?;
-        let source = source.cache(KernelCache::at(root.path()));
+        let source = source.option("-std=c++20").cache(KernelCache::at(root.path()));
         assert_eq!([run(&source), run(&source)], [(12, false); 2]);
     }
     Ok(())
@@ -203,14 +207,23 @@ fn a_reloaded_kernel_keeps_its_required_size_and_runs_on_every_kind_of_queue() -
             out[ITEM(2).get_global_linear_id()] += ITEM(2).get_local_linear_id();
         }";
     let root = tempfile::tempdir().unwrap();
-    let source = first.get_context().create_kernel_bundle_from_source(&format!("{PRELUDE}{text}"))?;
+    let source =
+        first.get_context().create_kernel_bundle_from_source(&format!("{PRELUDE}{text}"))?;
     let source = source.cache(KernelCache::at(root.path()));
     let bundles = [source.build()?, source.build()?];
     assert_eq!(bundles.each_ref().map(KernelBundle::is_from_cache), [false, true]);
     let kernel = bundles[1].get_kernel("shaped")?;
     let mut out = buffer![&first; 0; 16]?;
-    assert_error!(launch(&first, NdRange::new([4, 4], [4, 4]), &kernel, (&out,)), InvalidRange, "[2, 4]");
-    for queue in [first.clone(), Queue::builder().out_of_order().build()?, Queue::builder().profiling().build()?] {
+    assert_error!(
+        launch(&first, NdRange::new([4, 4], [4, 4]), &kernel, (&out,)),
+        InvalidRange,
+        "[2, 4]"
+    );
+    for queue in [
+        first.clone(),
+        Queue::builder().out_of_order().build()?,
+        Queue::builder().profiling().build()?,
+    ] {
         launch(&queue, [4, 4], &kernel, (&mut out,))?;
     }
     let graph = Graph::record(&first, |recorder| {

@@ -135,7 +135,9 @@ pub fn opencl_queue() -> Option<Queue> {
 
 /// The default queue, if this crate's own cache serves its device.
 pub fn caching_queue() -> Option<Queue> {
-    Some(Queue::new()).filter(|queue| [Backend::OpenCl, Backend::Cuda].contains(&queue.get_device().get_backend()))
+    Some(Queue::new()).filter(|queue| {
+        [Backend::OpenCl, Backend::Cuda].contains(&queue.get_device().get_backend())
+    })
 }
 
 /// Launches a kernel of the tests, each of which stays inside buffers that fit its range.

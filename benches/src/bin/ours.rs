@@ -119,7 +119,9 @@ impl Tasks {
                 queue.wait()?;
                 let seconds = time(CALLS, |_| {
                     match task {
-                        "each-faulting" => each!(queue, (x in &mut *out, &at in &places) { *x = table[at] }),
+                        "each-faulting" => {
+                            each!(queue, (x in &mut *out, &at in &places) { *x = table[at] })
+                        }
                         _ => each!(queue, (x in &mut *out, &at in &places) { *x = table[at % 16] }),
                     }?;
                     Ok(())

@@ -20,10 +20,14 @@ impl Program {
             Statement::For { counter, last, .. } => {
                 small.extend(self.constant(last).filter(|last| *last < 32).map(|_| counter))
             }
-            Statement::Let(var) if self.ty(var).kind() == Some(Kind::U64) && !self.variables[var].mutable => {
+            Statement::Let(var)
+                if self.ty(var).kind() == Some(Kind::U64) && !self.variables[var].mutable =>
+            {
                 let is_small = |var: &Var| small.contains(var) || narrow.contains(var);
                 match self.op(var) {
-                    Some(Op::Constant(bits)) => small.extend((*bits <= i32::MAX as u64).then_some(var)),
+                    Some(Op::Constant(bits)) => {
+                        small.extend((*bits <= i32::MAX as u64).then_some(var))
+                    }
                     Some(Op::Index) => _ = narrow.insert(var),
                     _ if !relevant.contains(&var) => {}
                     Some(Op::Word(_) | Op::Position(_)) => _ = narrow.insert(var),

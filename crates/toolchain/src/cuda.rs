@@ -8,7 +8,8 @@ pub const VARIABLE: &str = "CUDA_PATH";
 /// NVIDIA's maths functions: in its own and conda's layout, and in Debian's.
 pub const LIBDEVICE: [&str; 2] =
     ["nvvm/libdevice/libdevice.10.bc", "lib/nvidia-cuda-toolkit/libdevice/libdevice.10.bc"];
-const USUAL_PREFIXES: [&str; 4] = ["/usr/local/cuda-12.9", "/usr/local/cuda", "/opt/cuda", "/usr/lib/cuda"];
+const USUAL_PREFIXES: [&str; 4] =
+    ["/usr/local/cuda-12.9", "/usr/local/cuda", "/opt/cuda", "/usr/lib/cuda"];
 
 /// The folders to look in, in order.
 pub fn prefixes(environment: impl Fn(&str) -> Option<OsString>) -> Vec<PathBuf> {

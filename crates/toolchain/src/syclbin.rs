@@ -133,7 +133,8 @@ fn property(bytes: &[u8]) -> String {
     const LETTERS: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     let bytes = [&(8 * bytes.len() as u64).to_le_bytes(), bytes].concat();
     let letter = |bit: usize| {
-        let both = u16::from_le_bytes([bytes[bit / 8], bytes.get(bit / 8 + 1).copied().unwrap_or(0)]);
+        let both =
+            u16::from_le_bytes([bytes[bit / 8], bytes.get(bit / 8 + 1).copied().unwrap_or(0)]);
         char::from(LETTERS[usize::from(both >> (bit % 8) & 63)])
     };
     "2|".chars().chain((0..8 * bytes.len()).step_by(6).map(letter)).collect()
@@ -199,7 +200,10 @@ mod tests {
     #[test]
     fn properties_are_spelled_as_icpx_spells_them() {
         assert_eq!(property(b"nvptx64-nvidia-cuda"), "2|YCAAAAAAAAgb2BHd4ZDNt4mdpRWah1yY1RWY");
-        assert_eq!(property(&[64, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0]), "2|gBAAAAAAAAAQAAAABAAAAEAAAAA");
+        assert_eq!(
+            property(&[64, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0]),
+            "2|gBAAAAAAAAAQAAAABAAAAEAAAAA"
+        );
     }
 
     #[test]

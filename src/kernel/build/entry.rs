@@ -97,6 +97,9 @@ pub struct CachedKernel {
     pub signature: Signature,
 }
 
+/// Gets a loaded program's kernel by its symbol.
+type KernelOf = dyn Fn(&str) -> Result<sys::Kernel>;
+
 /// The cached kernels, or `None` if anything is amiss.
 pub(super) fn load(source: &SourceBundle, key: u128) -> Option<KernelBundle> {
     let Contents { log, programs } = Contents::decode(&source.cache.get(key)?)?;
@@ -104,7 +107,7 @@ pub(super) fn load(source: &SourceBundle, key: u128) -> Option<KernelBundle> {
     for Program { binaries, kernels: stored } in programs {
         // SAFETY: `store` wrote these for the devices and driver in the key; the cache has checked
         // that they are whole and that only this user could write them.
-        let kernel_of: Box<dyn Fn(&str) -> Result<sys::Kernel>> = unsafe {
+        let kernel_of: Box<KernelOf> = unsafe {
             if source.context.get_devices()[0].quirks().takes_ptx {
                 let bundle = ptx::load(&source.context, &binaries[0]).ok()?;
                 Box::new(move |symbol| bundle.kernel(symbol))
@@ -136,7 +139,8 @@ impl Contents {
             let mut images = built.ptx.chunks(1).map(|ptx| (&ptx[0], reflect::symbols(ptx)));
             let (inside, binaries): (Vec<_>, _);
             if let Some((ptx, symbols)) = images.find(|(_, symbols)| symbols.contains(&**symbol)) {
-                inside = remaining.extract_if(.., |(_, symbol)| symbols.contains(&**symbol)).collect();
+                inside =
+                    remaining.extract_if(.., |(_, symbol)| symbols.contains(&**symbol)).collect();
                 binaries = vec![ptx::binary(ptx, &inside)?];
             } else {
                 let program = sys::Program::of(first.handle()).ok()?;

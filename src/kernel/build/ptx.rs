@@ -50,7 +50,8 @@ pub(super) fn options_to_inline(context: &Context, images: &[Vec<u8>]) -> Option
     // They name `sm_86`, and so bring that note back.
     let takes_a_struct = |entry: &str| {
         let (name, parameters) = entry.split_once('(').unwrap_or_default();
-        let structs = parameters.split(')').next().unwrap_or_default().matches(".param .align").count();
+        let structs =
+            parameters.split(')').next().unwrap_or_default().matches(".param .align").count();
         structs > usize::from(name.ends_with("_with_offset"))
     };
     let gains = context.get_devices()[0].quirks().built_ins_have_other_features
@@ -96,7 +97,8 @@ pub(crate) unsafe fn kernel(context: &Context, ptx: &str, symbol: &str) -> Optio
     let binary = syclbin::around_ptx(sys::release(), ptx.as_bytes(), &[(symbol, [0; 3])])?;
     // SAFETY: it is from `around_ptx`, and the caller vouches for what is inside.
     let handle = unsafe { load(context, &binary) }.ok()?.kernel(symbol).ok()?.into_direct();
-    let signature = Signature { parameters: Vec::new(), indexing: Indexing::Sycl(None), hidden: None };
+    let signature =
+        Signature { parameters: Vec::new(), indexing: Indexing::Sycl(None), hidden: None };
     Kernel::new(context, symbol.to_owned(), signature, handle).ok()
 }
 
@@ -110,6 +112,10 @@ fn only_a_variable_that_sycl_would_set_up_counts() {
         ("\tld.global.u32 %r1, [%rd1];", false),
         (".extern .shared .align 4 .b8 tile[];", false),
     ] {
-        assert_eq!(has_global_variables(format!(".version 7.6\n{line}\n").as_bytes()), counts, "{line}");
+        assert_eq!(
+            has_global_variables(format!(".version 7.6\n{line}\n").as_bytes()),
+            counts,
+            "{line}"
+        );
     }
 }

@@ -109,6 +109,8 @@ pub(super) fn build(source: &SourceBundle, text: &str, inputs: &Inputs) -> Resul
             devices.len()
         ));
     }
+    // In PTX, one that has a value and no linkage looks like any table.
+    let names_a_global = texts.iter().any(|text| text.contains("device_global"));
     let (names, mut options) = (&source.instantiations, options_of(source));
     let Compiled { bundle, images, modules, log } =
         reflect::compile(&with_defines(source, text), texts, names, |text| {
@@ -125,7 +127,7 @@ pub(super) fn build(source: &SourceBundle, text: &str, inputs: &Inputs) -> Resul
         })?;
 
     let reloadable = match takes_ptx {
-        true => !images.iter().any(|image| ptx::has_global_variables(image)),
+        true => !names_a_global && !images.iter().any(|image| ptx::has_global_variables(image)),
         false => modules.len() == images.len() && !modules.iter().any(Module::has_global_variables),
     };
     let descriptions = reflect::descriptions(&images);

@@ -7,8 +7,8 @@ use crate::error::error;
 use crate::info::device::BackendVersion;
 use crate::kernel::{Kernel, SourceBundle};
 use crate::{Error, Result, sys};
-use oneapi_rs_toolchain::syclbin::Syclbin;
 use oneapi_rs_toolchain::reflect;
+use oneapi_rs_toolchain::syclbin::Syclbin;
 
 /// The SYCLBIN in `archive` that this runtime can load and that suits `devices` best.
 pub(in crate::kernel) fn choose<'a>(archive: &'a [u8], devices: &[Device]) -> Result<&'a [u8]> {

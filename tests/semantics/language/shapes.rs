@@ -19,21 +19,38 @@ type Launch<Y, X> = fn(&Queue, &mut ViewMut<'_, Y>, &View<'_, X>) -> Result<Even
 
 /// Runs a body on views at every pair of offsets that their types allow, up to 16 bytes. `host` tells
 /// whether the item goes through without a fault.
-fn at_all_offsets<Y: Pod + Debug, X: Pod>(device: Launch<Y, X>, host: fn(usize, &mut Y, X) -> bool) -> Result<()> {
+fn at_all_offsets<Y: Pod + Debug, X: Pod>(
+    device: Launch<Y, X>,
+    host: fn(usize, &mut Y, X) -> bool,
+) -> Result<()> {
     let queue = Queue::new();
     let offsets = |step: usize| (BAND..BAND + 16).step_by(step);
-    let pairs = offsets(align_of::<Y>()).flat_map(|to| offsets(align_of::<X>()).map(move |from| (to, from)));
+    let pairs = offsets(align_of::<Y>())
+        .flat_map(|to| offsets(align_of::<X>()).map(move |from| (to, from)));
     // Each length meets the aligned pair, and each pair some lengths.
     let cases = pairs.enumerate().flat_map(|(case, pair)| {
-        LENGTHS.into_iter().skip(case % 4).step_by(if case == 0 { 1 } else { 4 }).map(move |len| (pair, len))
+        LENGTHS
+            .into_iter()
+            .skip(case % 4)
+            .step_by(if case == 0 { 1 } else { 4 })
+            .map(move |len| (pair, len))
     });
     for ((to, from), len) in cases {
         let (to, from) = (to..to + len * size_of::<Y>(), from..from + len * size_of::<X>());
         let (mut y, x) = (noise(to.end + BAND, 1), noise(from.end + BAND, 2));
         let (mut written, source) = (queue.upload(&y)?, queue.upload(&x)?);
-        let outcome = device(&queue, &mut written.view_mut(to.clone()).cast()?, &source.view(from.clone()).cast()?)?.wait();
+        let outcome = device(
+            &queue,
+            &mut written.view_mut(to.clone()).cast()?,
+            &source.view(from.clone()).cast()?,
+        )?
+        .wait();
         let mut whole = true;
-        for (i, (y, x)) in y[to.clone()].chunks_mut(size_of::<Y>()).zip(x[from.clone()].chunks(size_of::<X>())).enumerate() {
+        for (i, (y, x)) in y[to.clone()]
+            .chunks_mut(size_of::<Y>())
+            .zip(x[from.clone()].chunks(size_of::<X>()))
+            .enumerate()
+        {
             let mut element = bytemuck::pod_read_unaligned(y);
             whole &= host(i, &mut element, bytemuck::pod_read_unaligned(x));
             y.copy_from_slice(bytemuck::bytes_of(&element));
@@ -107,7 +124,10 @@ fn two_written_buffers_may_be_skewed_differently() -> Result<()> {
         let expected = |start: usize, old: u8, added: u8| {
             [vec![old; start], Vec::from_iter(added..added + 100), vec![old; 20 - start]].concat()
         };
-        assert_eq!((read(&queue, &a), read(&queue, &b)), (expected(first, 1, 0), expected(second, 2, 2)));
+        assert_eq!(
+            (read(&queue, &a), read(&queue, &b)),
+            (expected(first, 1, 0), expected(second, 2, 2))
+        );
     }
     Ok(())
 }
@@ -116,9 +136,12 @@ fn two_written_buffers_may_be_skewed_differently() -> Result<()> {
 fn every_position_of_a_grid_is_visited_once() -> Result<()> {
     let queue = Queue::new();
     // The last two have more rows or planes than a GPU's grid.
-    for [depth, height, width] in [[1, 1, 1], [3, 7, 143], [2, 33, 5], [5, 4, 64], [1, 70_001, 2], [70_001, 1, 3]] {
+    for [depth, height, width] in
+        [[1, 1, 1], [3, 7, 143], [2, 33, 5], [5, 4, 64], [1, 70_001, 2], [70_001, 1, 3]]
+    {
         let len = depth * height * width;
-        let (numbers, mut out) = (queue.upload(&Vec::from_iter(0..len as u32))?, buffer![&queue; 0_u32; len]?);
+        let (numbers, mut out) =
+            (queue.upload(&Vec::from_iter(0..len as u32))?, buffer![&queue; 0_u32; len]?);
         let rows = depth * height;
         // In packs, and then in tiles.
         each!(&queue, (index [z, y, x] in [1..depth + 1, 2..height + 2, 3..width + 3], out in &mut out) {
@@ -128,7 +151,10 @@ fn every_position_of_a_grid_is_visited_once() -> Result<()> {
             *out += numbers[((z - 1) * height + y - 2) * width + x - 3]
         })?;
         each!(&queue, (index [y, x] in [rows, width], out in &mut out) { *out += numbers[y * width + x] + 1 })?;
-        assert!(read(&queue, &out).into_iter().eq((0..len as u32).map(|i| 3 * i + 1)), "{depth}, {height}, {width}");
+        assert!(
+            read(&queue, &out).into_iter().eq((0..len as u32).map(|i| 3 * i + 1)),
+            "{depth}, {height}, {width}"
+        );
         let sum = reduce!(&queue, Sum, (index i in 0..len) { numbers[i] as usize })?.wait()?;
         assert_eq!(sum, len * (len - 1) / 2);
     }
@@ -138,7 +164,8 @@ fn every_position_of_a_grid_is_visited_once() -> Result<()> {
 #[test]
 fn indices_past_31_bits_are_not_cut() -> Result<()> {
     let queue = Queue::new();
-    let (numbers, mut out) = (queue.upload(&Vec::from_iter(0..600_u32))?, buffer![&queue; 0_u64; 600]?);
+    let (numbers, mut out) =
+        (queue.upload(&Vec::from_iter(0..600_u32))?, buffer![&queue; 0_u64; 600]?);
     for top in [0_usize, (1 << 31) / 300 - 1, 1 << 31, 1 << 40] {
         let (width, base) = (300, top * 300);
         each!(&queue, (index [y, x] in [top..top + 2, 0..width], out in &mut out) {
@@ -152,9 +179,37 @@ fn indices_past_31_bits_are_not_cut() -> Result<()> {
 }
 
 #[test]
+fn a_graph_gets_its_checks_back_when_a_capture_changes() -> Result<()> {
+    let (queue, side, shift) = (Queue::new(), 40, 0_usize);
+    let (numbers, mut out) =
+        (queue.upload(&Vec::from_iter(0..1600_u32))?, buffer![&queue; 0_u32; 1600]?);
+    let mut graph = Graph::record(
+        &queue,
+        |recorder| each!(recorder, (index [y, x] in [side, side], out in &mut out) { *out = numbers[x * side + y + shift] }),
+    )?;
+    for shift in [0, 1, 1 << 32, 0_usize] {
+        graph.set_captured(0, "shift", shift)?;
+        for _ in 0..2 {
+            assert_eq!(queue.replay(&graph, (&numbers, &mut out))?.wait().is_ok(), shift == 0);
+        }
+    }
+    assert!(read(&queue, &out).into_iter().eq((0..1600).map(|i| i % 40 * 40 + i / 40)));
+    Ok(())
+}
+
+#[test]
 fn more_work_groups_than_a_device_runs_are_refused() {
     let queue = Queue::new();
     if queue.get_device().get_backend() == Backend::Cuda {
-        assert_error!(each!(&queue, (index i in 0..(1 << 40) + 1) { assert!(i > 0) }), InvalidRange, "work-groups");
+        assert_error!(
+            each!(&queue, (index i in 0..(1 << 40) + 1) { assert!(i > 0) }),
+            InvalidRange,
+            "work-groups"
+        );
+        assert_error!(
+            reduce!(&queue, Sum, (index i in 0..(1 << 44) + 1) { i as u8 }),
+            InvalidRange,
+            "work-groups"
+        );
     }
 }

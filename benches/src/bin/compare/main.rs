@@ -111,7 +111,11 @@ fn main() -> Result {
         if let Some(limit) = row.limit {
             let speed_up = limit / quartiles(times[0].iter().copied())[1];
             let missed = if speed_up < 1.0 { " **missed**" } else { "" };
-            println!("| {ours} | the limit | {} | {} | 1.00{missed} |", rounded(limit * 1e3), rounded(speed_up));
+            println!(
+                "| {ours} | the limit | {} | {} | 1.00{missed} |",
+                rounded(limit * 1e3),
+                rounded(speed_up)
+            );
             ours = "|".to_owned();
         }
         for (peer, theirs) in row.peers.iter().zip(&times[1..]) {

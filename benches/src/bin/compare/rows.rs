@@ -49,7 +49,12 @@ impl Row {
         self.peer_at(name, task, target)
     }
 
-    fn peer_at(mut self, name: &'static str, task: &'static str, target: impl Into<Option<f64>>) -> Self {
+    fn peer_at(
+        mut self,
+        name: &'static str,
+        task: &'static str,
+        target: impl Into<Option<f64>>,
+    ) -> Self {
         let program = match name {
             "ocl" => "ocl-peer",
             "sycl-rs" => "sycl-rs-peer",
@@ -80,7 +85,11 @@ const CPP: &str = "C++ SYCL";
 const LEVEL: f64 = 1.0 / 1.05;
 
 fn faulting() -> Row {
-    Row::new("Submit an each! that can fault", "each-faulting", Unit::Microseconds).rounds(61).own("one that cannot", "each-gathering", LEVEL)
+    Row::new("Submit an each! that can fault", "each-faulting", Unit::Microseconds).rounds(61).own(
+        "one that cannot",
+        "each-gathering",
+        LEVEL,
+    )
 }
 
 /// A command that outlasts a future's first poll.
@@ -192,8 +201,12 @@ pub fn for_gpu_kernels() -> Vec<Row> {
     // At odd offsets, against CUDA's aligned kernel.
     macro_rules! skewed {
         ($title:literal, $name:literal, $bytes:literal) => {
-            gpu(concat!("Kernel: ", $title, ", odd offsets"), concat!("skewed/", $name), per_element($bytes))
-                .peer_at("CUDA, aligned", concat!("stream/", $name), 0.8)
+            gpu(
+                concat!("Kernel: ", $title, ", odd offsets"),
+                concat!("skewed/", $name),
+                per_element($bytes),
+            )
+            .peer_at("CUDA, aligned", concat!("stream/", $name), 0.8)
         };
     }
     let stream = |title, task, bytes| gpu(title, task, per_element(bytes)).peer("CUDA", 0.95);
@@ -220,9 +233,20 @@ pub fn for_gpu_kernels() -> Vec<Row> {
         timed("Kernel: N-body, 65536", "indexed/n-body", 0.9),
         timed("Source: tiled N-body, 65536", "source/n_body", 0.95),
         timed("Source: shuffles", "source/shuffles", 0.95),
-        gpu("Start: a cached body", "warm/body", Milliseconds).rounds(3).within(0.01).own("no cache", "cold/body", None),
-        gpu("Start: cached SYCL source", "warm/source", Milliseconds).rounds(3).within(0.01).own("no cache", "cold/source", None),
-        gpu("Start: a process with ten cached bodies", "warm/process", Milliseconds).rounds(5).within(0.5).peer("CUDA, one kernel", None),
+        gpu("Start: a cached body", "warm/body", Milliseconds).rounds(3).within(0.01).own(
+            "no cache",
+            "cold/body",
+            None,
+        ),
+        gpu("Start: cached SYCL source", "warm/source", Milliseconds).rounds(3).within(0.01).own(
+            "no cache",
+            "cold/source",
+            None,
+        ),
+        gpu("Start: a process with ten cached bodies", "warm/process", Milliseconds)
+            .rounds(5)
+            .within(0.5)
+            .peer("CUDA, one kernel", None),
     ]
 }
 
@@ -231,10 +255,16 @@ pub fn for_gpu() -> Vec<Row> {
     let len = stream_len(false);
     vec![
         Row::new("Dot", "dot", Rate(16 * len)).peer("CUDA", 0.95),
-        Row::new("Submit an each!", "each", Microseconds).peer_at(CPP, "submit", 1.0).peer_at("CUDA", "submit", 1.0 / 1.15),
+        Row::new("Submit an each!", "each", Microseconds).peer_at(CPP, "submit", 1.0).peer_at(
+            "CUDA",
+            "submit",
+            1.0 / 1.15,
+        ),
         faulting(),
         Row::new("Submit a launch", "submit", Microseconds).peer(CPP, 1.0).peer("CUDA", None),
-        Row::new("Each of 500, to their end", "burst", Microseconds).peer(CPP, 1.0).peer("CUDA", None),
+        Row::new("Each of 500, to their end", "burst", Microseconds)
+            .peer(CPP, 1.0)
+            .peer("CUDA", None),
         Row::new("Launch and wait", "launch-wait", Microseconds).peer(CPP, 1.0).peer("CUDA", None),
         Row::new("Launch and .await", "launch-await", Microseconds).peer("C++ host_task", 1.5),
         awaited("Fill for 1 ms and .await", "long-await", "long-wait"),

@@ -59,8 +59,14 @@ pub fn run(queue: &Queue, memory: &mut Memory, name: &str) -> Result<f64> {
                     }
                 })
             })?;
-            let host = |i: usize| match [i / n / n, i / n % n, i % n].iter().all(|at| (1..n - 1).contains(at)) {
-                true => [n * n, n, 1].iter().map(|step| left(i - step) + left(i + step)).sum::<f32>() - 6.0 * left(i),
+            let host = |i: usize| match [i / n / n, i / n % n, i % n]
+                .iter()
+                .all(|at| (1..n - 1).contains(at))
+            {
+                true => {
+                    [n * n, n, 1].iter().map(|step| left(i - step) + left(i + step)).sum::<f32>()
+                        - 6.0 * left(i)
+                }
                 false => 0.0,
             };
             check(queue, &out, host).map(|()| seconds)
@@ -80,7 +86,9 @@ pub fn run(queue: &Queue, memory: &mut Memory, name: &str) -> Result<f64> {
                     *out = sum
                 })
             })?;
-            let host = |i: usize| (0..25).map(|k| right(k) * left((i / n + k / 5) * (n + 4) + i % n + k % 5)).sum();
+            let host = |i: usize| {
+                (0..25).map(|k| right(k) * left((i / n + k / 5) * (n + 4) + i % n + k % 5)).sum()
+            };
             check(queue, &out, host).map(|()| seconds)
         }
         "product" => {

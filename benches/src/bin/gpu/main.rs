@@ -30,7 +30,11 @@ type Views<'a, Out, In> = (ViewMut<'a, Out>, View<'a, In>, View<'a, In>);
 
 impl Memory {
     /// The output starts `skew` elements into its array, and the inputs three times as many.
-    fn views<Out: Pod, In: oneapi_rs::compute::Float>(&mut self, len: usize, skew: usize) -> Result<Views<'_, Out, In>> {
+    fn views<Out: Pod, In: oneapi_rs::compute::Float>(
+        &mut self,
+        len: usize,
+        skew: usize,
+    ) -> Result<Views<'_, Out, In>> {
         self.views_by(len, skew, |queue, input, view| {
             each!(queue, (index i, x in view) { *x = In::from_f64(noise(input, i) as f64 / 256.0) })
         })
@@ -54,7 +58,11 @@ impl Memory {
 }
 
 /// The seconds of one of `count` launches in a row, after one that wakes the GPU.
-fn launches(queue: &Queue, count: usize, mut launch: impl FnMut() -> oneapi_rs::Result<Event>) -> Result<f64> {
+fn launches(
+    queue: &Queue,
+    count: usize,
+    mut launch: impl FnMut() -> oneapi_rs::Result<Event>,
+) -> Result<f64> {
     launch()?.wait()?;
     let all = time(1, |_| {
         (0..count).try_for_each(|_| launch().map(drop))?;
@@ -64,10 +72,18 @@ fn launches(queue: &Queue, count: usize, mut launch: impl FnMut() -> oneapi_rs::
 }
 
 /// Compares some elements, the first and last among them, with what the host gives.
-fn check<T: Pod + Debug + Into<f64>>(queue: &Queue, out: &ViewMut<'_, T>, host: impl Fn(usize) -> T) -> Result {
+fn check<T: Pod + Debug + Into<f64>>(
+    queue: &Queue,
+    out: &ViewMut<'_, T>,
+    host: impl Fn(usize) -> T,
+) -> Result {
     for i in (0..8).map(|k| k * 0x9e37_79b9 % out.len()).chain([out.len() - 1]) {
-        let (found, expected): (f64, f64) = (queue.download(&out.view(i..=i))?.wait()?[0].into(), host(i).into());
-        assert!((found - expected).abs() <= 1e-4 * expected.abs(), "{found} at {i}, not {expected}");
+        let (found, expected): (f64, f64) =
+            (queue.download(&out.view(i..=i))?.wait()?[0].into(), host(i).into());
+        assert!(
+            (found - expected).abs() <= 1e-4 * expected.abs(),
+            "{found} at {i}, not {expected}"
+        );
     }
     Ok(())
 }

@@ -8,7 +8,12 @@ use oneapi_rs::prelude::*;
 pub const SOURCE: &str = include_str!("groups.cpp");
 const GROUP: usize = 256;
 
-pub fn run(queue: &Queue, memory: &mut Memory, built: &mut Option<KernelBundle>, name: &str) -> Result<f64> {
+pub fn run(
+    queue: &Queue,
+    memory: &mut Memory,
+    built: &mut Option<KernelBundle>,
+    name: &str,
+) -> Result<f64> {
     if built.is_none() {
         let source = queue.get_context().create_kernel_bundle_from_source(SOURCE)?;
         *built = Some(source.option("-ffp-contract=off").build()?);
@@ -27,7 +32,10 @@ pub fn run(queue: &Queue, memory: &mut Memory, built: &mut Option<KernelBundle>,
     let (mut out, numbers, _) = memory.views::<f32, f32>(1 << 24, 0)?;
     let range = NdRange::new([out.len()], [GROUP]);
     // SAFETY: there is one element of each for each work-item.
-    let seconds = launches(queue, 4, || unsafe { queue.launch(range, &kernel, (&mut out, &numbers)) })?;
-    let mean = |i: usize| (0..32).map(|lane| f32::from(noise(0, i / 32 * 32 + lane))).sum::<f32>() / 8192.0;
+    let seconds =
+        launches(queue, 4, || unsafe { queue.launch(range, &kernel, (&mut out, &numbers)) })?;
+    let mean = |i: usize| {
+        (0..32).map(|lane| f32::from(noise(0, i / 32 * 32 + lane))).sum::<f32>() / 8192.0
+    };
     check(queue, &out, mean).map(|()| seconds)
 }

@@ -9,10 +9,15 @@ use std::time::Instant;
 /// The whole process is timed if it tells no time of its own.
 pub fn in_a_new_process(what: &str, cache: &OsStr) -> Result<f64> {
     let start = Instant::now();
-    let output = Command::new(std::env::current_exe()?).arg(what).env("ONEAPI_RS_CACHE", cache).output()?;
+    let output =
+        Command::new(std::env::current_exe()?).arg(what).env("ONEAPI_RS_CACHE", cache).output()?;
     let whole = start.elapsed().as_secs_f64();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    Ok(if output.stdout.is_empty() { whole } else { String::from_utf8(output.stdout)?.trim().parse()? })
+    Ok(if output.stdout.is_empty() {
+        whole
+    } else {
+        String::from_utf8(output.stdout)?.trim().parse()?
+    })
 }
 
 fn add<const N: usize>(queue: &Queue, to: &mut DeviceBuffer<f32>, x: &DeviceBuffer<f32>) -> Result {
@@ -33,7 +38,10 @@ pub fn in_this_process(what: &str) -> Result {
             unsafe { queue.launch(NdRange::new([64], [64]), &kernel, (&mut y, &x)) }.map(|_| 4.0)?
         }
         _ => {
-            let ten = [add::<1>, add::<2>, add::<3>, add::<4>, add::<5>, add::<6>, add::<7>, add::<8>, add::<9>, add::<10>];
+            let ten = [
+                add::<1>, add::<2>, add::<3>, add::<4>, add::<5>, add::<6>, add::<7>, add::<8>,
+                add::<9>, add::<10>,
+            ];
             ten.iter().try_for_each(|add| add(queue, &mut y, &x)).map(|()| 110.0)?
         }
     };

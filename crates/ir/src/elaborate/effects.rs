@@ -24,9 +24,7 @@ impl Elaborator {
                 Statement::Let(var) if matches!(self.program.op(*var), Some(Op::Atomic(name, _)) if *name != "load") => {
                     Effect::Changes
                 }
-                Statement::Store { address, .. }
-                    if !matches!(self.program.root(*address), Some(Op::Address(owner)) if *owner >= first) =>
-                {
+                Statement::Store { address, .. } if !matches!(self.program.root(*address), Some(Op::Address(owner)) if *owner >= first) => {
                     Effect::Changes
                 }
                 Statement::Print(..) => Effect::Changes,

@@ -22,10 +22,6 @@ const MOST_READS_BESIDE: usize = 3;
 /// How many items of a grid one work-item of a short body takes.
 const STACK: usize = 4;
 
-pub fn knob(name: &str, default: usize) -> usize {
-    std::env::var(name).ok().and_then(|value| value.parse().ok()).unwrap_or(default)
-}
-
 impl Program {
     /// `tiles` is whether the device can launch the items as a grid.
     pub(super) fn spread_on_a_gpu(&self, tiles: bool) -> Spread {
@@ -37,8 +33,10 @@ impl Program {
             _ => reads.iter().all(|axes| axes.is_power_of_two()),
         });
         match packs.map(|widest| ((PACK_BYTES / widest).min(1 << copies.ilog2()), widest)) {
-            Some((len, widest)) if size.is_some() && (len > 1 || widest == PACK_BYTES) => Spread::Packs(len),
-            _ if tiles => Spread::Tiles(knob("K_ROWS", STACK).min(1 << copies.ilog2())),
+            Some((len, widest)) if size.is_some() && (len > 1 || widest == PACK_BYTES) => {
+                Spread::Packs(len)
+            }
+            _ if tiles => Spread::Tiles(STACK.min(1 << copies.ilog2())),
             _ => Spread::Linear,
         }
     }
@@ -47,7 +45,8 @@ impl Program {
     fn weight(&self, statements: &[Statement]) -> Option<usize> {
         let is_long = |statement: &Statement| match statement {
             Statement::Let(var) => self.op(*var).is_some_and(|op| {
-                op.is_costly() || matches!(op, Op::Divide(..) | Op::Binary(Operator::Rem, ..) | Op::Atomic(..))
+                op.is_costly()
+                    || matches!(op, Op::Divide(..) | Op::Binary(Operator::Rem, ..) | Op::Atomic(..))
             }),
             other => matches!(other, Statement::Print(..)),
         };
@@ -57,12 +56,14 @@ impl Program {
     /// Whether a loop's rounds are short and read a buffer, so that the reads of several should overlap.
     pub(super) fn waits_for_reads(&self, round: &[Statement]) -> bool {
         let reads = |statement: &Statement| matches!(statement, Statement::Let(var) if self.reads_a_buffer(*var));
-        self.weight(round).is_some_and(|weight| weight <= SHORT_ROUND) && !matching(round, reads).is_empty()
+        self.weight(round).is_some_and(|weight| weight <= SHORT_ROUND)
+            && !matching(round, reads).is_empty()
     }
 
     fn reads_a_buffer(&self, var: Var) -> bool {
         let Some(&Op::Load(address)) = self.op(var) else { return false };
-        self.elements.iter().all(|element| element.var != address) && matches!(self.root(address), Some(Op::Word(_)))
+        self.elements.iter().all(|element| element.var != address)
+            && matches!(self.root(address), Some(Op::Word(_)))
     }
 
     /// In bytes, if all the elements suit packs. Rows and columns are far apart for the items of one.
@@ -72,7 +73,8 @@ impl Program {
             _ => None,
         };
         let suits = |size: &usize| size.is_power_of_two() && *size <= PACK_BYTES;
-        let sizes: Option<Vec<_>> = self.elements.iter().map(|element| size(element).filter(suits)).collect();
+        let sizes: Option<Vec<_>> =
+            self.elements.iter().map(|element| size(element).filter(suits)).collect();
         sizes?.into_iter().max().filter(|_| !self.has_rows_or_columns)
     }
 
@@ -88,7 +90,8 @@ impl Program {
                 }
                 _ => return,
             };
-            let followed = from.iter().filter_map(|var| axes.get(var)).fold(0, |all, one| all | one);
+            let followed =
+                from.iter().filter_map(|var| axes.get(var)).fold(0, |all, one| all | one);
             let own = match self.op(var) {
                 _ if self.elements.iter().any(|element| element.var == var) => 0,
                 Some(Op::Index) => (1 << self.dimensions) - 1,

@@ -1,7 +1,6 @@
 //! From a [`Program`] to SYCL C++ that needs no header but its own.
 
 mod gpu;
-pub use gpu::knob;
 mod loops;
 mod rows;
 mod statements;
@@ -98,6 +97,8 @@ pub struct Source {
     pub text: String,
     pub parameters: Vec<Parameter>,
     pub spread: Spread,
+    /// Whether the launches that set [`words::PROVED`] have the kernel `sure`, which is wrong for others.
+    pub apart: bool,
 }
 
 impl Program {
@@ -170,11 +171,12 @@ pub fn source(program: &Program, assumes: &[bool], target: Target) -> Source {
     }
     let run = match (target.reduction, spread) {
         (None, Spread::Packs(_)) => {
-            format!("for_packs<{twice}>({shape}, {}, body{packs})", if twice { "proved" } else { "1" })
+            format!(
+                "for_packs<{twice}>({shape}, {}, body{packs})",
+                if twice { "proved" } else { "1" }
+            )
         }
-        (None, Spread::Tiles(_)) => {
-            format!("for_stacks<{twice}>({shape}, {}, body)", if twice && knob("K_COLD", 1) == 1 { "proved" } else { "1" })
-        }
+        (None, Spread::Tiles(2..)) => format!("for_stacks<false>({shape}, body)"),
         (Some((operator, _)), Spread::Lanes) => {
             format!("reduce_lanes<{operator:?}>({shape}, partial, steps, {body_of})")
         }
@@ -184,13 +186,20 @@ pub fn source(program: &Program, assumes: &[bool], target: Target) -> Source {
 
     let mut text = settings(program, target, spread);
     let header = if elements.is_empty() { "shapes" } else { "packs" };
-    _ = write!(
-        text,
-        "#include \"oneapi_rs_{header}.hpp\"\n\n{}{tables}\nKERNEL void first({}) {{\n  \
-         auto body = [&](auto proved, item at{places}) INLINE -> {result} {{\n{body}  }};\n  {run};\n}}\n",
-        types.definitions,
-        list.join(", ")
-    );
+    let kernel = |name: &str, run: &str| {
+        format!(
+            "\nKERNEL void {name}({}) {{\n  \
+             auto body = [&](auto proved, item at{places}) INLINE -> {result} {{\n{body}  }};\n  {run};\n}}\n",
+            list.join(", ")
+        )
+    };
+    _ = write!(text, "#include \"oneapi_rs_{header}.hpp\"\n\n{}{tables}", types.definitions);
+    text += &kernel("first", &run);
+    // In one kernel, the checks' registers would let fewer work-items run at once.
+    let apart = twice && matches!(spread, Spread::Tiles(2..));
+    if apart {
+        text += &kernel("sure", &format!("for_stacks<true>({shape}, body)"));
+    }
     if let Some((operator, kind)) = target.reduction {
         _ = write!(
             text,
@@ -200,7 +209,7 @@ pub fn source(program: &Program, assumes: &[bool], target: Target) -> Source {
     }
     let parameters =
         parameters.into_iter().map(|(word, (_, size))| Parameter { word, size }).collect();
-    Source { text, parameters, spread }
+    Source { text, parameters, spread, apart }
 }
 
 /// The macros that the headers use.
@@ -214,7 +223,14 @@ fn settings(program: &Program, target: Target, spread: Spread) -> String {
         ("PACK", if let Spread::Packs(len) | Spread::Tiles(len) = spread { len } else { 1 }),
         ("LOG", words::LOG),
         ("CPU", matches!(target.processor, Processor::Cpu { .. }).into()),
-        ("ALIGNED", matches!(target.processor, Processor::Gpu { aligned: true, .. }).into()),
+        (
+            "ALIGNED",
+            matches!(
+                (spread, target.processor),
+                (Spread::Packs(_), Processor::Gpu { aligned: true, .. })
+            )
+            .into(),
+        ),
     ];
     settings.map(|(name, value)| format!("#define {name} {value}\n")).concat()
 }
@@ -231,7 +247,10 @@ fn parameters(
     let mut all = BTreeMap::from([number(words::ITEMS, "items")]);
     all.extend(twice.then(|| number(words::PROVED, "proved")));
     if program.flag_words() > 0 {
-        all.extend([(words::SHEET, ("u64 *sheet".to_owned(), None)), number(words::FLAGS, "flags")]);
+        all.extend([
+            (words::SHEET, ("u64 *sheet".to_owned(), None)),
+            number(words::FLAGS, "flags"),
+        ]);
     }
     all.extend(
         target

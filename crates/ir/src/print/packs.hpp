@@ -83,8 +83,8 @@ private:
   }
 };
 
-// The packs are cut where those of `anchor` are aligned. The items at the two ends run one by one, as
-// do all of a launch that is not `proved`.
+// The packs are cut where those of `anchor` are aligned. The items at the two ends run one by one,
+// as do all of a launch that is not `proved`.
 template <bool Twice, int Dimensions, class Body, class Anchor, class... Others>
 INLINE void for_packs(shape<Dimensions> all, u64 proved, Body &body, Anchor anchor,
                       Others... others) {

@@ -22,7 +22,10 @@ pub(super) struct Ahead<'a> {
     pub(super) needs: Vec<&'a Statement>,
 }
 
-pub(super) fn matching(statements: &[Statement], test: impl Fn(&Statement) -> bool) -> Vec<&Statement> {
+pub(super) fn matching(
+    statements: &[Statement],
+    test: impl Fn(&Statement) -> bool,
+) -> Vec<&Statement> {
     let mut found = Vec::new();
     visit(statements, &mut |statement| found.extend(test(statement).then_some(statement)));
     found

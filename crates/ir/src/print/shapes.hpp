@@ -146,26 +146,23 @@ template <int Dimensions, class Body> INLINE void for_each(shape<Dimensions> all
   end_of_kernel(all.items);
 }
 
-// PACK items for each work-item, which are neighbours along the slowest axis and so read much the same.
-template <bool Twice, int Dimensions, class Body>
-INLINE void for_stacks(shape<Dimensions> all, u64 proved, Body &body) {
+// PACK items for each work-item, which are neighbours along the slowest axis and so read much the
+// same.
+template <bool Proved, int Dimensions, class Body>
+INLINE void for_stacks(shape<Dimensions> all, Body &body) {
   const u64 first = global_id(Dimensions - 1) * PACK, x = global_id(0);
   const u64 y = Dimensions == 3 ? global_id(1) : 0, height = Dimensions == 3 ? all.extents[1] : 1;
   if ((x >= all.extents[Dimensions - 1]) | (y >= height))
     return;
-  // As a loop, this would take twice the registers, and so halve the work-items that run at once.
-  auto run = [&](auto proved) INLINE {
 #pragma unroll
-    for (u64 step = 0; step < PACK; ++step) {
-      if (first + step >= all.extents[0])
-        return;
-      item at{((first + step) * height + y) * all.extents[Dimensions - 1] + x,
-              {all.starts[0] + first + step, all.starts[1] + y}};
-      at.position[Dimensions - 1] = all.starts[Dimensions - 1] + x;
-      body(proved, at);
-    }
-  };
-  proved ? run(known<Twice>()) : run(known<false>());
+  for (u64 step = 0; step < PACK; ++step) {
+    if (first + step >= all.extents[0])
+      break;
+    item at{((first + step) * height + y) * all.extents[Dimensions - 1] + x,
+            {all.starts[0] + first + step, all.starts[1] + y}};
+    at.position[Dimensions - 1] = all.starts[Dimensions - 1] + x;
+    body(known<Proved>(), at);
+  }
   end_of_kernel(all.items);
 }
 

@@ -1,9 +1,9 @@
 //! The C++ of a body. Its variables are all declared first, so that a `goto` can leave any block.
 
-use super::{Processor, Spread, Target};
 use super::loops::{self, Style};
 use super::rows::Ahead;
 use super::types::{Types, braces, literal, member, suffix};
+use super::{Processor, Spread, Target};
 use crate::program::{Fact, Label, Op, Program, Statement, Var};
 use crate::syntax::Operator;
 use crate::types::{Kind, Ty};
@@ -130,12 +130,16 @@ impl Printer<'_> {
                 Statement::For { counter, last, body } => self.counted(*counter, *last, body),
                 Statement::Check { ok, hazard, fact } => {
                     let fails = self.fails(*ok, *fact);
-                    self.line(format_args!("if ({fails}) return report(sheet + flags + {hazard}, at);"));
+                    self.line(format_args!(
+                        "if ({fails}) return report(sheet + flags + {hazard}, at);"
+                    ));
                 }
                 Statement::Print(printer, values) => {
                     let (log, values) = (self.program.hazards.len(), self.list(values));
                     let comma = if values.is_empty() { "" } else { ", " };
-                    self.line(format_args!("print(sheet + flags + {log}, u64({printer}){comma}{values});"));
+                    self.line(format_args!(
+                        "print(sheet + flags + {log}, u64({printer}){comma}{values});"
+                    ));
                 }
             }
         }
@@ -156,7 +160,9 @@ impl Printer<'_> {
         }
         if style == Style::Unrolled {
             self.line(format_args!("#pragma unroll"));
-        } else if matches!(self.target.processor, Processor::Gpu { .. }) && self.program.waits_for_reads(body) {
+        } else if matches!(self.target.processor, Processor::Gpu { .. })
+            && self.program.waits_for_reads(body)
+        {
             self.line(format_args!("#pragma unroll 8"));
         }
         self.line(format_args!("for ({counter} = 0;; {counter} += {step}) {{"));
@@ -230,9 +236,12 @@ impl Printer<'_> {
 
     /// Sets the twin of `var`, if it has one, and returns its `value` by way of the twins.
     fn by_twins(&mut self, var: Var, value: String) -> String {
-        let narrow = |var: Var| if self.has_twin(var) { format!("n{var}") } else { format!("i32({})", self.name(var)) };
+        let narrow = |var: Var| {
+            if self.has_twin(var) { format!("n{var}") } else { format!("i32({})", self.name(var)) }
+        };
         let is_small = |var: Var| {
-            self.has_twin(var) || self.program.constant(var).is_some_and(|value| i32::try_from(value).is_ok())
+            self.has_twin(var)
+                || self.program.constant(var).is_some_and(|value| i32::try_from(value).is_ok())
         };
         let twin = match self.program.op(var) {
             Some(&Op::Binary(operator, a, b)) if self.has_twin(var) => {
@@ -244,7 +253,12 @@ impl Printer<'_> {
                     && [a, b].into_iter().all(is_small)
                     && [a, b].into_iter().any(|var| self.has_twin(var)) =>
             {
-                return format!("proved ? {}({}, {}) : {value}", function(operator), narrow(a), narrow(b));
+                return format!(
+                    "proved ? {}({}, {}) : {value}",
+                    function(operator),
+                    narrow(a),
+                    narrow(b)
+                );
             }
             _ => return value,
         };
@@ -267,7 +281,9 @@ impl Printer<'_> {
             Op::Constant(bits) => literal(ty.kind().unwrap_or(Kind::U64), *bits),
             Op::Zero => "{}".to_owned(),
             Op::Word(word) if ty.kind().is_some() => format!("from_bits<{name}>(w{word})"),
-            Op::Word(word) if self.moves_several_at_once(ty.peeled()) => format!("aligned(w{word})"),
+            Op::Word(word) if self.moves_several_at_once(ty.peeled()) => {
+                format!("aligned(w{word})")
+            }
             Op::Word(word) => format!("unqualified(w{word})"),
             Op::Index => "at.index".to_owned(),
             Op::Position(axis) => format!("at.position[{axis}]"),

@@ -101,11 +101,13 @@ impl Prover<'_> {
             match statement {
                 Statement::Let(var) => {
                     self.define(*var, &path);
-                    let small = |var| self.range(var, &path).lies_in(Interval::new(0, i32::MAX.into()));
+                    let small =
+                        |var| self.range(var, &path).lies_in(Interval::new(0, i32::MAX.into()));
                     if let Some(Op::Divide(_, a, b, fact)) = self.program.op(*var) {
                         self.verdicts[*fact] = verdict(small(*a) && small(*b));
                     } else if let Some(fact) = self.program.narrowing(*var) {
-                        self.verdicts[fact] = verdict(self.verdicts[fact] != Verdict::Unknown && small(*var));
+                        self.verdicts[fact] =
+                            verdict(self.verdicts[fact] != Verdict::Unknown && small(*var));
                     }
                 }
                 Statement::Check { ok, fact, .. } => {
