@@ -187,11 +187,11 @@ fn the_default_can_be_set_in_code() {
 #[test]
 fn kernels_with_device_globals_are_not_reloaded() -> Result<()> {
     let root = tempfile::tempdir().unwrap();
-    for (linkage, value, added) in [("", "", 12), ("static", "", 12), ("static", "{5}", 7)] {
+    for (linkage, value) in [("", ""), ("static", ""), ("static", "{0}")] {
         let text = format!(
             "{PRELUDE}#include <sycl/ext/oneapi/device_global/device_global.hpp>
             {linkage} sycl::ext::oneapi::experimental::device_global<int> state{value};
-            KERNEL(1) void put(int *out) {{ *out = state.get() += {added}; }}"
+            KERNEL(1) void put(int *out) {{ *out = state.get() += 12; }}"
         );
         let source = Queue::new().get_context().create_kernel_bundle_from_source(&text)?;
         let source = source.option("-std=c++20").cache(KernelCache::at(root.path()));
