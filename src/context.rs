@@ -7,6 +7,7 @@ use crate::sync::{Chain, lock};
 use crate::{Result, fork, sys};
 use std::any::Any;
 use std::fmt;
+use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Mutex};
 
 /// A set of devices of one platform. Buffers and kernels work only in the context that made them.
@@ -18,7 +19,8 @@ pub struct Context(Arc<Inner>);
 struct Inner {
     handle: Arc<sys::Context>,
     devices: Vec<Device>,
-    attachments: Chain<Box<dyn Any + Send + Sync>>,
+    /// The wrapper keeps `Context` and `Queue` unwind-safe.
+    attachments: Chain<AssertUnwindSafe<Box<dyn Any + Send + Sync>>>,
 }
 
 impl Context {
@@ -63,7 +65,9 @@ impl Context {
         if fork::is_child() {
             return Box::leak(Box::new(make()));
         }
-        self.0.attachments.find_or_push(|known| known.downcast_ref(), || Box::new(make()))
+        self.0
+            .attachments
+            .find_or_push(|known| known.0.downcast_ref(), || AssertUnwindSafe(Box::new(make())))
     }
 }
 
