@@ -91,10 +91,14 @@ pub(crate) fn fit_of_adapter(adapter: &Path) -> Option<Fit> {
 fn the_runtimes_own_adapter_fits() -> crate::Result<()> {
     crate::device::Device::get_devices()?;
     let libraries = loader::runtime_prefix()?.join("lib");
-    let own = ["opencl", "level_zero", "cuda"]
-        .map(|name| libraries.join(format!("libur_adapter_{name}.so.0")));
+    let [opencl, cuda, level_zero] = ["opencl", "cuda", "level_zero"]
+        .map(|name| fit_of_adapter(&libraries.join(format!("libur_adapter_{name}.so.0"))));
     let is_known = BEFORE_DEVICES.iter().any(|(release, _)| *release == loader::release());
     let expected = if is_known { Fit::Exact } else { Fit::Unknown };
-    assert_eq!(own.iter().find_map(|adapter| fit_of_adapter(adapter)), Some(expected));
+    // 2026.2 has OpenCL's inside its loader, and Level Zero's tells nothing on a machine without its driver.
+    match opencl.or(cuda) {
+        Some(fit) => assert_eq!(fit, expected),
+        None => assert!(matches!(level_zero, Some(Fit::Exact | Fit::Unknown)), "{level_zero:?}"),
+    }
     Ok(())
 }
