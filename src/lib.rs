@@ -16,6 +16,7 @@
 
 #[doc(hidden)]
 pub mod __parsers;
+pub mod algorithm;
 pub mod buffer;
 mod cache;
 pub mod compute;
@@ -45,22 +46,27 @@ pub use oneapi_rs_macros::device;
 /// What the macros expand to. Not a stable interface.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::algorithm::merge::{merge, merge_sort};
+    pub use crate::algorithm::select::{partition_by, passes};
+    pub use crate::compute::Target;
     pub use crate::compute::describe::{
         BuiltIn, Callee, DeviceMethod, Holes, Link, PlainFunction, on_trial, standing,
     };
-    pub use crate::compute::inputs::{Axis, Body, Call, Index, Input, Shape, Template};
-    pub use crate::compute::run::{Target, reduce};
+    pub use crate::compute::inputs::{Axis, Body, Call, GroupOf, Index, Input, Shape, Template};
+    pub use crate::compute::reduce::reduce;
+    pub use crate::compute::run::map;
+    pub use crate::compute::scan::{filter_map, fold_into};
     pub use crate::compute::tokens::{
-        Operands, Operator, Otherwise, Same, Type, at, conjure, gives, is, never, type_of,
+        Operands, Operator, Otherwise, Same, Type, at, combines, conjure, fills, gives, has_parts,
+        is, never, type_of,
     };
     pub use crate::compute::trial::Trial;
-    pub use crate::compute::value::{Concrete, Enclosing, Primitive, Value, Words};
+    pub use crate::compute::value::{Concrete, Enclosing, Primitive, Value, Words, variant};
     pub use crate::interop::companion::*;
     pub use crate::kernel::arguments::{Argument, Arguments};
-    pub use oneapi_rs_ir::link::{Describe, Standing};
-    pub use oneapi_rs_ir::print::Reduction;
+    pub use oneapi_rs_ir::link::{Describe, Reduction, Standing, Task};
     pub use oneapi_rs_ir::types::Ty;
-    pub use oneapi_rs_macros::{each as expand_each, reduce as expand_reduce};
+    pub use oneapi_rs_macros::kernel as expand_kernel;
 
     /// The traits whose methods a call uses.
     pub mod bindings {

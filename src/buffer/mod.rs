@@ -140,8 +140,15 @@ impl<T: Pod, K: MemoryKind> Buffer<T, K> {
     /// `allocation` must be of kind `K` and fit `len` elements, which must be written before they
     /// are read.
     pub(crate) unsafe fn new(allocation: Arc<Allocation>, len: usize) -> Self {
-        allocation.own(Label::Buffer(std::any::type_name::<T>(), len));
+        allocation.own(Label::Buffer(std::any::type_name::<T>(), size_of::<T>(), len));
         Self { allocation, len, types: PhantomData }
+    }
+
+    /// Its first `len` elements. It keeps the memory of the others, as a `Vec` does.
+    pub(crate) fn truncated(mut self, len: usize) -> Self {
+        self.len = self.len.min(len);
+        self.allocation.truncate(self.len * size_of::<T>());
+        self
     }
 
     /// The number of elements. Never blocks.

@@ -30,6 +30,10 @@ impl<'a, T: Pod> View<'a, T> {
         Self { region, element: PhantomData }
     }
 
+    pub(crate) fn of(source: &'a impl Source<T>) -> Self {
+        Self::new(source.__region())
+    }
+
     /// The number of elements.
     pub fn len(&self) -> usize {
         self.region.len
@@ -107,6 +111,10 @@ impl<'a, T: Pod> View<'a, T> {
 impl<'a, T: Pod> ViewMut<'a, T> {
     pub(super) fn new(exclusive: View<'a, T>) -> Self {
         Self(exclusive)
+    }
+
+    pub(crate) fn of(destination: &'a mut impl Destination<T>) -> Self {
+        Self(View::of(destination))
     }
 
     /// The number of elements.

@@ -1,6 +1,6 @@
 //! How a kernel reports where Rust would have panicked, and what it prints.
 
-use super::kernels::Variant;
+use super::kernels::{Compiled, Variant};
 use crate::Result;
 use crate::error::error;
 use crate::event::Payload;
@@ -14,9 +14,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 /// What it takes to read a kernel's flags.
 #[derive(Clone)]
 pub(super) struct Legend {
-    pub(super) variant: Arc<Variant>,
-    /// The launch's words up to its inputs.
-    pub(super) shape: [u64; words::INPUTS],
+    pub(super) body: Arc<Compiled>,
+    /// Flags keep the kernels too.
+    pub(super) _variant: Arc<Variant>,
+    /// The launch's words up to the end of its shape.
+    pub(super) shape: [u64; words::STARTS + 3],
 }
 
 /// Host memory that the kernel writes: for each hazard one more than the index of an item that
@@ -32,7 +34,7 @@ pub(crate) struct Flags {
 impl Flags {
     /// Those of a command that is `repeated` have their allocation to themselves, as it orders the runs.
     pub(super) fn new(queue: &Queue, legend: Legend, repeated: bool) -> Result<Self> {
-        let size = size_of::<u64>() * legend.variant.program.flag_words();
+        let size = legend.size();
         let (words, offset) =
             if repeated { (queue.stage(&[0], size)?, 0) } else { queue.zeros(size)? };
         Ok(Self { words, offset, legend, printed: AtomicBool::new(false) })
@@ -44,7 +46,7 @@ impl Flags {
     }
 
     pub(crate) fn size(&self) -> usize {
-        size_of::<u64>() * self.legend.variant.program.flag_words()
+        self.legend.size()
     }
 
     pub(crate) fn pointer(&self) -> *mut u8 {
@@ -53,22 +55,42 @@ impl Flags {
 }
 
 impl Legend {
-    /// An item's position, as its binding gives it.
-    fn position(&self, mut index: u64) -> String {
-        let mut position = vec![0; self.variant.program.dimensions];
+    /// The bytes of the flags.
+    fn size(&self) -> usize {
+        size_of::<u64>() * self.body.program.flag_words()
+    }
+
+    /// Whom a flag blames. An item's position is as its binding gives it.
+    fn culprit(&self, flag: u64) -> String {
+        if flag == u64::MAX {
+            return "in its `Combine`".to_owned();
+        }
+        let (program, mut index) = (&self.body.program, flag - 1);
+        let group = program.group.as_ref().map(|group| &group.size).filter(|size| size.len() > 1);
+        let mut position = vec![0; program.dimensions];
         for (axis, along) in position.iter_mut().enumerate().rev() {
-            let extent = self.shape[words::EXTENTS + axis].max(1);
-            *along = self.shape[words::STARTS + axis] + index % extent;
+            let size = group.map_or(1, |size| size[axis] as u64);
+            let extent = self.shape[words::EXTENTS + axis].max(1).next_multiple_of(size);
+            *along = self.shape[words::STARTS + axis].wrapping_add(if axis > 0 {
+                index % extent
+            } else {
+                index
+            });
             index /= extent;
         }
-        if let [only] = position[..] { only.to_string() } else { format!("{position:?}") }
+        if let [only] = position[..] {
+            format!("item {only}")
+        } else {
+            format!("item {position:?}")
+        }
     }
 
     /// Each line of the log is one more than its printer's number, and then its numbers.
     fn print(&self, asked: u64, mut log: &[u64]) {
-        while let Some((printer, kinds)) = log.split_off_first().and_then(|number| {
-            self.variant.program.printers.get((*number as usize).checked_sub(1)?)
-        }) && let Some(bits) = log.split_off(..kinds.len())
+        while let Some((printer, kinds)) = log
+            .split_off_first()
+            .and_then(|number| self.body.program.printers.get((*number as usize).checked_sub(1)?))
+            && let Some(bits) = log.split_off(..kinds.len())
         {
             // A closed standard output, or a width past its limit, must not end a worker.
             let print = || printer.0(&mut kinds.iter().copied().zip(bits.iter().copied()));
@@ -79,7 +101,7 @@ impl Legend {
         if asked > words::LOG as u64 {
             let notice = format!(
                 "oneapi-rs: the kernel at {} printed more than fits its log; the rest is left out\n",
-                self.variant.place
+                self.body.place
             );
             _ = std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes());
         }
@@ -88,7 +110,7 @@ impl Legend {
 
 impl Payload for Flags {
     unsafe fn verdict(&self) -> Result<()> {
-        let Variant { program, place, .. } = &*self.legend.variant;
+        let Compiled { program, place, .. } = &*self.legend.body;
         // SAFETY: this many words are initialised, and the kernel has ended.
         let words = unsafe {
             std::slice::from_raw_parts(self.pointer().cast::<u64>(), program.flag_words())
@@ -106,9 +128,9 @@ impl Payload for Flags {
         };
         Err(error!(
             KernelFault,
-            "the kernel at {place} stopped at `{}`: {problem} (item {}, at {})",
+            "the kernel at {place} stopped at `{}`: {problem} ({}, at {})",
             site.text,
-            self.legend.position(item - 1),
+            self.legend.culprit(*item),
             site.place
         ))
     }

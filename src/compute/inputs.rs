@@ -2,6 +2,7 @@
 #![expect(missing_docs, missing_debug_implementations, reason = "only the macros use these")]
 
 use super::describe::{Holes, describe};
+use super::group::{Group, Position};
 use super::parts::{Erased, Parts};
 use super::tokens::{Type, never};
 use super::value::{Enclosing, TypeOf, Value};
@@ -48,6 +49,8 @@ pub(super) enum Given<'a> {
     Index,
     /// Its axes, and whether a position is an array.
     Shape(&'a [Span], bool),
+    /// Its size, likewise.
+    Group(&'a [usize], bool),
     Buffer(Erased<'a>),
     Value {
         value: &'a dyn Value,
@@ -61,8 +64,8 @@ impl<'a> Input<'a> {
         Self(Given::Value { value, ty: T::__type, compiled: false })
     }
 
-    /// A length is compiled in if its type has `fixed` it.
-    pub fn length<T: Value + Copy>(value: &'a T, fixed: bool) -> Self {
+    /// One that is compiled in if it is `fixed`, as a length is by an array's type.
+    pub fn perhaps_fixed<T: Value + Copy>(value: &'a T, fixed: bool) -> Self {
         Self(Given::Value { value, ty: T::__type, compiled: fixed })
     }
 
@@ -71,6 +74,7 @@ impl<'a> Input<'a> {
         match self.0 {
             Given::Index => link::Input::Index,
             Given::Shape(axes, is_array) => link::Input::Position(is_array.then_some(axes.len())),
+            Given::Group(size, is_array) => link::Input::Group(size.to_vec(), is_array),
             Given::Buffer(Erased { element, part, written, .. }) => {
                 link::Input::Buffer { element: element(enclosing), part, written }
             }
@@ -155,6 +159,23 @@ impl<const D: usize, P> Shape<D, P> {
 
     pub fn erase(&self) -> Input<'_> {
         Input(Given::Shape(&self.0, self.1))
+    }
+}
+
+/// `P` is the type of its size.
+pub struct GroupOf<P>(P);
+
+impl<P: Position> GroupOf<P> {
+    pub fn new(size: P) -> Self {
+        Self(size)
+    }
+
+    pub fn item(&self) -> &'static Group<P> {
+        never()
+    }
+
+    pub fn erase(&self) -> Input<'_> {
+        Input(Given::Group(self.0.__axes(), P::__IS_ARRAY))
     }
 }
 

@@ -2,18 +2,21 @@
 
 use super::inputs::Call;
 use super::launch::Packed;
+use super::shapes;
+use super::value::TypeOf;
 use crate::context::Context;
 use crate::error::error;
 use crate::event::Payload;
 use crate::info::Aspect;
 use crate::info::device::MaxParameterSize;
-use crate::kernel::Kernel;
 use crate::kernel::build::on_stack_of;
+use crate::kernel::{Kernel, KernelBundle};
 use crate::queue::Queue;
 use crate::sync::{Chain, lock};
 use crate::{Error, Result, fork, sys};
 use oneapi_rs_ir::elaborate::{Refusal, elaborate};
-use oneapi_rs_ir::print::{self, Parameter, Processor, Reduction, Spread};
+use oneapi_rs_ir::link::Task;
+use oneapi_rs_ir::print::{self, Parameter, Plan, Processor, Role};
 use oneapi_rs_ir::program::Program;
 use oneapi_rs_ir::prove::{self, Verdict};
 use oneapi_rs_ir::types::Kind;
@@ -33,18 +36,20 @@ const MOST_PARAMETERS: usize = 600;
 const CHAINS: usize = 251;
 
 /// What kind of kernel a body goes into.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) struct Form {
-    pub(super) reduction: Option<(Reduction, Kind)>,
+    /// One use of a macro has one task, and each instance one type of result.
+    pub(super) task: Task,
+    pub(super) result: TypeOf,
     pub(super) processor: Processor,
 }
 
 /// One body, for one set of types.
 pub(super) struct Compiled {
-    pub(super) program: Arc<Program>,
+    pub(super) program: Program,
     pub(super) inputs: Vec<link::Input>,
     pub(super) place: &'static str,
-    pub(super) form: Form,
+    pub(super) processor: Processor,
     /// The words on which a proof depends.
     relevant: Vec<usize>,
     /// Locked while one is built, so that threads share the build.
@@ -58,17 +63,13 @@ struct Built {
     last: Option<(Vec<u64>, Arc<Variant>, bool)>,
 }
 
-/// A kernel of a body. It is right for every launch, and faster for those of which its facts are proved.
+/// The kernels of a body. They are right for every launch, and faster for those of which its facts are proved.
 pub(super) struct Variant {
-    pub(super) program: Arc<Program>,
-    pub(super) place: &'static str,
-    first: Kernel,
-    /// Takes the place of `first` for the launches of which the facts are proved.
-    sure: Option<Kernel>,
-    /// Only a reduction has it.
-    pub(super) rest: Option<Kernel>,
+    /// The first is [`Role::First`].
+    kernels: Vec<(Role, Kernel)>,
     pub(super) parameters: Vec<Parameter>,
-    pub(super) spread: Spread,
+    pub(super) plan: Plan,
+    pub(super) looks_back: bool,
     /// Whether its fast way leaves the flags alone.
     pub(super) silent: bool,
     assumes: Vec<bool>,
@@ -78,7 +79,7 @@ impl Payload for Variant {}
 
 /// A body with one set of types and of values that are compiled in.
 struct Entry {
-    key: (TypeId, Form, bool),
+    key: (TypeId, Processor, bool),
     constants: SmallVec<[u64; 4]>,
     /// Locked while it is compiled, so that other bodies do not wait for it.
     turn: Mutex<()>,
@@ -96,7 +97,7 @@ pub(super) fn get<'a>(
 ) -> Result<&'a Arc<Compiled>> {
     fork::refuse_child()?;
     let Bodies(chains) = context.attachment(|| Bodies(std::array::from_fn(|_| Chain::default())));
-    let key = (call.body.id, form, packed.merged);
+    let key = (call.body.id, form.processor, packed.merged);
     let entry = chains[std::ptr::from_ref(call.template).addr() % CHAINS].find_or_push(
         |entry| (entry.key == key && entry.constants == packed.compiled).then_some(entry),
         || Entry {
@@ -125,12 +126,18 @@ fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T>
 fn compile(context: &Context, call: &Call<'_>, merged: bool, form: Form) -> Result<Compiled> {
     let (place, describe) = (call.template.place, call.body.describe);
     let inputs: Vec<_> = call.inputs.iter().map(|input| input.describe()).collect();
-    let (firsts, result) = (
-        if merged { call.template.firsts.to_vec() } else { Vec::new() },
-        form.reduction.map(|(_, kind)| kind),
-    );
+    let firsts = if merged { call.template.firsts.to_vec() } else { Vec::new() };
+    let (Form { task, processor, .. }, result) = (form, (form.result)(&mut Default::default()));
+    for input in &inputs {
+        if let link::Input::Group(size, _) = input {
+            context
+                .get_devices()
+                .iter()
+                .try_for_each(|device| shapes::check_group(device, size, place))?;
+        }
+    }
     let mut program = on_large_stack(|| {
-        elaborate(link::Kernel { body: describe(), inputs: inputs.clone(), firsts, result })
+        elaborate(link::Kernel { body: describe(), inputs: inputs.clone(), firsts, task, result })
             .map_err(|Refusal { site, problem }| {
                 let culprit = if site.text.is_empty() {
                     String::new()
@@ -150,32 +157,35 @@ fn compile(context: &Context, call: &Call<'_>, merged: bool, form: Form) -> Resu
             ));
         }
     }
-    if matches!(form.processor, Processor::Gpu { .. }) {
+    if matches!(processor, Processor::Gpu { .. }) {
         program.allow_narrow_indices();
     }
     let relevant = prove::relevant_words(&program);
-    Ok(Compiled {
-        program: Arc::new(program),
-        inputs,
-        place,
-        form,
-        relevant,
-        built: Mutex::default(),
-    })
+    Ok(Compiled { program, inputs, place, processor, relevant, built: Mutex::default() })
 }
 
 impl Variant {
-    /// The kernel that runs the body in a launch with these words.
-    pub(super) fn kernel(&self, words: &[u64]) -> &Kernel {
-        self.sure.as_ref().filter(|_| words[words::PROVED] != 0).unwrap_or(&self.first)
+    fn find(&self, role: Role) -> Option<&Kernel> {
+        self.kernels.iter().find(|(own, _)| *own == role).map(|(_, kernel)| kernel)
     }
 
-    /// The largest work-group that all its launches can have on `queue`.
+    /// The kernel that has `role` in a launch with these words. The plan must have it.
+    pub(super) fn kernel(&self, role: Role, words: &[u64]) -> &Kernel {
+        let sure =
+            self.find(Role::Sure).filter(|_| role == Role::First && words[words::PROVED] != 0);
+        sure.or(self.find(role)).expect("the source has the kernels of its plan")
+    }
+
+    /// The largest work-group that the body can have on `queue`.
     pub(super) fn most_items(&self, queue: &Queue) -> Result<usize> {
-        let most = |kernel: &Kernel| {
-            Ok(kernel.limits_in(queue.context().handle(), queue.device())?.work_group_size)
-        };
-        Ok(most(&self.first)?.min(self.sure.as_ref().map_or(Ok(usize::MAX), most)?))
+        let mut own =
+            self.kernels.iter().filter(|(role, _)| matches!(role, Role::First | Role::Sure));
+        own.try_fold(usize::MAX, |most, (_, kernel)| {
+            Ok(kernel
+                .limits_in(queue.context().handle(), queue.device())?
+                .work_group_size
+                .min(most))
+        })
     }
 
     fn holds(&self, verdicts: &[Verdict]) -> bool {
@@ -240,15 +250,16 @@ impl Compiled {
     }
 
     fn build(&self, context: &Context, assumes: Vec<bool>) -> Result<Variant> {
-        let (Form { reduction, processor }, quirks) =
-            (self.form, context.get_devices().iter().map(|device| device.quirks()));
+        let quirks = context.get_devices().iter().map(|device| device.quirks());
         let target = print::Target {
-            reduction,
-            processor,
+            processor: self.processor,
             reorders_float_loops: quirks.clone().any(|quirks| quirks.reorders_float_loops),
+            loses_negations: quirks.clone().any(|quirks| quirks.barriers_lose_negations),
+            has_warps: quirks.clone().all(|quirks| quirks.takes_ptx),
+            looks_back: context.get_devices().iter().all(shapes::looks_back),
         };
-        let print::Source { text, parameters, spread, apart } =
-            print::source(&self.program, &assumes, target);
+        let print::Source { text, kernels, parameters, plan, local_memory } =
+            on_large_stack(|| Ok(print::source(&self.program, &assumes, target)))?;
         if std::env::var_os("ONEAPI_RS_PRINT_KERNELS").is_some_and(|value| value != "0") {
             eprintln!("// {}\n{text}", self.place);
         }
@@ -256,35 +267,26 @@ impl Compiled {
         if let Some(error) = (parameters.len() > 4 * MOST_PARAMETERS).then(blame).flatten() {
             return Err(error);
         }
-        let mut source = context.create_kernel_bundle_from_source(&text)?;
-        if quirks.clone().any(|quirks| quirks.optimiser_outruns_spirv) {
-            source = source.option("-fno-sycl-early-optimizations");
+        for device in context.get_devices() {
+            let most = device.limits().local_memory.min(device.quirks().most_declared_local_memory);
+            if self.program.group.is_some() && local_memory > most {
+                return Err(error!(
+                    Unsupported,
+                    "the kernel at {} needs {local_memory} bytes of local memory, and {device} gives it at most {most}; \
+                     use smaller groups or tiles",
+                    self.place
+                ));
+            }
         }
-        if quirks.clone().any(|quirks| quirks.divides_roughly) {
-            source = source.option("-Xs-cl-fp32-correctly-rounded-divide-sqrt");
-        }
-        let bundle = (print::HEADERS
-            .into_iter()
-            .fold(source, |source, (name, text)| source.include(name, text)))
-        // Rust never fuses a product and a sum, and its loops need not end.
-        .option("-ffp-contract=off")
-        .option("-fno-finite-loops")
-        // Atomics move an element as words of another type.
-        .option("-fno-strict-aliasing")
-        .option("-fbracket-depth=100000")
-        .build()
-        .map_err(|error| blame().unwrap_or(error))?;
-        let rest = reduction.map(|_| bundle.get_kernel("rest")).transpose()?;
-        let silent = self.program.is_silent_given(&assumes);
+        let bundle =
+            build_with_headers(context, &text).map_err(|error| blame().unwrap_or(error))?;
+        let kernels = kernels.into_iter().map(|role| Ok((role, bundle.get_kernel(&role.name())?)));
         Ok(Variant {
-            program: self.program.clone(),
-            place: self.place,
-            first: bundle.get_kernel("first")?,
-            sure: apart.then(|| bundle.get_kernel("sure")).transpose()?,
-            rest,
+            kernels: kernels.collect::<Result<_>>()?,
             parameters,
-            spread,
-            silent,
+            plan,
+            looks_back: target.looks_back,
+            silent: self.program.is_silent_given(&assumes),
             assumes,
         })
     }
@@ -306,4 +308,24 @@ impl Compiled {
             self.place
         ))
     }
+}
+
+/// Builds a source that includes the compiler's headers.
+pub(crate) fn build_with_headers(context: &Context, text: &str) -> Result<KernelBundle> {
+    let quirks = context.get_devices().iter().map(|device| device.quirks());
+    let mut source = context.create_kernel_bundle_from_source(text)?;
+    if quirks.clone().any(|quirks| quirks.optimiser_outruns_spirv) {
+        source = source.option("-fno-sycl-early-optimizations");
+    }
+    if quirks.clone().any(|quirks| quirks.divides_roughly) {
+        source = source.option("-Xs-cl-fp32-correctly-rounded-divide-sqrt");
+    }
+    (print::HEADERS.into_iter().fold(source, |source, (name, text)| source.include(name, text)))
+        // Rust never fuses a product and a sum, and its loops need not end.
+        .option("-ffp-contract=off")
+        .option("-fno-finite-loops")
+        // Atomics move an element as words of another type.
+        .option("-fno-strict-aliasing")
+        .option("-fbracket-depth=100000")
+        .build()
 }

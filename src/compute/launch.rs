@@ -10,11 +10,14 @@ use crate::kernel::Kernel;
 use crate::sys::Argument;
 use bytemuck::bytes_of;
 use oneapi_rs_ir::link::{self, Part};
-use oneapi_rs_ir::print::Parameter;
+use oneapi_rs_ir::print::{Parameter, Role};
 use oneapi_rs_ir::words::{self, EXTENTS, ITEMS, MOST_ITEMS, STARTS};
 use smallvec::SmallVec;
 use std::collections::BTreeSet;
 use std::sync::Arc;
+
+/// More than any device has, so a larger one is refused for its size.
+const LARGEST_GROUP: usize = 1 << 16;
 
 #[derive(Default)]
 pub(super) struct Packed {
@@ -50,12 +53,16 @@ pub(super) fn pack(call: &Call<'_>, packed: &mut Packed) -> Result<()> {
     packed.words.extend_from_slice(&[0; words::INPUTS]);
     packed.merged = true;
     let (words, mut counts, mut shape) = (&mut packed.words, SmallVec::<[usize; 8]>::new(), None);
-    let mut ranges = SmallVec::<[_; 16]>::new();
+    let (mut ranges, mut group) = (SmallVec::<[_; 16]>::new(), &[][..]);
     for (input, first) in call.inputs.iter().zip(call.template.firsts) {
         let start = words.len();
         match &input.0 {
             Given::Index => {}
             Given::Shape(axes, _) => shape = Some(*axes),
+            Given::Group(size, _) => {
+                packed.compiled.extend(size.iter().map(|along| *along as u64));
+                group = size;
+            }
             Given::Buffer(buffer) => {
                 let (count, [len, stride]) = buffer.cut(place)?;
                 let address = if buffer.region.len == 0 {
@@ -90,7 +97,17 @@ pub(super) fn pack(call: &Call<'_>, packed: &mut Packed) -> Result<()> {
             ));
         }
     };
-    if items as u64 >= MOST_ITEMS {
+    if group.contains(&0) {
+        return Err(error!(
+            InvalidRange,
+            "the kernel at {place} has groups of {group:?}, which hold no item"
+        ));
+    }
+    let extra =
+        extents().zip(group).map(|(extent, size)| extent.saturating_add(*size.min(&LARGEST_GROUP)));
+    if items as u64 >= MOST_ITEMS
+        || items > 0 && extra.fold(1, usize::saturating_mul) as u64 >= MOST_ITEMS
+    {
         return Err(error!(
             InvalidArgument,
             "the kernel at {place} has too many items; there must be fewer than 2^56"
@@ -170,16 +187,17 @@ impl Recorded {
         Ok(())
     }
 
-    /// The kernel for the present values, which lives as long as this does.
+    /// The kernel that runs the body with the present values. It lives as long as this does.
     pub(crate) fn kernel(&self) -> &Kernel {
-        self.variant.kernel(&self.words)
+        self.variant.kernel(Role::First, &self.words)
     }
 
-    /// The position and the bytes of each argument that is no address.
+    /// The position and the bytes of each argument that [`Recorded::set`] may change.
     pub(crate) fn values(&self) -> impl Iterator<Item = (usize, &[u8])> {
         let parameters = self.variant.parameters.iter().enumerate();
         parameters.filter_map(|(index, Parameter { word, size })| {
-            Some((index, &bytes_of(&self.words[*word])[..(*size)?]))
+            let size = size.filter(|_| *word >= words::INPUTS || *word == words::PROVED)?;
+            Some((index, &bytes_of(&self.words[*word])[..size]))
         })
     }
 }

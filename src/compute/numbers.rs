@@ -14,8 +14,7 @@ use std::ops::{
 /// Use it as the bound of a generic function that calls [`each!`](crate::each).
 #[diagnostic::on_unimplemented(
     message = "kernel bodies cannot compute with `{Self}`",
-    note = "they take floats, and integers of up to 64 bits",
-    note = "the body of `reduce!` must end in a number: with no `;`, and with `*` before a reference"
+    note = "they take floats, and integers of up to 64 bits"
 )]
 pub trait Scalar:
     Plain

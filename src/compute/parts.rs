@@ -15,7 +15,7 @@ use std::ops::{Deref, Index, IndexMut};
 ///
 /// [`Source::rows`](crate::buffer::Source::rows) and its kin make it.
 #[must_use = "it does nothing until a kernel binds it"]
-pub struct Parts<'a, Item>(Erased<'a>, PhantomData<fn() -> Item>);
+pub struct Parts<'a, Item>(pub(super) Erased<'a>, PhantomData<fn() -> Item>);
 
 /// If it is `written`, it is borrowed exclusively for `'a`.
 #[derive(Clone, Copy)]
@@ -27,6 +27,13 @@ pub(super) struct Erased<'a> {
     pub(super) written: bool,
     /// The length of a row.
     pub(super) width: usize,
+}
+
+impl Erased<'_> {
+    /// Whether it is all of its allocation.
+    pub(super) fn is_whole(&self) -> bool {
+        self.region.len * self.element_size == self.region.allocation.size()
+    }
 }
 
 #[doc(hidden)]

@@ -1,7 +1,8 @@
 //! What the macros' copy of a body uses to learn its types from rustc. None of it does anything.
 #![expect(missing_docs, missing_debug_implementations, reason = "only the macros use these")]
 
-use super::value::{self, Concrete, Primitive, Value};
+use super::Parts;
+use super::value::{self, Concrete, HasParts, Primitive, Value};
 use oneapi_rs_ir::link::Describe;
 use oneapi_rs_ir::types::Ty;
 use std::marker::PhantomData;
@@ -38,6 +39,12 @@ pub fn type_of<T: ?Sized>(_: &T) -> Type<T> {
 
 #[inline(always)]
 pub fn gives<T>(_: Type<T>, _: impl FnOnce() -> T) {}
+
+pub fn has_parts<T: HasParts>(_: Type<T>) {}
+
+pub fn fills<T>(_: Type<T>, _: &Parts<'_, &'static mut T>) {}
+
+pub fn combines<T>(_: Type<T>, _: impl Fn(T, T) -> T) {}
 
 /// # Safety
 /// `F` must be a tuple of [`Type`]s, or a closure that captures nothing else.

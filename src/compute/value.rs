@@ -1,6 +1,7 @@
 //! The types that a device can hold, and how their values get there.
 
 use super::parts::{Atomic, AtomicCell, Column};
+use super::{Group, Scalar};
 use oneapi_rs_ir::types::{Enum, Field, Kind, Struct, Ty};
 use smallvec::SmallVec;
 use std::any::{TypeId, type_name};
@@ -29,6 +30,21 @@ pub unsafe trait Value {
     /// Appends a word for each of its numbers, as many as its type has.
     #[doc(hidden)]
     fn __pack(&self, words: &mut Words);
+
+    /// Takes those words from the front again. No reference can be made of them.
+    #[doc(hidden)]
+    fn __unpack(_: &mut &[u64]) -> Option<Self>
+    where
+        Self: Sized,
+    {
+        None
+    }
+}
+
+/// The variant of an enum whose discriminant is the next word.
+pub fn variant<T, const N: usize>(words: &mut &[u64], all: [(u64, T); N]) -> Option<T> {
+    let word = words.split_off_first()?;
+    all.into_iter().find_map(|(discriminant, variant)| (discriminant == *word).then_some(variant))
 }
 
 /// A launch's words.
@@ -119,6 +135,11 @@ macro_rules! plain {
             fn __pack(&self, words: &mut Words) {
                 words.push(self.__bits());
             }
+
+            fn __unpack(words: &mut &[u64]) -> Option<Self> {
+                let bytes = words.split_off_first()?.to_le_bytes();
+                bytemuck::checked::try_pod_read_unaligned(&bytes[..size_of::<Self>()]).ok()
+            }
         }
     )*};
 }
@@ -131,9 +152,9 @@ plain!(half::f16: F16, half::bf16: Bf16);
 impl Primitive for () {}
 impl<T: Primitive> Primitive for &T {}
 
-/// Implements `Value`, from a type's description and the statement that packs `$own`.
+/// Implements `Value`, from a type's description the statement that packs `$own`, and any that unpacks one.
 macro_rules! value {
-    (|$enclosing:ident, $own:ident, $words:ident| $([$($generics:tt)*] $type:ty => $ty:expr, $pack:expr;)*) => {$(
+    (|$enclosing:ident, $own:ident, $words:ident| $([$($generics:tt)*] $type:ty => $ty:expr, $pack:expr $(, $unpack:expr)?;)*) => {$(
         // SAFETY: it packs the numbers of its description, in their order.
         #[allow(unused_variables, non_snake_case)]
         unsafe impl<$($generics)*> Value for $type {
@@ -145,6 +166,10 @@ macro_rules! value {
                 let $own = self;
                 $pack
             }
+
+            $(fn __unpack($words: &mut &[u64]) -> Option<Self> {
+                $unpack
+            })?
         }
     )*};
 }
@@ -168,19 +193,36 @@ value! { |enclosing, own, words|
     [T: Value] &mut Column<T> => Ty::Column(inner::<T>(enclosing)).reference(true), ();
     [T: Value] &Atomic<T> => Ty::Slice(inner::<AtomicCell<T>>(enclosing)).reference(false), words.push(0);
     [T: Value] AtomicCell<T> => Ty::Cell(inner::<T>(enclosing)), ();
-    [T: ?Sized] PhantomData<T> => Ty::unit(), ();
-    [T: Value, const N: usize] [T; N] => Ty::Array(inner::<T>(enclosing), N), own.iter().for_each(|element| element.__pack(words));
+    [T: ?Sized] PhantomData<T> => Ty::unit(), (), Some(PhantomData);
+    [P] &Group<P> => Ty::Group.reference(false), ();
+    [T: Value, const N: usize] [T; N] => Ty::Array(inner::<T>(enclosing), N), own.iter().for_each(|element| element.__pack(words)),
+        (0..N).map(|_| T::__unpack(words)).collect::<Option<Vec<_>>>()?.try_into().ok();
     [T: Value] Option<T> => Ty::Option(inner::<T>(enclosing)), {
         words.push(own.is_some().into());
         match own {
             Some(value) => value.__pack(words),
             None => words.resize(words.len() + ty::<T>().words(), 0),
         }
+    }, match bool::__unpack(words)? {
+        true => T::__unpack(words).map(Some),
+        false => words.split_off(..ty::<T>().words()).map(|_| None),
     };
 }
 
+/// What `Sum`, `Min` and `Max` take.
+#[diagnostic::on_unimplemented(
+    message = "`Sum`, `Min` and `Max` cannot take `{Self}`",
+    note = "they take numbers, and tuples and arrays of them; for other types, write `Combine(identity, |a, b| …)`",
+    note = "the body must end in its value: with no `;`, and with `*` before a reference"
+)]
+pub trait HasParts {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Scalar> HasParts for T {}
+impl<T: HasParts, const N: usize> HasParts for [T; N] {}
+
 macro_rules! tuples {
-    () => { value! { |enclosing, own, words| [] () => Ty::unit(), (); } };
+    () => { value! { |enclosing, own, words| [] () => Ty::unit(), (), Some(()); } };
     ($first:ident $($rest:ident)*) => {
         value! { |enclosing, own, words|
             [$first: Value, $($rest: Value),*] ($first, $($rest),*) => {
@@ -189,8 +231,9 @@ macro_rules! tuples {
                 let ($first, $($rest),*) = own;
                 $first.__pack(words);
                 $($rest.__pack(words);)*
-            };
+            }, Some(($first::__unpack(words)?, $($rest::__unpack(words)?),*));
         }
+        impl<$first: HasParts, $($rest: HasParts),*> HasParts for ($first, $($rest),*) {}
         tuples!($($rest)*);
     };
 }

@@ -35,6 +35,11 @@ pub(crate) struct Quirks {
     pub(crate) takes_ptx: bool,
     /// The most work-groups along each axis, from the fastest on. The adapter cuts a count to 32 bits.
     pub(crate) most_groups: [usize; 3],
+    /// The most bytes of local memory that a kernel can declare, whatever the device has.
+    pub(crate) most_declared_local_memory: usize,
+    /// It promises more than SYCL does: a work-group that has started goes on, whatever the others do.
+    /// NVIDIA says so of a block, and DPC++ reports "parallel" progress for OpenCL's CPUs.
+    pub(crate) started_groups_go_on: bool,
     /// The run-time compiler links SYCL's built-in functions only after it has optimised.
     pub(crate) links_built_ins_late: bool,
     /// It links them in time, but they were compiled for another GPU, so it does not inline them.
@@ -50,6 +55,8 @@ pub(crate) struct Quirks {
     pub(crate) disk_cache_spoils_syclbins: bool,
     /// The optimiser adds up a loop's floats in another order than the source has.
     pub(crate) reorders_float_loops: bool,
+    /// All work-items get the last one's value of a negated float that is kept across a barrier.
+    pub(crate) barriers_lose_negations: bool,
     /// The run-time compiler's optimiser turns a test of a product, such as `a * b / b != a`, into an
     /// instruction that SPIR-V lacks, and then fails or ends the process. So only the driver optimises
     /// generated kernels.
@@ -75,6 +82,8 @@ impl Quirks {
             reloads_binaries: opencl || cuda && release::is_known(release),
             takes_ptx: cuda,
             most_groups: if cuda { [i32::MAX as usize, 65_535, 65_535] } else { [usize::MAX; 3] },
+            most_declared_local_memory: if cuda { 48 << 10 } else { usize::MAX },
+            started_groups_go_on: cuda || cpu_driver,
             links_built_ins_late: cuda && !release_2026,
             built_ins_have_other_features: cuda && release.starts_with("2026.2."),
             compiler_crashes_on_structs: cuda && release.starts_with("2026.2."),
@@ -82,6 +91,7 @@ impl Quirks {
             divides_roughly: !cpu_driver && (opencl || backend == Backend::LevelZero),
             disk_cache_spoils_syclbins: cuda,
             reorders_float_loops: cpu_driver,
+            barriers_lose_negations: cpu_driver,
             optimiser_outruns_spirv: opencl || backend == Backend::LevelZero,
             compiler_crashes_on_local_memory: release_2026,
         }

@@ -58,17 +58,37 @@ struct Inner {
 }
 
 /// One recorded command. It holds all that its steps point to.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Node {
     steps: Vec<sys::Step>,
     uses: Vec<Use<Arc<Allocation>>>,
-    _payloads: Payloads,
+    payloads: Payloads,
     objects: Vec<Arc<Object>>,
-    flags: Option<Arc<Flags>>,
+    flags: Vec<Arc<Flags>>,
     changeable: Changeable,
 }
 
 impl Node {
+    /// Both as one command.
+    fn then(mut self, next: Node) -> Node {
+        for used in next.uses {
+            // Whether earlier contents matter is settled by the first use.
+            match self
+                .uses
+                .iter_mut()
+                .find(|known| Arc::ptr_eq(&known.allocation, &used.allocation))
+            {
+                Some(known) => known.access = known.access.max(used.access),
+                None => self.uses.push(used),
+            }
+        }
+        self.steps.extend(next.steps);
+        self.payloads.extend(next.payloads);
+        self.objects.extend(next.objects);
+        self.flags.extend(next.flags);
+        Node { changeable: Changeable::Nothing, ..self }
+    }
+
     /// Sets arguments of its launch, by their positions.
     fn set_values<'a>(&mut self, values: impl IntoIterator<Item = (usize, &'a [u8])>) {
         for (index, bytes) in values {
@@ -77,8 +97,9 @@ impl Node {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 enum Changeable {
+    #[default]
     Nothing,
     Arguments(Kernel),
     Captures(Box<Recorded>),
@@ -93,7 +114,7 @@ impl Graph {
     /// `record`, as by a function that takes `&Queue`, runs at once and is no part of the graph. Give
     /// such a function the `&Recorder` instead.
     pub fn record(queue: &Queue, record: impl FnOnce(&Recorder) -> Result<()>) -> Result<Graph> {
-        let recorder = Recorder { queue: queue.clone(), nodes: Default::default() };
+        let recorder = Recorder { queue: queue.clone(), nodes: Default::default(), repeats: true };
         record(&recorder)?;
         Ok(Self::new(queue.context(), queue.device(), recorder.nodes.into_inner()))
     }
@@ -121,22 +142,24 @@ impl Graph {
         }))
     }
 
-    /// Changes a value that an `each!` captured, for later replays. `command` counts the recorded
+    /// Changes a value that an `each!`, a `reduce!` or a scan captured, for later replays. `command` counts the recorded
     /// commands from 0, and `name` is spelled as in the body.
     pub fn set_captured<T: Value>(&mut self, command: usize, name: &str, value: T) -> Result<()> {
         let Changeable::Captures(recorded) = self.changeable(command)? else {
             return Err(error!(
                 InvalidArgument,
-                "command {command} of the graph is not an `each!`"
+                "command {command} of the graph is not an `each!`, a `reduce!` or a scan"
             ));
         };
-        let mut recorded = recorded.clone();
+        let (old, mut recorded) = (recorded.kernel().clone(), recorded.clone());
         recorded.set(name, &value).map_err(|problem| {
             error!(InvalidArgument, "command {command} of the graph {problem}")
         })?;
         self.change(command, |node| {
             node.set_values(recorded.values());
-            node.steps.iter_mut().for_each(|step| step.set_kernel(recorded.kernel().handle()));
+            node.steps
+                .iter_mut()
+                .for_each(|step| step.replace_kernel(old.handle(), recorded.kernel().handle()));
             node.changeable = Changeable::Captures(recorded);
         });
         Ok(())

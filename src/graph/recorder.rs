@@ -3,8 +3,10 @@
 use super::{Changeable, Node};
 use crate::Result;
 use crate::buffer::{Destination, Source};
-use crate::compute::inputs::Call;
-use crate::compute::run::{self, Target};
+use crate::compute::faults::Flags;
+use crate::compute::launch::Recorded;
+use crate::compute::run::Launcher;
+use crate::event::Event;
 use crate::kernel::{Kernel, KernelArgumentList};
 use crate::queue::{Queue, Sink, Submission, Use};
 use crate::range::LaunchRange;
@@ -20,6 +22,8 @@ use std::sync::Arc;
 pub struct Recorder {
     pub(super) queue: Queue,
     pub(super) nodes: RefCell<Vec<Node>>,
+    /// False if it only collects the parts of one command for a queue.
+    pub(super) repeats: bool,
 }
 
 impl Recorder {
@@ -59,6 +63,38 @@ impl Recorder {
         Ok(())
     }
 
+    /// Submits all that `record` records as one command.
+    pub(crate) fn run_as_one(
+        queue: &Queue,
+        name: &str,
+        record: impl FnOnce(&Self) -> Result<()>,
+    ) -> Result<Event> {
+        let node = Self::collect(queue, false, record)?;
+        let mut submission = Submission::named(name).between_devices();
+        submission.uses.extend(node.uses.iter().map(Use::borrowed));
+        submission.payloads.extend(node.payloads.iter().cloned());
+        // SAFETY: the submission has all the allocations and payloads of the steps, whose buffers are still borrowed.
+        queue.submit(submission, |stream| {
+            node.steps.iter().try_for_each(|step| unsafe { step.run(stream) })
+        })
+    }
+
+    pub(crate) fn record_as_one(&self, record: impl FnOnce(&Self) -> Result<()>) -> Result<()> {
+        let node = Self::collect(&self.queue, self.repeats, record)?;
+        self.nodes.borrow_mut().push(node);
+        Ok(())
+    }
+
+    fn collect(
+        queue: &Queue,
+        repeats: bool,
+        record: impl FnOnce(&Self) -> Result<()>,
+    ) -> Result<Node> {
+        let recorder = Recorder { queue: queue.clone(), nodes: RefCell::default(), repeats };
+        record(&recorder)?;
+        Ok(recorder.nodes.into_inner().into_iter().reduce(Node::then).unwrap_or_default())
+    }
+
     fn amend(&self, change: impl FnOnce(&mut Node)) {
         if let Some(node) = self.nodes.borrow_mut().last_mut() {
             change(node);
@@ -89,31 +125,26 @@ impl Sink for Recorder {
         let node = Node {
             steps,
             uses: submission.uses.into_iter().map(owned).collect(),
-            _payloads: submission.payloads,
-            objects: Vec::new(),
-            flags: None,
-            changeable: Changeable::Nothing,
+            payloads: submission.payloads,
+            ..Node::default()
         };
         self.nodes.borrow_mut().push(node);
         Ok(())
     }
 }
 
-impl Target for Recorder {
-    type Output = ();
+impl Launcher for Recorder {
+    fn repeats(&self) -> bool {
+        self.repeats
+    }
 
-    unsafe fn __each(&self, call: Call<'_>) -> Result<()> {
-        let record = |flags, recorded| {
-            self.amend(|node| {
-                (node.changeable, node.flags) = (Changeable::Captures(Box::new(recorded)), flags)
-            })
-        };
-        // SAFETY: the caller's duty is the same.
-        unsafe { run::each_into(self, &call, Some(&record)) }
+    fn keep(&self, flags: Option<Arc<Flags>>, recorded: Recorded) {
+        self.amend(|node| {
+            (node.changeable, node.flags) =
+                (Changeable::Captures(Box::new(recorded)), Vec::from_iter(flags))
+        })
     }
 }
-
-impl run::sealed::Sealed for Recorder {}
 
 impl fmt::Debug for Recorder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

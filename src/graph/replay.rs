@@ -74,18 +74,12 @@ impl Queue {
         }
         graph.check(&borrows)?;
 
-        let recorded = || graph.nodes.iter().filter_map(|node| node.flags.as_deref());
+        let recorded = || graph.nodes.iter().flat_map(|node| &node.flags);
         let flags = recorded().map(|flags| flags.fresh(self)).collect::<Result<_>>()?;
         let replay = Arc::new(Replay { flags, _graph: graph.clone() });
         // Each node's reach was checked when it was recorded.
         let mut submission = Submission::named("graph").keeps(replay.clone()).between_devices();
-        submission.uses.extend(graph.uses.values().map(
-            |(Use { allocation, access, overwrites }, _)| Use {
-                allocation,
-                access: *access,
-                overwrites: *overwrites,
-            },
-        ));
+        submission.uses.extend(graph.uses.values().map(|(used, _)| used.borrowed()));
         let native = graph.native(self);
         // SAFETY: the submission names every allocation of the steps, and keeps their kernels and
         // the copies of the flags. No

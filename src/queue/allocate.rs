@@ -82,6 +82,19 @@ impl Queue {
         Ok(Pending::new(event, || buffer))
     }
 
+    /// Uninitialised device memory for `len` values of this size and alignment.
+    pub(crate) fn scratch(
+        &self,
+        (size, align): (usize, usize),
+        len: usize,
+    ) -> Result<Arc<Allocation>> {
+        let layout = Layout::from_size_align(size.saturating_mul(len), align).map_err(|_| {
+            error!(OutOfMemory, "cannot allocate {len} values of {size} bytes: their size overflows the address space")
+        })?;
+        let reuse = Reuse::Behind(&self.inner.timeline);
+        Allocation::new(&self.inner.pool, &self.inner.device, Kind::Device, layout, reuse)
+    }
+
     /// Uninitialised pinned memory that the host may write at once.
     pub(crate) fn staging(&self, layout: Layout) -> Result<Arc<Allocation>> {
         let staging =

@@ -28,6 +28,12 @@ pub(crate) struct Use<A> {
     pub(crate) overwrites: bool,
 }
 
+impl<A> Use<A> {
+    pub(crate) fn borrowed(&self) -> Use<&A> {
+        Use { allocation: &self.allocation, access: self.access, overwrites: self.overwrites }
+    }
+}
+
 /// Where a command can go: to a queue, or into a graph.
 pub(crate) trait Sink {
     type Output;

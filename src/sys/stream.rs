@@ -123,10 +123,12 @@ impl Step {
         }
     }
 
-    /// Replaces the kernel, if this is a launch.
-    pub(crate) fn set_kernel(&mut self, kernel: &Kernel) {
-        if let Step::Launch(old, ..) = self {
-            *old = kernel;
+    /// Replaces the kernel, if this is a launch of `old`.
+    pub(crate) fn replace_kernel(&mut self, old: &Kernel, new: &Kernel) {
+        if let Step::Launch(kernel, ..) = self
+            && std::ptr::eq(*kernel, old)
+        {
+            *kernel = new;
         }
     }
 

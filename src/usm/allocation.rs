@@ -7,7 +7,7 @@ use crate::sys::{self, Kind};
 use crate::{Result, fork};
 use std::alloc::Layout;
 use std::fmt;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 /// Memory that commands can use.
@@ -18,7 +18,9 @@ use std::sync::{Arc, OnceLock};
 pub(crate) struct Allocation {
     /// `None` for 0 bytes, which the runtime cannot allocate.
     slab: Option<Slab>,
-    layout: Layout,
+    align: usize,
+    /// The bytes that are in use.
+    size: AtomicUsize,
     pool: Arc<Pool>,
     kind: Kind,
     device: Device,
@@ -31,8 +33,8 @@ pub(crate) struct Allocation {
 /// What the user knows an allocation as.
 #[derive(Clone, Copy)]
 pub(crate) enum Label {
-    /// With its element's type and its length.
-    Buffer(&'static str, usize),
+    /// With its element's type and size, and its length at first.
+    Buffer(&'static str, usize, usize),
     /// With its format's type, and its sides followed by zeros.
     Image(&'static str, [usize; 3]),
 }
@@ -57,7 +59,8 @@ impl Allocation {
         };
         Ok(Arc::new(Self {
             slab,
-            layout,
+            align: layout.align(),
+            size: AtomicUsize::new(layout.size()),
             pool: pool.clone(),
             kind,
             device: device.clone(),
@@ -70,10 +73,10 @@ impl Allocation {
     /// The first byte. Aligned and not null, even for 0 bytes.
     #[inline]
     pub(crate) fn pointer(&self) -> *mut u8 {
-        let mask = self.layout.align() - 1;
+        let mask = self.align - 1;
         match &self.slab {
             Some(slab) => slab.pointer().map_addr(|address| (address + mask) & !mask),
-            None => std::ptr::without_provenance_mut(self.layout.align()),
+            None => std::ptr::without_provenance_mut(self.align),
         }
     }
 
@@ -98,7 +101,12 @@ impl Allocation {
 
     /// The bytes that were asked for.
     pub(crate) fn size(&self) -> usize {
-        self.layout.size()
+        self.size.load(Ordering::Relaxed)
+    }
+
+    /// Leaves the bytes from `size` on unused, before the user gets it.
+    pub(crate) fn truncate(&self, size: usize) {
+        self.size.fetch_min(size, Ordering::Relaxed);
     }
 
     pub(crate) fn is_from(&self, pool: &Arc<Pool>) -> bool {
@@ -124,7 +132,13 @@ impl fmt::Display for Allocation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let kind = format!("{:?}", self.kind).to_lowercase();
         match self.label.get() {
-            Some(Label::Buffer(element, len)) => write!(f, "a {kind} buffer of {len} {element}"),
+            Some(Label::Buffer(element, size, len)) => {
+                write!(
+                    f,
+                    "a {kind} buffer of {} {element}",
+                    self.size().checked_div(*size).unwrap_or(*len)
+                )
+            }
             Some(Label::Image(format, sides)) => {
                 let sides: Vec<_> = sides.iter().filter(|side| **side > 0).collect();
                 write!(f, "an image of {sides:?} {}", format.rsplit("::").next().unwrap_or(format))

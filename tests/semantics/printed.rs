@@ -5,7 +5,7 @@
 use oneapi_rs::__private::Type;
 use oneapi_rs::prelude::*;
 use oneapi_rs_ir::elaborate::{Refusal, elaborate};
-use oneapi_rs_ir::link::{Input, Kernel, Part};
+use oneapi_rs_ir::link::{Input, Kernel, Part, Task};
 use oneapi_rs_ir::print::{self, Target};
 use oneapi_rs_ir::program::Program;
 use oneapi_rs_ir::prove::{Verdict, verdicts};
@@ -26,14 +26,16 @@ fn compile(element: Kind, written: bool) -> Result<Program, Refusal> {
     let inputs =
         vec![Input::Index, buffer(Part::Element, written), buffer(Part::Whole, false), width];
     let body = window::__describe_window(Type::new(), Type::new()).finish();
-    elaborate(Kernel { body, inputs, firsts: Vec::new(), result: None })
+    elaborate(Kernel { body, inputs, firsts: Vec::new(), task: Task::Each, result: Ty::unit() })
 }
 
 #[test]
 fn the_source_is_as_listed_and_includes_no_other_header() {
     let target = Target {
-        reduction: None,
-        processor: print::Processor::Cpu { long_rows: false },
+        processor: print::Processor::Cpu { long_rows: false, one_run: false },
+        loses_negations: true,
+        has_warps: false,
+        looks_back: true,
         reorders_float_loops: true,
     };
     let text = print::source(&compile(Kind::F32, true).unwrap(), &[true], target).text;

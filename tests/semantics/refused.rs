@@ -53,6 +53,12 @@ bodies! { q, x, table;
     no_items { each!(q, (index i) {}); }
     operator { reduce!(q, Summ, (&x in &x) { x }); }
     dimensions { each!(q, (index i in 0..2, index j in 0..2) {}); }
+    no_destination { oneapi_rs::inclusive_scan!(q, Sum, (&x in &x) { x }); }
+    scan_in_place { oneapi_rs::inclusive_scan!(q, Sum => &mut x, (&x in &x) { x }); }
+    no_parts { reduce!(q, Sum, (&x in &x) { Point(x) }); }
+    two_groups { each!(q, (&x in &x, group g of 2, group h of 2) {}); }
+    changing_group { let n = 2; each!(q, (&x in &x, group g of n) {}); }
+    tile_writes { each!(q, (x in &mut x, group g of 2) { let mut n = 0; g.tile(2, |_| n += 1); }); }
     signed_index { let n = 4_i32; each!(q, (index i in 0..n) {}); }
 }
 
@@ -90,3 +96,24 @@ impl Point {
 
 #[device]
 const LIMIT: u32 = 1;
+
+macro_rules! corpus {
+    ($g:ident, $i:ident, $x:ident, $row:ident, $all:ident, $n:ident, $table:ident;
+     $($name:ident $blamed:literal $refused:block $twin:block)*) => {$(
+        fn $name(queue: &Queue, $n: usize, $table: DeviceBuffer<u32>, mut cells: DeviceBuffer<u32>) {
+            each!(queue, (group $g of 4, index $i, &$x in &$table, $row in $table.rows(1), $all in cells.atomic()) $refused);
+        }
+    )*};
+}
+
+mod groups {
+    use super::*;
+    include!("groups/corpus.rs");
+}
+
+#[device]
+fn leader(g: &oneapi_rs::compute::Group) {
+    if g.local_index() == 0 {
+        g.barrier()
+    }
+}

@@ -20,4 +20,5 @@ mod prune;
 mod storage;
 pub mod syntax;
 pub mod types;
+mod uniformity;
 pub mod words;

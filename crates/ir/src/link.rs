@@ -114,6 +114,8 @@ pub enum Input {
     Index,
     /// The item's position: a `usize`, or else an array of this many.
     Position(Option<usize>),
+    /// The item's work-group: its size along each axis, and whether a position in it is an array.
+    Group(Vec<usize>, bool),
     Buffer {
         element: Ty,
         part: Part,
@@ -132,6 +134,38 @@ pub struct Kernel {
     pub inputs: Vec<Input>,
     /// For each input, the first that is spelled alike and has the same value at every launch.
     pub firsts: Vec<usize>,
-    /// The type of a reduction's values.
-    pub result: Option<Kind>,
+    pub task: Task,
+    /// The type of the body's values.
+    pub result: Ty,
+}
+
+/// What becomes of the body's values.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Task {
+    #[default]
+    Each,
+    Map,
+    /// They are `Option`s.
+    Filter,
+    Reduce(Reduction),
+    InclusiveScan(Reduction),
+    ExclusiveScan(Reduction),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reduction {
+    Sum,
+    Min,
+    Max,
+    /// The body has a [`combine`](crate::syntax::Function::combine).
+    Combine,
+}
+
+impl Task {
+    pub fn reduction(self) -> Option<Reduction> {
+        match self {
+            Task::Reduce(by) | Task::InclusiveScan(by) | Task::ExclusiveScan(by) => Some(by),
+            _ => None,
+        }
+    }
 }

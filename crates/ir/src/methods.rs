@@ -33,6 +33,12 @@ pub const OF_ITERATORS: &str = "all any cloned contains copied count enumerate f
 pub const OF_ATOMICS: &str = "compare_exchange compare_exchange_weak fetch_add fetch_and fetch_max fetch_min \
     fetch_nand fetch_or fetch_sub fetch_update fetch_xor load store swap";
 
+/// Those of a work-group that all its items call together, and its others. They have companions of
+/// their own, so the names stay free for other types.
+pub const COLLECTIVE: &str =
+    "all any atomics barrier broadcast max min prefix_sum reduce share sum tile";
+pub const OF_GROUPS: &str = "index local_index size";
+
 /// Those of what `compare_exchange` gives.
 pub const OF_RESULTS: &str = "err is_err is_ok ok";
 

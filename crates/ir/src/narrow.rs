@@ -28,9 +28,10 @@ impl Program {
                     Some(Op::Constant(bits)) => {
                         small.extend((*bits <= i32::MAX as u64).then_some(var))
                     }
+                    Some(Op::Member(_)) => _ = small.insert(var),
                     Some(Op::Index) => _ = narrow.insert(var),
                     _ if !relevant.contains(&var) => {}
-                    Some(Op::Word(_) | Op::Position(_)) => _ = narrow.insert(var),
+                    Some(Op::Word(_) | Op::Position(_) | Op::Group(_)) => _ = narrow.insert(var),
                     Some(Op::Within(value, ..)) if is_small(value) => _ = small.insert(var),
                     Some(Op::Binary(Operator::Add | Operator::Sub | Operator::Mul, a, b))
                         if is_small(a) && is_small(b) =>

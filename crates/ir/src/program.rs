@@ -3,7 +3,7 @@
 //! Each operation has a variable of its own, which it alone sets unless the variable is `mutable`.
 //! Control only moves forwards, to the end of an enclosing block, or round a loop.
 
-use crate::link::Printer;
+use crate::link::{Printer, Task};
 use crate::syntax::{Operator, Site};
 use crate::types::{Kind, Ty};
 use std::collections::{BTreeSet, HashMap};
@@ -17,10 +17,16 @@ pub type Fact = usize;
 
 #[derive(Debug, Default)]
 pub struct Program {
+    pub task: Task,
+    /// The type of the body's values.
+    pub value: Ty,
     pub(crate) variables: Vec<Variable>,
     pub(crate) body: Vec<Statement>,
-    /// The value of a reduction's body.
+    /// The value of the body, if its task takes one and it can end.
     pub(crate) result: Option<Var>,
+    /// For a reduction or a scan, two [`Routine`]s: the identity, and the combining of two values.
+    pub(crate) operator: Vec<Statement>,
+    pub group: Option<Group>,
     /// For each block, the variable that its exits set.
     pub(crate) results: Vec<Option<Var>>,
     /// Constants in the device's memory: arrays, with their numbers.
@@ -40,6 +46,17 @@ pub struct Program {
     /// Those that the body uses; the written come first.
     pub(crate) elements: Vec<Element>,
     pub(crate) has_rows_or_columns: bool,
+}
+
+/// The work-groups that a body binds.
+#[derive(Debug)]
+pub struct Group {
+    /// Along each axis. With one axis, a group is a run of items whatever their shape.
+    pub size: Vec<usize>,
+    /// That no group has extra items, past the shape.
+    pub(crate) whole: Fact,
+    /// Where each collective call is written.
+    pub(crate) sites: HashMap<Var, Site>,
 }
 
 /// The reference to an item's element of a buffer.
@@ -87,6 +104,11 @@ pub(crate) enum Op {
     Word(usize),
     Index,
     Position(usize),
+    /// Whether the item lies inside the shape.
+    Inside,
+    /// Its position in its group, and its group's position, along an axis.
+    Member(usize),
+    Group(usize),
     /// A reference to a table.
     Table(usize),
 
@@ -118,6 +140,19 @@ pub(crate) enum Op {
     Load(Var),
     /// A function of `atomics.hpp`, on the cell that comes first.
     Atomic(&'static str, Vec<Var>),
+    /// A function of `groups.hpp`, which the whole group calls together. `tile`, `atomics` and `reduce`
+    /// take the routine that is the statement before. A reference that it gives is to local memory.
+    Collective(&'static str, Vec<Var>),
+}
+
+/// A closure that code of the headers calls, as often as it likes.
+#[derive(Debug)]
+pub(crate) struct Routine {
+    /// The variables from this one on are its own.
+    pub(crate) first: Var,
+    pub(crate) parameters: Vec<Var>,
+    pub(crate) body: Vec<Statement>,
+    pub(crate) result: Var,
 }
 
 #[derive(Debug)]
@@ -149,6 +184,7 @@ pub(crate) enum Statement {
         fact: Fact,
     },
     Print(usize, Vec<Var>),
+    Routine(Routine),
 }
 
 impl Op {
@@ -161,12 +197,13 @@ impl Op {
         use Op::*;
         match self {
             Constant(_) | Zero | Word(_) | Index | Position(_) | Table(_) => Vec::new(),
+            Inside | Member(_) | Group(_) => Vec::new(),
             Neg(a) | Not(a) | Cast(a) | Repeat(a) | Field(a, _) | Address(a) | Len(a) => vec![*a],
             FieldAddress(a, _) | Weaken(a) | Load(a) => vec![*a],
             Binary(_, a, b) | Divide(_, a, b, _) | Element(a, b) => vec![*a, *b],
             Select(a, b, c) | Within(a, b, c) => vec![*a, *b, *c],
             Sequence(a, b, c) => [*a, *b].into_iter().chain(*c).collect(),
-            Method(_, all) | Make(all) | Atomic(_, all) => all.clone(),
+            Method(_, all) | Make(all) | Atomic(_, all) | Collective(_, all) => all.clone(),
         }
     }
 }
@@ -175,6 +212,7 @@ impl Statement {
     pub(crate) fn inner(&self) -> &[Statement] {
         match self {
             Self::Block(_, body) | Self::Loop(body) | Self::For { body, .. } => body,
+            Self::Routine(routine) => &routine.body,
             _ => &[],
         }
     }
@@ -185,6 +223,30 @@ pub(crate) fn visit<'a>(statements: &'a [Statement], see: &mut impl FnMut(&'a St
     for statement in statements {
         see(statement);
         visit(statement.inner(), see);
+    }
+}
+
+/// The statements, at any depth, that pass `test`.
+pub(crate) fn matching(
+    statements: &[Statement],
+    test: impl Fn(&Statement) -> bool,
+) -> Vec<&Statement> {
+    let mut found = Vec::new();
+    visit(statements, &mut |statement| found.extend(test(statement).then_some(statement)));
+    found
+}
+
+/// Whether these have a check that is not among the `facts` that hold.
+pub(crate) fn can_fault(statements: &[Statement], facts: &[bool]) -> bool {
+    statements.iter().any(|statement| match statement {
+        Statement::Check { fact, .. } => facts.get(*fact) != Some(&true),
+        other => can_fault(other.inner(), facts),
+    })
+}
+
+impl Group {
+    pub fn items(&self) -> usize {
+        self.size.iter().product()
     }
 }
 
@@ -213,6 +275,7 @@ impl Program {
             Statement::Exit { value, unless, .. } => value.iter().chain(unless).copied().collect(),
             Statement::For { last: var, .. } | Statement::Check { ok: var, .. } => vec![*var],
             Statement::Print(_, values) => values.clone(),
+            Statement::Routine(routine) => vec![routine.result],
             Statement::Block(..) | Statement::Loop(_) => Vec::new(),
         }
     }
@@ -235,20 +298,37 @@ impl Program {
         }
     }
 
-    /// Every variable that the body mentions, in order.
+    /// Every variable that the kernel mentions, in order.
     pub(crate) fn used(&self) -> Vec<Var> {
-        let mut used = Vec::from_iter(self.result);
-        visit(&self.body, &mut |statement| {
-            used.extend(self.reads(statement));
-            match statement {
-                Statement::Let(var) | Statement::For { counter: var, .. } => used.push(*var),
-                Statement::Block(label, _) => used.extend(self.results[*label]),
-                _ => {}
-            }
-        });
+        self.used_in(self.body.iter().chain(&self.operator), self.result)
+    }
+
+    pub(crate) fn used_in<'a>(
+        &self,
+        statements: impl IntoIterator<Item = &'a Statement>,
+        result: Option<Var>,
+    ) -> Vec<Var> {
+        let mut used = Vec::from_iter(result);
+        for statement in statements {
+            visit(std::slice::from_ref(statement), &mut |statement| {
+                used.extend(self.reads(statement));
+                match statement {
+                    Statement::Let(var) | Statement::For { counter: var, .. } => used.push(*var),
+                    Statement::Block(label, _) => used.extend(self.results[*label]),
+                    Statement::Routine(routine) => used.extend(&routine.parameters),
+                    _ => {}
+                }
+            });
+        }
         used.sort_unstable();
         used.dedup();
         used
+    }
+
+    /// The name of the collective call that `statement` is.
+    pub(crate) fn collective(&self, statement: &Statement) -> Option<&'static str> {
+        let Statement::Let(var) = statement else { return None };
+        if let Some(Op::Collective(name, _)) = self.op(*var) { Some(name) } else { None }
     }
 
     /// Whether any value has this kind of number in it.
@@ -258,11 +338,7 @@ impl Program {
 
     /// Whether a launch of which these facts hold can neither fault nor print.
     pub fn is_silent_given(&self, facts: &[bool]) -> bool {
-        let mut silent = self.printers.is_empty();
-        visit(&self.body, &mut |statement| {
-            silent &= !matches!(statement, Statement::Check { fact, .. } if !facts[*fact])
-        });
-        silent
+        self.printers.is_empty() && !can_fault(&self.body, facts) && !can_fault(&self.operator, &[])
     }
 
     /// How many words the kernel reports in: one for each hazard, and then any printed lines.

@@ -30,7 +30,10 @@ impl Pruner<'_> {
             match &mut statement {
                 Statement::Let(var)
                     if !self.needed[*var]
-                        && !matches!(self.program.op(*var), Some(Op::Atomic(..))) =>
+                        && !matches!(
+                            self.program.op(*var),
+                            Some(Op::Atomic(..) | Op::Collective(..))
+                        ) =>
                 {
                     continue;
                 }
@@ -46,6 +49,10 @@ impl Pruner<'_> {
                 }
                 Statement::Block(_, body) | Statement::Loop(body) | Statement::For { body, .. } => {
                     *body = self.keep(std::mem::take(body));
+                }
+                Statement::Routine(routine) => {
+                    self.needed[routine.result] = true;
+                    routine.body = self.keep(std::mem::take(&mut routine.body));
                 }
                 _ => {}
             }

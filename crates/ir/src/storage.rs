@@ -1,8 +1,7 @@
 //! Where large values live. With every call inlined there are many, but few at a time, so one takes
 //! over the C++ variable of another that is dead.
 
-use crate::program::{Program, Statement, Var};
-use crate::types::Ty;
+use crate::program::{Program, Routine, Statement, Var};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 /// A value of up to this many bytes is left to registers.
@@ -40,7 +39,7 @@ pub(crate) fn share(program: &mut Program) -> Vec<Var> {
     homes.into_iter().map(|(home, _)| home).collect()
 }
 
-pub(crate) fn bytes(program: &Program, vars: &[Var]) -> usize {
+fn bytes(program: &Program, vars: &[Var]) -> usize {
     vars.iter().map(|var| program.ty(*var).layout().0).fold(0, usize::saturating_add)
 }
 
@@ -55,7 +54,7 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn refers(&self, var: Var) -> bool {
-        self.program.ty(var).any(&|ty| matches!(ty, Ty::Ref(..)))
+        self.program.ty(var).has_references()
     }
 
     fn need(&mut self, var: Var, (from, to): (usize, usize)) {
@@ -92,8 +91,14 @@ impl Walk<'_> {
                     self.need(*value, (0, usize::MAX))
                 }
                 Statement::Block(_, body) => self.statements(body),
-                Statement::Loop(body) | Statement::For { body, .. } => {
+                Statement::Loop(body)
+                | Statement::For { body, .. }
+                | Statement::Routine(Routine { body, .. }) => {
                     self.statements(body);
+                    if let Statement::Routine(Routine { parameters, result, .. }) = statement {
+                        let ends = parameters.iter().chain([result]);
+                        ends.for_each(|var| self.need(*var, (start, self.now)));
+                    }
                     // What comes from before a loop must last through every round. What is set inside and
                     // used after it was set in the last round, or rustc would have refused it.
                     for (_, last) in self

@@ -83,6 +83,8 @@ encoded! {
         body: Expr,
         /// The declared type of the result, if it holds a reference.
         result: Option<Hole>,
+        /// The identity and the closure of a kernel's `Combine`.
+        combine: Option<(Expr, Expr)>,
     }
 
     #[derive(Copy, PartialEq)]

@@ -97,6 +97,8 @@ pub enum Ty {
     Column(Arc<Ty>),
     /// An element that all items may change, by atomic operations only.
     Cell(Arc<Ty>),
+    /// The item's work-group. It holds nothing.
+    Group,
     /// Where a struct refers to itself. No value has this type.
     Recursive,
 }
@@ -127,6 +129,12 @@ pub struct Field {
 
 pub(crate) const BOOL: Ty = Ty::Number(Kind::Bool);
 pub(crate) const USIZE: Ty = Ty::Number(Kind::U64);
+
+impl Default for Ty {
+    fn default() -> Self {
+        Ty::unit()
+    }
+}
 
 impl Ty {
     pub fn unit() -> Ty {
@@ -215,28 +223,60 @@ impl Ty {
         }
     }
 
-    /// At least its size in C++, where nothing is empty, and its alignment.
-    pub(crate) fn layout(&self) -> (usize, usize) {
+    pub fn has_references(&self) -> bool {
+        self.any(&|ty| matches!(ty, Ty::Ref(..)))
+    }
+
+    /// The numbers of the fields, in the order of their memory.
+    pub(crate) fn order(&self) -> Vec<usize> {
+        let mut order = Vec::from_iter(0..self.field_count());
+        if let Ty::Struct(own) = self {
+            order.sort_by_key(|index| own.fields[*index].offset);
+        }
+        order
+    }
+
+    /// Its size in C++, where nothing is empty, and its alignment. A reference may be smaller.
+    pub fn layout(&self) -> (usize, usize) {
         match (self, self.kind()) {
             (_, Some(kind)) => (kind.size(), kind.size()),
             (Ty::Ref(..), _) => (24, 8),
+            (Ty::Cell(value), _) => value.layout(),
             (Ty::Struct(own), _) if self.is_plain() => (own.size, own.align),
             (Ty::Array(element, len), _) => {
                 let (size, align) = element.layout();
                 (size.saturating_mul(*len.max(&1)), align)
             }
             _ => {
-                let fields = Vec::from_iter(self.fields().map(|field| field.layout()));
-                let align = fields.iter().map(|(_, align)| *align).max().unwrap_or(1);
-                let padded =
-                    fields.iter().map(|(size, _)| size.div_ceil(align).saturating_mul(align));
-                (padded.fold(0, usize::saturating_add).max(1), align)
+                let (_, end, align) = self.offsets();
+                (end.max(1).checked_next_multiple_of(align).unwrap_or(usize::MAX), align)
             }
         }
     }
 
+    /// Where C++ puts each field, where the last ends, and the greatest alignment.
+    fn offsets(&self) -> (Vec<usize>, usize, usize) {
+        let (fields, mut end, mut most) = (Vec::from_iter(self.fields()), 0_usize, 1);
+        let mut offsets = vec![0; fields.len()];
+        for index in self.order() {
+            let (size, align) = fields[index].layout();
+            offsets[index] = end.checked_next_multiple_of(align).unwrap_or(usize::MAX);
+            (end, most) = (offsets[index].saturating_add(size), most.max(align));
+        }
+        (offsets, end, most)
+    }
+
+    /// Shows `see` each number of a value that lies at `start` in a device's memory, with its offset.
+    pub fn each_number(&self, start: usize, see: &mut impl FnMut(usize, Kind)) {
+        match self.kind() {
+            Some(kind) => see(start, kind),
+            None => (self.fields().zip(self.offsets().0))
+                .for_each(|(field, offset)| field.each_number(start + offset, see)),
+        }
+    }
+
     /// Whether it is numbers alone, with no gaps, so that Rust and C++ lay it out alike.
-    pub(crate) fn is_plain(&self) -> bool {
+    pub fn is_plain(&self) -> bool {
         !self.any(&|ty| match ty {
             Ty::Number(kind) => *kind == Kind::Bool,
             Ty::Array(_, len) => *len == 0,
@@ -261,6 +301,7 @@ impl fmt::Display for Ty {
             Ty::Slice(element) => write!(f, "[{element}]"),
             Ty::Column(element) => write!(f, "Column<{element}>"),
             Ty::Cell(value) => write!(f, "AtomicCell<{value}>"),
+            Ty::Group => f.write_str("Group"),
             Ty::Recursive => f.write_str("Self"),
         }
     }

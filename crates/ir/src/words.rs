@@ -10,16 +10,25 @@ pub const PROVED: usize = 1;
 /// An address, and how many words past it are those in which the kernel reports faults and prints.
 /// Many launches share the address, which an OpenCL driver is slow to take.
 pub const SHEET: usize = 2;
-pub const FLAGS: usize = 11;
-/// The address of a reduction's partial results.
-pub const PARTIAL: usize = 3;
-/// How many items each work-item of a reduction takes.
-pub const STEPS: usize = 4;
+pub const FLAGS: usize = 3;
 /// For each of three dimensions, how many positions it has, and the first.
-pub const EXTENTS: usize = 5;
-pub const STARTS: usize = 8;
+pub const EXTENTS: usize = 4;
+pub const STARTS: usize = 7;
+/// The addresses to which a kernel writes values, and from which it reads those of an earlier kernel.
+pub const OUT: usize = 10;
+pub const STORED: usize = 11;
+/// A reduction has runs of this length. Each is cut into so many pieces, of at most this length, and
+/// there are so many in all. So many work-items share one.
+pub const RUN: usize = 12;
+pub const CUTS: usize = 13;
+pub const PIECE: usize = 14;
+pub const PIECES: usize = 15;
+pub const TEAM: usize = 16;
+/// The addresses at which the tiles of a scan or filter leave their totals, and a filter its count.
+pub const TOTALS: usize = 17;
+pub const KEPT: usize = 18;
 /// The inputs follow in their order.
-pub const INPUTS: usize = 12;
+pub const INPUTS: usize = 19;
 
 /// Generated code takes the bits above it for a zero that no optimiser can see.
 pub const MOST_ITEMS: u64 = 1 << 56;
@@ -35,7 +44,7 @@ impl Input {
         match self {
             Input::Buffer { .. } => BUFFER,
             Input::Value(ty) => ty.words(),
-            Input::Index | Input::Position(_) | Input::Constant(..) => 0,
+            Input::Index | Input::Position(_) | Input::Group(..) | Input::Constant(..) => 0,
         }
     }
 }

@@ -34,16 +34,9 @@ pub fn device(arguments: TokenStream, item: TokenStream) -> TokenStream {
     )
 }
 
-/// What `oneapi_rs::each!` expands to.
+/// What `oneapi_rs::each!` and its kin expand to.
 #[doc(hidden)]
 #[proc_macro]
-pub fn each(input: TokenStream) -> TokenStream {
-    compute::expand(input.into(), false).unwrap_or_else(syn::Error::into_compile_error).into()
-}
-
-/// What `oneapi_rs::reduce!` expands to.
-#[doc(hidden)]
-#[proc_macro]
-pub fn reduce(input: TokenStream) -> TokenStream {
-    compute::expand(input.into(), true).unwrap_or_else(syn::Error::into_compile_error).into()
+pub fn kernel(input: TokenStream) -> TokenStream {
+    compute::expand(input.into()).unwrap_or_else(syn::Error::into_compile_error).into()
 }

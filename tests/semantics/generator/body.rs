@@ -38,6 +38,8 @@ pub struct Body {
     pub captures: Vec<Type>,
     /// The variables in scope, and whether each is mutable.
     pub locals: Vec<(String, Type, bool)>,
+    /// Those that are the same for all items of a group.
+    pub agreed: Vec<String>,
     /// How many loops enclose what is being generated, and whether it can leave the innermost.
     pub loops: u32,
     pub can_jump: bool,
@@ -62,6 +64,7 @@ impl Body {
             table: "",
             captures: Vec::new(),
             locals: Vec::new(),
+            agreed: Vec::new(),
             loops: 0,
             loops_long: false,
             names: 0,

@@ -1,9 +1,10 @@
-//! Writes the tests of `differential.rs`: random kernel bodies, each once for the device and once
+//! Writes the tests of `differential/`: random kernel bodies, each once for the device and once
 //! for rustc. A body depends on its number alone, so a failure can be built again by itself.
 
 mod body;
 mod compound;
 mod expression;
+mod groups;
 mod statement;
 
 use body::{Body, INTEGERS, Part};
@@ -43,9 +44,7 @@ fn test(number: u64) -> String {
     };
     let Body { written, zipped, table, captures, loops_long, functions, .. } = body;
     let shown = format!("{functions} ({bindings}) {text}");
-    let captures: String = (captures.iter().enumerate())
-        .map(|(index, ty)| format!("let c{index}: {ty} = captures.get({index}); "))
-        .collect();
+    let captures = declared(&captures);
     format!(
         "#[test]
         fn body_{number}() {{
@@ -65,9 +64,48 @@ fn test(number: u64) -> String {
     )
 }
 
+fn group_test(number: u64) -> String {
+    let mut body = Body::new(!number);
+    // An extra item's row would be empty, and most changes of it would fault.
+    body.part = Part::Atomic("fetch_add");
+    let (size, index, own_group) = match body.grid {
+        true => (
+            body.pick(&["[2, 3]", "[4, 8]", "[1, 16]"]),
+            "index [r, c] in captures.grid(),",
+            "g.index()[1]",
+        ),
+        false => (body.pick(&["1", "5", "16", "32", "48"]), "", "g.index()"),
+    };
+    let position = if body.grid { "" } else { "let [r, c] = [i, 0_usize];" };
+    let text = format!("{{ {position} let own_group = {own_group}; {} }}", body.together(2, false));
+    let bindings = format!("index i, {index} group g of {size}, y in y, &x in x, z in z.atomic()");
+    let Body { written, zipped, table, captures, functions, .. } = body;
+    let (shown, captures) = (format!("{functions} ({bindings}) {text}"), declared(&captures));
+    format!(
+        "#[test]
+        fn group_body_{number}() {{
+            {functions}
+            GroupCase::<{written}, {zipped}, {table}, _> {{
+                number: {number},
+                text: {shown:?},
+                size: {size},
+                device: |queue, y, x, z, table, captures| {{ {captures} each!(queue, ({bindings}) {text})?.wait() }},
+                host: |g, (i, [r, c]), y, x, z, table, captures| {{ let z = Atomic::from_mut_slice(z); {captures} {text} }},
+            }}
+            .check();
+        }}\n"
+    )
+}
+
+fn declared(captures: &[body::Type]) -> String {
+    let declare = |(index, ty)| format!("let c{index}: {ty} = captures.get({index}); ");
+    captures.iter().enumerate().map(declare).collect()
+}
+
 fn main() {
     println!("cargo::rustc-check-cfg=cfg(refused)");
     let (first, count) = (setting("DIFFERENTIAL_FIRST", 0), setting("DIFFERENTIAL_BODIES", 96));
-    let tests: String = (first..first + count).map(test).collect();
+    let groups = (first..first + setting("DIFFERENTIAL_GROUPS", 32)).map(group_test);
+    let tests: String = (first..first + count).map(test).chain(groups).collect();
     fs::write(Path::new(&env::var("OUT_DIR").unwrap()).join("bodies.rs"), tests).unwrap();
 }

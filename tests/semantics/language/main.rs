@@ -9,10 +9,13 @@ mod faults;
 mod functions;
 mod sequences;
 mod shapes;
+#[path = "../support.rs"]
+mod support;
 mod types;
 
 use oneapi_rs::Result;
 use oneapi_rs::prelude::*;
+use support::{assert_error, read};
 
 const ITEMS: usize = 300;
 
@@ -35,21 +38,3 @@ macro_rules! alike {
     }};
 }
 use alike;
-
-/// Asserts that a call gives this variant of `Error`, with each of these texts in its message.
-macro_rules! assert_error {
-    ($result:expr, $variant:ident $(, $text:expr)* $(,)?) => {
-        match $result {
-            Err(error @ Error::$variant { .. }) => {
-                let _message = error.to_string();
-                $(assert!(_message.contains(&*$text), "`{}` is not in: {error}", $text);)*
-            }
-            other => panic!("expected {}, got {other:?}", stringify!($variant)),
-        }
-    };
-}
-use assert_error;
-
-fn read<T: Pod>(queue: &Queue, source: &impl Source<T>) -> Vec<T> {
-    queue.download(source).unwrap().wait().unwrap()
-}

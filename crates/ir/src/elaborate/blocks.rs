@@ -1,7 +1,7 @@
 //! Writing statements: operations, blocks with their exits, loops and checks.
 
 use super::{Elaborator, Flow, MOST_NESTED, Stop, Value};
-use crate::program::{Fact, Hazard, Label, Op, Statement, Var, Variable};
+use crate::program::{Fact, Hazard, Label, Op, Routine, Statement, Var, Variable};
 use crate::types::{BOOL, Kind, Ty};
 
 /// Whether control gets past something, unless it was refused.
@@ -162,6 +162,29 @@ impl Elaborator {
         let body = self.round(inside)?;
         self.statements.push(Statement::Loop(body));
         Err(Stop::Diverged)
+    }
+
+    /// Writes a [`Routine`], and returns the type of its value. One that cannot end is given the type
+    /// `otherwise`.
+    pub(super) fn routine(
+        &mut self,
+        parameters: &[Ty],
+        otherwise: Option<&Ty>,
+        inside: impl FnOnce(&mut Self, &[Var]) -> Flow<Var>,
+    ) -> Flow<Ty> {
+        let (start, first) = (self.statements.len(), self.program.variables.len());
+        let parameters =
+            Vec::from_iter(parameters.iter().map(|ty| self.declare(ty.clone(), None, false)));
+        self.held.clear();
+        let result = match (reached(inside(self, &parameters))?, otherwise) {
+            (Some(result), _) => result,
+            (None, Some(ty)) => self.emit(Op::Zero, ty.clone()),
+            (None, None) => return self.refuse("its closure never gives a value"),
+        };
+        self.held.clear();
+        let body = self.statements.split_off(start);
+        self.statements.push(Statement::Routine(Routine { first, parameters, body, result }));
+        Ok(self.ty(result))
     }
 
     /// Gives `inside` each `usize` from 0 up to and including `last`.

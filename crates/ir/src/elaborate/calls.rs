@@ -91,6 +91,18 @@ impl Elaborator {
         self.enter(frame.clone(), parameters, arguments, body, *result)
     }
 
+    /// What a hole tells of a call, and the device function that it leads to.
+    fn callee<'a>(
+        &mut self,
+        caller: &'a Linked,
+        hole: syntax::Hole,
+    ) -> Flow<(&'a Callee, Option<Rc<Linked>>)> {
+        let Some(Hole::Call(callee)) = caller.hole(hole) else {
+            return self.refuse("a call is missing");
+        };
+        Ok((callee, callee.device.map(|describe| self.linked(describe)).transpose()?))
+    }
+
     pub(super) fn call(
         &mut self,
         name: &str,
@@ -98,10 +110,7 @@ impl Elaborator {
         arguments: &[Expr],
     ) -> Flow<Value> {
         let caller = self.frame.function.clone();
-        let Some(Hole::Call(callee)) = caller.hole(hole) else {
-            return self.refuse("a call is missing");
-        };
-        let function = callee.device.map(|describe| self.linked(describe)).transpose()?;
+        let (callee, function) = self.callee(&caller, hole)?;
         let arguments = self.values(arguments)?;
         // A companion is shown a closure of the same signature, but of another type.
         let takes_closure = arguments.iter().any(|argument| matches!(argument, Value::Closure(_)));
@@ -125,12 +134,10 @@ impl Elaborator {
         arguments: &[Expr],
     ) -> Flow<Value> {
         let caller = self.frame.function.clone();
-        let (Some(Hole::Call(callee)), Some((receiver, arguments))) =
-            (caller.hole(hole), arguments.split_first())
-        else {
-            return self.refuse("a call is missing");
+        let (callee, function) = self.callee(&caller, hole)?;
+        let Some((receiver, arguments)) = arguments.split_first() else {
+            return self.refuse("a receiver is missing");
         };
-        let function = callee.device.map(|describe| self.linked(describe)).transpose()?;
         let Some(function) = function
             .filter(|function| !callee.concrete || function.link.standing != Standing::Hidden)
         else {
@@ -173,6 +180,9 @@ impl Elaborator {
                 let operands =
                     [self.load(place)?].into_iter().chain(self.vars(arguments)?).collect();
                 self.of_numbers(call, operands)?
+            }
+            Ty::Group => {
+                self.values(arguments).and_then(|arguments| self.of_group(call, &arguments))?
             }
             Ty::Cell(_) => self
                 .values(arguments)

@@ -4,7 +4,7 @@ use super::{Elaborator, Flow};
 use crate::link::{Input, Part};
 use crate::program::{Op, Var};
 use crate::syntax::Operator;
-use crate::types::{Kind, Ty, USIZE};
+use crate::types::{BOOL, Kind, Ty, USIZE};
 use crate::words;
 use std::sync::Arc;
 
@@ -20,6 +20,8 @@ enum Numbers<'a> {
 
 impl Elaborator {
     pub(super) fn take_inputs(&mut self, inputs: &[Input], firsts: &[usize]) -> Flow<()> {
+        self.inputs.clear();
+        let grouped = inputs.iter().any(|input| matches!(input, Input::Group(..)));
         for (index, (input, word)) in inputs.iter().zip(words::offsets(inputs)).enumerate() {
             let same =
                 firsts.get(index).filter(|first| **first < index && inputs[**first] == *input);
@@ -34,8 +36,9 @@ impl Elaborator {
                     self.emit(Op::Make(axes), Ty::Array(Arc::new(USIZE), *count))
                 }
                 (_, Input::Position(_)) => return self.refuse("an index has 1, 2 or 3 dimensions"),
+                (_, Input::Group(size, is_array)) => self.group(size, *is_array)?,
                 (_, Input::Buffer { element, part, written }) => {
-                    self.part(element, *part, *written, word)?
+                    self.part(element, *part, *written, word, grouped)?
                 }
                 (_, Input::Value(ty))
                     if ty.any(&|ty| matches!(ty, Ty::Slice(_) | Ty::Column(_) | Ty::Recursive)) =>
@@ -60,25 +63,48 @@ impl Elaborator {
             };
             self.inputs.push(var);
         }
-        Ok(())
+        match self.program.group.as_ref().map(|group| group.size.len()) {
+            Some(axes @ 2..) if axes != self.program.dimensions => self.refuse(format!(
+                "its group has {axes} dimensions, and its index has {}; give the index as many, as in `index [y, x] in [h, w]`",
+                self.program.dimensions
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn require_element(&self, element: &Ty) -> Flow<()> {
+        if element.is_plain() {
+            return Ok(());
+        }
+        self.refuse(format!(
+            "a buffer of `{element}` cannot be used; an element must be numbers, or arrays and structs of them \
+             with no padding and no empty field"
+        ))
     }
 
     /// A reference to this item's part of a buffer. The launch sees to it that the part lies inside.
-    fn part(&mut self, element: &Ty, part: Part, written: bool, word: usize) -> Flow<Var> {
-        if !element.is_plain() {
-            return self.refuse(format!(
-                "a buffer of `{element}` cannot be used; an element must be numbers, or arrays and structs of them \
-                 with no padding and no empty field"
-            ));
-        }
+    /// The row or column of an extra item of a group is empty, and `groups.hpp` gives it an element.
+    fn part(
+        &mut self,
+        element: &Ty,
+        part: Part,
+        written: bool,
+        word: usize,
+        grouped: bool,
+    ) -> Flow<Var> {
+        self.require_element(element)?;
         let element = Arc::new(element.clone());
         let element = if part == Part::Atomic { Arc::new(Ty::Cell(element)) } else { element };
         let mutable = written && !matches!(part, Part::Atomic | Part::Whole);
         let (pointer, slice) =
             (Ty::Ref(element.clone(), mutable), Ty::Slice(element.clone()).reference(mutable));
         let start = self.emit(Op::Word(word), pointer.clone());
-        let [len, stride] = [1, 2].map(|offset| self.emit(Op::Word(word + offset), USIZE));
-        let index = self.emit(Op::Index, USIZE);
+        let [mut len, stride] = [1, 2].map(|offset| self.emit(Op::Word(word + offset), USIZE));
+        let mut index = self.emit(Op::Index, USIZE);
+        if grouped && matches!(part, Part::Row | Part::Column) {
+            let (inside, zero) = (self.emit(Op::Inside, BOOL), self.usize(0));
+            [len, index] = [len, index].map(|own| self.emit(Op::Select(inside, own, zero), USIZE));
+        }
         Ok(match part {
             Part::Whole | Part::Atomic => self.emit(Op::Sequence(start, len, None), slice),
             Part::Element => self.emit(Op::Element(start, index), pointer),
@@ -125,9 +151,7 @@ impl Elaborator {
             (Ty::Option(_), Numbers::Constant(rest)) if rest.first() == Some(&0) => {
                 self.take(rest, ty.words()).map(|_| Op::Zero)?
             }
-            (Ty::Array(..), Numbers::Constant(rest))
-                if !ty.any(&|ty| matches!(ty, Ty::Ref(..))) =>
-            {
+            (Ty::Array(..), Numbers::Constant(rest)) if !ty.has_references() => {
                 let (table, tables) =
                     ((ty.clone(), self.take(rest, ty.words())?.to_vec()), &mut self.program.tables);
                 let index = tables.iter().position(|known| *known == table).unwrap_or(tables.len());

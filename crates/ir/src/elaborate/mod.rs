@@ -10,6 +10,8 @@ mod calls;
 mod control;
 mod effects;
 mod expressions;
+mod folds;
+mod groups;
 mod inputs;
 mod iterators;
 mod memory;
@@ -19,11 +21,11 @@ mod options;
 mod patterns;
 mod sequences;
 
-use crate::link::{self, Hole, Kernel};
+use crate::link::{self, Hole, Kernel, Task};
 use crate::program::{Label, Program, Statement, Var};
 use crate::syntax::{self, Site};
 use crate::types::{Kind, Ty};
-use crate::{overwrite, prune, storage};
+use crate::{overwrite, prune, storage, uniformity};
 use std::any::TypeId;
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -37,6 +39,8 @@ const MOST_CALLS: usize = 64;
 /// How many bytes an item's arrays and large structs may take. A CPU keeps those of 16 items on
 /// one stack, and a GPU reserves them for every item that could run at once.
 const MOST_PRIVATE: usize = 64 << 10;
+/// How many bytes a value may take that is reduced, scanned or filtered. A group holds at least 32.
+pub const MOST_FOLDED: usize = 1 << 10;
 
 /// Why a body cannot run, with what to write instead.
 #[derive(Debug)]
@@ -94,6 +98,8 @@ struct Elaborator {
     calls: Vec<TypeId>,
     /// For each input, its value if it is bound, and its address if it is captured.
     inputs: Vec<Var>,
+    /// Whether a position in a group is an array.
+    group_is_array: bool,
     /// What mutable variables are known to hold here.
     held: HashMap<Var, Var>,
     /// By the address of what describes them.
@@ -104,10 +110,10 @@ struct Elaborator {
 
 /// Inlines, types and validates a kernel. It recurses on expressions, so give it a large stack.
 pub fn elaborate(kernel: Kernel) -> Result<Program, Refusal> {
-    let Kernel { body, inputs, firsts, result } = kernel;
+    let Kernel { body, inputs, firsts, task, result } = kernel;
     let function = Linked::new(body)?;
     let mut this = Elaborator {
-        program: Program { dimensions: 1, ..Program::default() },
+        program: Program { task, value: result.clone(), dimensions: 1, ..Program::default() },
         statements: Vec::new(),
         left: Vec::new(),
         open: 0,
@@ -115,15 +121,17 @@ pub fn elaborate(kernel: Kernel) -> Result<Program, Refusal> {
         site: Site::default(),
         calls: Vec::new(),
         inputs: Vec::new(),
+        group_is_array: false,
         held: HashMap::new(),
         functions: HashMap::new(),
         probed: HashMap::new(),
     };
-    let outcome = this.take_inputs(&inputs, &firsts).and_then(|()| {
+    let outcome = this.operator(task, &result, &inputs, &firsts).and_then(|()| {
+        this.take_inputs(&inputs, &firsts)?;
         let bound = this.inputs.iter().take(function.syntax.parameters.len());
         let value = this.inline(&function, bound.map(|var| Value::Var(*var)).collect())?;
         let value = this.as_var(value)?;
-        result.map(|kind| this.coerce(value, &Ty::Number(kind))).transpose()
+        (task != Task::Each).then(|| this.coerce(value, &result)).transpose()
     });
     let Elaborator { mut program, statements, inputs: vars, .. } = this;
     program.body = statements;
@@ -132,16 +140,23 @@ pub fn elaborate(kernel: Kernel) -> Result<Program, Refusal> {
         Err(Stop::Diverged) => None,
         Err(Stop::Refused(refusal)) => return Err(refusal),
     };
+    uniformity::check(&program)?;
     prune::prune(&mut program);
-    allot_private_memory(&mut program)?;
+    let large = storage::share(&mut program);
+    let routines = if task.reduction().is_some() { 2 } else { 0 };
+    program.operator = program.body.drain(..routines).collect();
     overwrite::classify_parts(&mut program, &inputs, &vars);
+    check_private_memory(&program, &large)?;
     Ok(program)
 }
 
-fn allot_private_memory(program: &mut Program) -> Result<(), Refusal> {
-    let large = storage::share(program);
-    let bytes = storage::bytes(program, &large);
-    match large.iter().map(|var| program.ty(*var)).max_by_key(|ty| ty.layout().0) {
+fn check_private_memory(program: &Program, large: &[Var]) -> Result<(), Refusal> {
+    // A member of a group works on copies of its elements.
+    let elements = program.elements.iter().filter(|_| program.group.is_some());
+    let types = large.iter().map(|var| program.ty(*var));
+    let types = types.chain(elements.map(|element| program.ty(element.var).peeled()));
+    let bytes = types.clone().map(|ty| ty.layout().0).fold(0, usize::saturating_add);
+    match types.max_by_key(|ty| ty.layout().0) {
         Some(largest) if bytes > MOST_PRIVATE => Err(Refusal {
             site: Site::default(),
             problem: format!(

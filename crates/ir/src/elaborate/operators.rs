@@ -111,6 +111,13 @@ impl Elaborator {
         ) {
             (Add, Some((a, b)), _) => Op::Constant(kind.bits_of(a + b)),
             (Sub, Some((a, b)), _) => Op::Constant(kind.bits_of(a - b)),
+            (Mul, Some((a, b)), _) => Op::Constant(kind.bits_of(a.wrapping_mul(b))),
+            (Div, Some((a, b @ 1..)), _) => Op::Constant(kind.bits_of(a / b)),
+            (Rem, Some((a, b @ 1..)), _) => Op::Constant(kind.bits_of(a % b)),
+            (Shl | Shr, Some((a, b)), _) => {
+                let count = b as u32 % kind.width();
+                Op::Constant(kind.bits_of(if operator == Shl { a << count } else { a >> count }))
+            }
             (Lt, Some((a, b)), _) => Op::Constant((a < b).into()),
             // So that `k..k + 4` has a known length.
             (Sub, _, Some(Op::Binary(Add, start, len))) if *start == b && !kind.is_float() => {

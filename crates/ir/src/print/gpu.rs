@@ -4,14 +4,15 @@
 //! short body runs for a *pack* of neighbouring items, whose elements are moved at once. A body that
 //! reads around its position instead gains more from work-groups that are tiles of its grid.
 
-use super::rows::matching;
-use super::{Spread, loops};
-use crate::program::{Element, Op, Program, Statement, Var, visit};
+use super::{Fold, Spread, loops};
+use crate::link::Task;
+use crate::program::{Op, Program, Statement, Var, matching, visit};
 use crate::syntax::Operator;
-use crate::types::Ty;
 use std::collections::HashMap;
 
 const PACK_BYTES: usize = super::ALIGNMENT;
+/// How many bytes a work-item of a reduction, scan or filter reads at a time.
+const FOLD_BYTES: usize = 64;
 /// How many statements the copies of a body may have in all.
 const MOST_UNROLLED: usize = 2048;
 const SHORT_ROUND: usize = 128;
@@ -41,6 +42,25 @@ impl Program {
         }
     }
 
+    /// `group` is the size of a work-group. If the values are `stored`, the body is no part of it.
+    pub(super) fn fold_on_a_gpu(&self, group: usize, aligned: bool, stored: bool) -> Fold {
+        let body = if stored { Some(0) } else { self.weight(&self.body) };
+        let weight = body.zip(self.weight(&self.operator)).map(|(body, operator)| body + operator);
+        let copies = weight.map_or(1, |weight| (MOST_UNROLLED / weight.max(1)).max(1));
+        let widest = self.widest_element().filter(|_| !stored);
+        // Only a reduction needs no registers for the values.
+        let held = if let Task::Reduce(_) = self.task { 1 } else { self.folded().layout().0 };
+        let size = held.next_power_of_two().max(widest.unwrap_or(4));
+        let len = (FOLD_BYTES / size).clamp(1, 32).min(1 << copies.ilog2());
+        let pack = (PACK_BYTES / size).clamp(1, len);
+        Fold::Warps { group, depth: len / pack, pack, whole: aligned && widest.is_some() }
+    }
+
+    /// Whether the operator is short enough to be copied to each of its many uses.
+    pub(super) fn has_short_operator(&self) -> bool {
+        self.weight(&self.operator).is_some_and(|weight| weight <= 2 * SHORT_ROUND)
+    }
+
     /// About how many instructions these come to, unless they have a loop that is not unrolled.
     fn weight(&self, statements: &[Statement]) -> Option<usize> {
         let is_long = |statement: &Statement| match statement {
@@ -53,7 +73,7 @@ impl Program {
         Some(loops::size(self, statements)? + COSTLY * matching(statements, is_long).len())
     }
 
-    /// Whether a loop's rounds are short and read a buffer, so that the reads of several should overlap.
+    /// Whether a loop's rounds are short and read a buffer or local memory, so that the reads of several should overlap.
     pub(super) fn waits_for_reads(&self, round: &[Statement]) -> bool {
         let reads = |statement: &Statement| matches!(statement, Statement::Let(var) if self.reads_a_buffer(*var));
         self.weight(round).is_some_and(|weight| weight <= SHORT_ROUND)
@@ -63,18 +83,17 @@ impl Program {
     fn reads_a_buffer(&self, var: Var) -> bool {
         let Some(&Op::Load(address)) = self.op(var) else { return false };
         self.elements.iter().all(|element| element.var != address)
-            && matches!(self.root(address), Some(Op::Word(_)))
+            && self.root(address).map_or(self.group.is_some(), |root| matches!(root, Op::Word(_)))
     }
 
     /// In bytes, if all the elements suit packs. Rows and columns are far apart for the items of one.
     fn widest_element(&self) -> Option<usize> {
-        let size = |element: &Element| match self.ty(element.var) {
-            Ty::Ref(to, _) => Some(to.layout().0),
-            _ => None,
-        };
+        let elements = self.elements.iter().map(|element| self.ty(element.var).peeled());
         let suits = |size: &usize| size.is_power_of_two() && *size <= PACK_BYTES;
-        let sizes: Option<Vec<_>> =
-            self.elements.iter().map(|element| size(element).filter(suits)).collect();
+        let sizes: Option<Vec<_>> = (elements
+            .chain((self.task == Task::Map).then_some(&self.value)))
+        .map(|ty| Some(ty.layout().0).filter(suits))
+        .collect();
         sizes?.into_iter().max().filter(|_| !self.has_rows_or_columns)
     }
 

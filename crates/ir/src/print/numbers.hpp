@@ -67,7 +67,27 @@ template <class T> constexpr native<T> least() {
   return is_float<T> ? -greatest<T>() : is_signed<T> ? -greatest<T>() - 1 : 0;
 }
 
-template <class T> constexpr T from_bits(bits<T> value) { return __builtin_bit_cast(T, value); }
+// Intel's CPU driver (2025.3, 2026.2) takes a negated float for the same in all work-items, and so keeps
+// only the last one's across a barrier. Its optimiser makes negations of much else, such as a product with
+// -1 or a flipped sign bit. So if VEILED, it is shown no constant float and none of a float's bits.
+#if VEILED
+__attribute__((const, sycl_device)) u64 __spirv_BuiltInGlobalOffset(int);
+template <class T> constexpr T veiled(T value) {
+  return __builtin_is_constant_evaluated() ? value : T(value + __spirv_BuiltInGlobalOffset(0));
+}
+#else
+template <class T> constexpr T veiled(T value) { return value; }
+#endif
+
+template <class T> constexpr T from_bits(bits<T> value) {
+  return __builtin_bit_cast(T, is_float<T> ? veiled(value) : value);
+}
+template <class T> bits<T> bits_of(T value) {
+  const auto all = __builtin_bit_cast(bits<T>, value);
+  return is_float<T> ? veiled(all) : all;
+}
+// A float that may have been worked out from constants.
+template <class T> T unknown(T value) { return VEILED ? from_bits<T>(bits_of(value)) : value; }
 
 // NVIDIA's assembler takes the 16-bit negation of -32768 for 32768, so 16-bit results are hidden
 // from the optimiser until they have been computed in 32 bits.

@@ -12,6 +12,14 @@ template <class T> struct place {
   bool *assigned;
 };
 
+// A body whose value goes to one more place, which comes first.
+template <class Body> auto assigning(Body body) {
+  return [=](auto proved, auto at, auto out, auto... others) INLINE {
+    *out.address = body(proved, at, others...);
+    *out.assigned = true;
+  };
+}
+
 // The elements of one buffer.
 template <Use Using, class T> struct pack {
   static constexpr u64 bytes = PACK * sizeof(T), words = (bytes + 3) / 4;
@@ -83,10 +91,12 @@ private:
   }
 };
 
+template <class T> pack<Assigns, T> pack_to(T *out) { return out; }
+
 // The packs are cut where those of `anchor` are aligned. The items at the two ends run one by one,
 // as do all of a launch that is not `proved`.
 template <bool Twice, int Dimensions, class Body, class Anchor, class... Others>
-INLINE void for_packs(shape<Dimensions> all, u64 proved, Body &body, Anchor anchor,
+INLINE void for_packs(shape<Dimensions> all, u64 proved, Body body, Anchor anchor,
                       Others... others) {
   constexpr u64 margin = ALIGNED ? 0 : 4;
   const u64 skew = ALIGNED ? 0 : u64(anchor.buffer) / sizeof(*anchor.buffer) % PACK;

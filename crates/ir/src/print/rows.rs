@@ -5,7 +5,7 @@
 //! that calls a maths function, so such a call is made ahead, for a strip of rounds at once.
 
 use crate::methods;
-use crate::program::{Op, Program, Statement, Var, visit};
+use crate::program::{Op, Program, Statement, Var, matching};
 use crate::syntax::Operator;
 use crate::types::Kind;
 
@@ -20,15 +20,6 @@ pub(super) struct Ahead<'a> {
     pub(super) argument: Var,
     /// The checks before the call, and what they and the argument need.
     pub(super) needs: Vec<&'a Statement>,
-}
-
-pub(super) fn matching(
-    statements: &[Statement],
-    test: impl Fn(&Statement) -> bool,
-) -> Vec<&Statement> {
-    let mut found = Vec::new();
-    visit(statements, &mut |statement| found.extend(test(statement).then_some(statement)));
-    found
 }
 
 impl Program {

@@ -1,5 +1,5 @@
 // How a kernel spreads its body over work-items. The source defines the macros that this uses; see
-// `mod.rs`. No SYCL header is included: they double a build's time, and need the system's headers.
+// `kernels.rs`. No SYCL header is included: they double a build's time, and need the system's headers.
 #pragma once
 
 #include "oneapi_rs_atomics.hpp"
@@ -10,8 +10,8 @@
 #else
 #define DISTINCT
 #endif
-#define KERNEL                                                                                     \
-  extern "C" DISTINCT [[__sycl_detail__::add_ir_attributes_function("sycl-nd-range-kernel", GRID)]]
+#define ATTRIBUTES(...) [[__sycl_detail__::add_ir_attributes_function(__VA_ARGS__)]]
+#define KERNEL(dimensions) extern "C" DISTINCT ATTRIBUTES("sycl-nd-range-kernel", dimensions)
 #define INLINE __attribute__((always_inline))
 
 // The work-item's place in the whole range. Axis 0 is the fastest.
@@ -60,25 +60,21 @@ template <bool Value> struct known {
   constexpr operator bool() const { return Value; }
 };
 
-template <class Body> auto checked(Body &body) {
-  return [&](item at) INLINE { return body(known<false>(), at); };
+template <class Body> auto checked(Body body) {
+  return [=](item at) INLINE { return body(known<false>(), at); };
 }
 
-template <class Body> auto either(u64 proved, Body &body) {
-  return [&, proved](item at)
-             INLINE { return proved ? body(known<true>(), at) : body(known<false>(), at); };
+template <class Body> auto either(u64 proved, Body body) {
+  return [=](item at) INLINE { return proved ? body(known<true>(), at) : body(known<false>(), at); };
 }
 
-// What a body gives that has faulted. It ends there, so that no made-up value can steer a loop or
-// reach memory.
-struct stopped {
-  template <class T> operator T() const { return T(); }
-};
-
-inline stopped report(u64 *flag, item at) {
-  atomic::store(flag, at.index + 1);
-  return {};
+template <class T, class Body> auto storing(T *out, Body body) {
+  return [=](auto proved, item at) INLINE { out[at.index] = body(proved, at); };
 }
+
+// The item ends after this, so that no made-up value can steer a loop or reach memory.
+inline void report(u64 *flag, item at) { atomic::store(flag, at.index + 1); }
+constexpr item no_item{~u64(0) - 1};
 
 // `items` is less than 2 to the 56th, but no optimiser can tell.
 //
@@ -149,7 +145,7 @@ template <int Dimensions, class Body> INLINE void for_each(shape<Dimensions> all
 // PACK items for each work-item, which are neighbours along the slowest axis and so read much the
 // same.
 template <bool Proved, int Dimensions, class Body>
-INLINE void for_stacks(shape<Dimensions> all, Body &body) {
+INLINE void for_stacks(shape<Dimensions> all, Body body) {
   const u64 first = global_id(Dimensions - 1) * PACK, x = global_id(0);
   const u64 y = Dimensions == 3 ? global_id(1) : 0, height = Dimensions == 3 ? all.extents[1] : 1;
   if ((x >= all.extents[Dimensions - 1]) | (y >= height))
@@ -165,81 +161,3 @@ INLINE void for_stacks(shape<Dimensions> all, Body &body) {
   }
   end_of_kernel(all.items);
 }
-
-struct Sum {
-  template <class T> static constexpr T identity = 0;
-  template <class T> static T combine(T a, T b) { return add(a, b); }
-};
-
-// The left side is never NaN, so a comparison ignores a NaN on the right.
-struct Min {
-  template <class T> static constexpr T identity = greatest<T>();
-  template <class T> static T combine(T a, T b) { return b < a ? b : a; }
-};
-
-struct Max {
-  template <class T> static constexpr T identity = least<T>();
-  template <class T> static T combine(T a, T b) { return b > a ? b : a; }
-};
-
-// A CPU's driver makes vectors of neighbouring work-items, whatever loops and branches they have.
-template <class Operator, int Dimensions, class T, class Body>
-INLINE void reduce_lanes(shape<Dimensions> all, T *partial, u64 steps, Body body) {
-  const u64 id = global_id(0), first = id + (id & ~u64(LANES - 1)) * (steps - 1);
-  T total = Operator::template identity<T>;
-  for (u64 step = 0; step != steps; step += one(all.items))
-    if (const u64 index = first + step * LANES; index < all.items)
-      total = Operator::combine(total, body(all.at(index)));
-  partial[id] = total;
-}
-
-#if GROUP == 1
-// For a light body, a CPU wants each work-item to run along memory. Separate totals fill its vector
-// registers.
-template <class Operator, int Dimensions, class T, class Body>
-void reduce(shape<Dimensions> all, T *partial, Body body) {
-  constexpr int lanes = sizeof(T) == 8 ? 16 : 32;
-  const u64 chunk = global_id(0), end = rust::min(all.items, (chunk + 1) * CHUNK);
-  T totals[lanes];
-  for (T &total : totals)
-    total = Operator::template identity<T>;
-  u64 index = chunk * CHUNK;
-  for (; index + lanes <= end; index += lanes)
-    for (int lane = 0; lane < lanes; ++lane)
-      totals[lane] = Operator::combine(totals[lane], body(all.at(index + lane)));
-  for (int lane = 0; index + lane < end; ++lane)
-    totals[lane] = Operator::combine(totals[lane], body(all.at(index + lane)));
-  for (int half = lanes / 2; half > 0; half /= 2)
-    for (int lane = 0; lane < half; ++lane)
-      totals[lane] = Operator::combine(totals[lane], totals[lane + half]);
-  partial[chunk] = totals[0];
-}
-#else
-// A static object of this class lies in the work-group's local memory.
-template <class T> struct [[__sycl_detail__::wg_scope]] local { T at[GROUP]; };
-
-// A GPU wants neighbouring work-items to read neighbouring elements.
-template <class Operator, int Dimensions, class T, class Body>
-void reduce(shape<Dimensions> all, T *partial, Body body) {
-  constexpr u32 work_group = 2, local_memory_in_order = 0x110;
-  static local<T> totals;
-  const u64 chunk = global_id(0) / GROUP, lane = global_id(0) % GROUP, start = chunk * CHUNK + lane;
-  T total = Operator::template identity<T>;
-  if ((chunk + 1) * CHUNK <= all.items) {
-    // With no test of the length between them, the loads overlap.
-    for (u64 step = 0; step < CHUNK; step += GROUP)
-      total = Operator::combine(total, body(all.at(start + step)));
-  } else {
-    for (u64 index = start; index < all.items; index += GROUP)
-      total = Operator::combine(total, body(all.at(index)));
-  }
-  totals.at[lane] = total;
-  for (u64 half = GROUP / 2; half > 0; half /= 2) {
-    __spirv_ControlBarrier(work_group, work_group, local_memory_in_order);
-    if (lane < half)
-      totals.at[lane] = Operator::template combine<T>(totals.at[lane], totals.at[lane + half]);
-  }
-  if (lane == 0)
-    partial[chunk] = totals.at[0];
-}
-#endif

@@ -3,50 +3,25 @@
 use super::loops::{self, Style};
 use super::rows::Ahead;
 use super::types::{Types, braces, literal, member, suffix};
-use super::{Processor, Spread, Target};
-use crate::program::{Fact, Label, Op, Program, Statement, Var};
+use super::{Plan, Processor, Spread, Target};
+use crate::program::{Fact, Label, Op, Program, Routine, Statement, Var};
 use crate::syntax::Operator;
 use crate::types::{Kind, Ty};
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-pub(super) fn body(
-    program: &Program,
-    assumes: &[bool],
-    target: Target,
-    spread: Spread,
-    types: &mut Types,
-) -> String {
-    let mut printer =
-        Printer { program, assumes, target, spread, types, text: String::new(), depth: 2 };
-    let mut declarations = BTreeMap::<_, Vec<_>>::new();
-    for var in program.used().into_iter().filter(|var| !program.homes.contains_key(var)) {
-        declarations
-            .entry(printer.types.name(program.ty(var)))
-            .or_default()
-            .push(printer.name(var));
-        if printer.has_twin(var) {
-            declarations.entry("i32".to_owned()).or_default().push(format!("n{var}"));
-        }
-    }
-    for (ty, names) in declarations {
-        let ty = if ty.ends_with('*') { format!("same<{ty}>") } else { ty };
-        printer.line(format_args!("{ty} {};", names.join(", ")));
-    }
-    printer.statements(&program.body, None);
-    let result = program.result.map_or("{}".to_owned(), |result| printer.name(result));
-    printer.line(format_args!("return {result};"));
-    printer.text
-}
-
-struct Printer<'a> {
-    program: &'a Program,
-    assumes: &'a [bool],
-    target: Target,
-    spread: Spread,
-    types: &'a mut Types,
+pub(super) struct Printer<'a> {
+    pub(super) program: &'a Program,
+    pub(super) assumes: &'a [bool],
+    pub(super) target: Target,
+    plan: Plan,
+    pub(super) types: &'a mut Types,
     text: String,
-    depth: usize,
+    pub(super) depth: usize,
+    /// Who is reported for a failed check, and the statements that follow.
+    pub(super) on_fault: (&'static str, String),
+    /// The blocks that are left by way of a group's agreement, and the label of that; see `spine.rs`.
+    pub(super) detour: (Vec<Label>, String),
 }
 
 fn function(operator: Operator) -> &'static str {
@@ -71,17 +46,118 @@ fn function(operator: Operator) -> &'static str {
     }
 }
 
-impl Printer<'_> {
-    fn line(&mut self, text: std::fmt::Arguments<'_>) {
-        _ = writeln!(self.text, "{:margin$}{text}", "", margin = 2 * self.depth.min(20));
+impl<'a> Printer<'a> {
+    pub(super) fn new(
+        program: &'a Program,
+        assumes: &'a [bool],
+        (target, plan): (Target, Plan),
+        types: &'a mut Types,
+    ) -> Self {
+        let none = if program.operator.is_empty() { "{}" } else { "identity()" };
+        let (text, on_fault) = (String::new(), ("at", format!("return {none};")));
+        Self {
+            program,
+            assumes,
+            target,
+            plan,
+            types,
+            text,
+            depth: 2,
+            on_fault,
+            detour: Default::default(),
+        }
     }
 
-    fn name(&self, var: Var) -> String {
+    /// The inside of the body's lambda.
+    pub(super) fn body(mut self) -> String {
+        let Program { body, result, group, .. } = self.program;
+        self.declare(self.program.used_in(body, *result));
+        if group.is_some() {
+            self.spine()
+        } else {
+            self.statements(body, None)
+        }
+        let result = result.map_or("{}".to_owned(), |result| self.name(result));
+        self.line(format_args!("return {result};"));
+        self.text
+    }
+
+    /// The lambda of one of the operator's routines. A fault in it belongs to no item.
+    pub(super) fn operator(mut self, statement: &Statement, attribute: &str) -> String {
+        if let Statement::Routine(routine) = statement {
+            (self.depth, self.on_fault.0) = (1, "no_item");
+            self.lambda(routine, (attribute, ""), |this| {
+                this.declare(this.program.used_in([statement], None))
+            });
+        }
+        self.text
+    }
+
+    /// After a fault it runs `note`, and gives its first parameter if that will do, so that no made-up
+    /// value goes into later calls. It ends without a new line.
+    pub(super) fn lambda(
+        &mut self,
+        routine: &Routine,
+        (attribute, note): (&str, &str),
+        start: impl FnOnce(&mut Self),
+    ) {
+        let Routine { parameters, body, result, .. } = routine;
+        let list = parameters.iter().enumerate();
+        let list =
+            list.map(|(index, var)| format!("{} p{index}", self.types.name(self.program.ty(*var))));
+        let (list, ty) =
+            (Vec::from_iter(list).join(", "), self.types.name(self.program.ty(*result)));
+        _ = writeln!(self.text, "[&]({list}) {attribute} -> {ty} {{");
+        let value = if parameters.len() == 2 { "p0" } else { "{}" };
+        let outer = std::mem::replace(&mut self.on_fault.1, format!("{note}return {value};"));
+        self.depth += 1;
+        start(self);
+        for (index, var) in parameters.iter().enumerate() {
+            self.line(format_args!("{} = p{index};", self.name(*var)));
+        }
+        self.statements(body, None);
+        self.line(format_args!("return {};", self.name(*result)));
+        (self.depth, self.on_fault.1) = (self.depth - 1, outer);
+        self.begin(format_args!("}}"));
+    }
+
+    fn declare(&mut self, used: Vec<Var>) {
+        let home = |var| self.program.homes.get(&var).copied().unwrap_or(var);
+        let mut declarations = BTreeMap::<_, Vec<_>>::new();
+        for var in std::collections::BTreeSet::from_iter(used.into_iter().map(home)) {
+            declarations
+                .entry(self.types.name(self.program.ty(var)))
+                .or_default()
+                .push(self.name(var));
+            if self.has_twin(var) {
+                declarations.entry("i32".to_owned()).or_default().push(format!("n{var}"));
+            }
+        }
+        for (ty, names) in declarations {
+            let ty = if ty.ends_with('*') { format!("same<{ty}>") } else { ty };
+            self.line(format_args!("{ty} {};", names.join(", ")));
+        }
+    }
+
+    pub(super) fn begin(&mut self, text: std::fmt::Arguments<'_>) {
+        _ = write!(self.text, "{:margin$}{text}", "", margin = 2 * self.depth.min(20));
+    }
+
+    pub(super) fn end(&mut self, text: &str) {
+        _ = writeln!(self.text, "{text}");
+    }
+
+    pub(super) fn line(&mut self, text: std::fmt::Arguments<'_>) {
+        self.begin(text);
+        self.end("");
+    }
+
+    pub(super) fn name(&self, var: Var) -> String {
         let var = self.program.homes.get(&var).copied().unwrap_or(var);
         format!("v{var}{}", suffix(&self.program.variables[var].name))
     }
 
-    fn list(&self, vars: &[Var]) -> String {
+    pub(super) fn list(&self, vars: &[Var]) -> String {
         vars.iter().map(|var| self.name(*var)).collect::<Vec<_>>().join(", ")
     }
 
@@ -92,7 +168,7 @@ impl Printer<'_> {
     }
 
     /// `block` is the one that ends with the last of them.
-    fn statements(&mut self, statements: &[Statement], block: Option<Label>) {
+    pub(super) fn statements(&mut self, statements: &[Statement], block: Option<Label>) {
         for (position, statement) in statements.iter().enumerate() {
             match statement {
                 Statement::Let(var) => {
@@ -111,29 +187,32 @@ impl Printer<'_> {
                     self.line(format_args!("end{label}:;"));
                 }
                 Statement::Exit { label, unless: Some(condition), .. } => {
-                    self.line(format_args!("if (!{}) goto end{label};", self.name(*condition)));
+                    self.line(format_args!(
+                        "if (!{}) {}",
+                        self.name(*condition),
+                        self.jump(*label)
+                    ));
                 }
                 Statement::Exit { label, value, .. } => {
                     if let Some((result, value)) = self.program.results[*label].zip(*value) {
                         self.line(format_args!("{} = {};", self.name(result), self.name(value)));
                     }
                     if block != Some(*label) || position + 1 < statements.len() {
-                        self.line(format_args!("goto end{label};"));
+                        self.line(format_args!("{}", self.jump(*label)));
                     }
                 }
-                Statement::Loop(body) => {
-                    self.line(format_args!("for (u32 round = 0;; ++round) {{"));
-                    self.line(format_args!("  if (never(items, round)) return {{}};"));
-                    self.indented(body, None);
-                    self.line(format_args!("}}"));
+                Statement::Loop(body) => self.forever(|this| this.indented(body, None)),
+                Statement::For { counter, last, body } => {
+                    self.counted(*counter, *last, body, |this| this.indented(body, None))
                 }
-                Statement::For { counter, last, body } => self.counted(*counter, *last, body),
                 Statement::Check { ok, hazard, fact } => {
-                    let fails = self.fails(*ok, *fact);
+                    let (fails, (who, then)) = (self.fails(*ok, *fact), self.on_fault.clone());
                     self.line(format_args!(
-                        "if ({fails}) return report(sheet + flags + {hazard}, at);"
+                        "if ({fails}) {{ report(sheet + flags + {hazard}, {who}); {then} }}"
                     ));
                 }
+                // It is printed with the call that takes it.
+                Statement::Routine(_) => {}
                 Statement::Print(printer, values) => {
                     let (log, values) = (self.program.hazards.len(), self.list(values));
                     let comma = if values.is_empty() { "" } else { ", " };
@@ -145,14 +224,34 @@ impl Printer<'_> {
         }
     }
 
-    fn counted(&mut self, counter: Var, last: Var, body: &[Statement]) {
+    fn jump(&self, label: Label) -> String {
+        match self.detour.0.iter().position(|way| *way == label) {
+            Some(way) => format!("{{ way = {}; goto {}; }}", way + 1, self.detour.1),
+            None => format!("goto end{label};"),
+        }
+    }
+
+    pub(super) fn forever(&mut self, round: impl FnOnce(&mut Self)) {
+        self.line(format_args!("for (u32 round = 0;; ++round) {{"));
+        self.line(format_args!("  if (never(items, round)) return {{}};"));
+        round(self);
+        self.line(format_args!("}}"));
+    }
+
+    pub(super) fn counted(
+        &mut self,
+        counter: Var,
+        last: Var,
+        body: &[Statement],
+        round: impl FnOnce(&mut Self),
+    ) {
         let style = loops::style(self.program, counter, last, body);
         let step = if style == Style::CarriesFloats && self.target.reorders_float_loops {
             "one(items)"
         } else {
             "1"
         };
-        let ahead = (self.spread == Spread::Rows && style != Style::Unrolled)
+        let ahead = (self.plan.spread == Some(Spread::Rows) && style != Style::Unrolled)
             .then(|| self.program.ahead(counter, body));
         let (counter, last) = (self.name(counter), self.name(last));
         if let Some(ahead) = ahead.flatten() {
@@ -166,7 +265,7 @@ impl Printer<'_> {
             self.line(format_args!("#pragma unroll 8"));
         }
         self.line(format_args!("for ({counter} = 0;; {counter} += {step}) {{"));
-        self.indented(body, None);
+        round(self);
         self.line(format_args!("  if ({counter} == {last}) break;"));
         self.line(format_args!("}}"));
     }
@@ -216,17 +315,17 @@ impl Printer<'_> {
         self.line(format_args!("}}"));
     }
 
-    /// The word of the buffer whose element `var` refers to, if that may be a pack's copy.
+    /// The word of the buffer whose element `var` refers to, if that may be a copy.
     fn packed(&self, var: Var) -> Option<usize> {
         let element = self.program.elements.iter().find(|element| element.var == var)?;
-        matches!(self.spread, Spread::Packs(_)).then_some(element.word)
+        self.plan.copies_elements().then_some(element.word)
     }
 
     /// Whether to tell of a buffer's alignment, at the price of no longer being known to only read it.
     fn moves_several_at_once(&self, element: &Ty) -> bool {
         let (size, alignment) = element.layout();
         matches!(self.target.processor, Processor::Gpu { aligned: true, .. })
-            && (size > alignment || matches!(self.spread, Spread::Packs(_)))
+            && (size > alignment || self.plan.has_packs())
     }
 
     /// Whether `var` has a twin of 32 bits, which is right in the launches of which that is proved.
@@ -279,7 +378,7 @@ impl Printer<'_> {
         let (all, name) = (self.list(&op.operands()), self.types.name(ty));
         match op {
             Op::Constant(bits) => literal(ty.kind().unwrap_or(Kind::U64), *bits),
-            Op::Zero => "{}".to_owned(),
+            Op::Zero => ty.kind().map_or("{}".to_owned(), |kind| literal(kind, 0)),
             Op::Word(word) if ty.kind().is_some() => format!("from_bits<{name}>(w{word})"),
             Op::Word(word) if self.moves_several_at_once(ty.peeled()) => {
                 format!("aligned(w{word})")
@@ -287,7 +386,11 @@ impl Printer<'_> {
             Op::Word(word) => format!("unqualified(w{word})"),
             Op::Index => "at.index".to_owned(),
             Op::Position(axis) => format!("at.position[{axis}]"),
-            Op::Table(table) => format!("unqualified(&table{table})"),
+            Op::Inside => "at.inside".to_owned(),
+            Op::Member(axis) => format!("at.local[{axis}]"),
+            Op::Group(axis) => format!("at.group[{axis}]"),
+            Op::Collective(name, _) => format!("group::{name}({all})"),
+            Op::Table(table) => format!("veiled(unqualified(&table{table}))"),
             Op::Neg(_) => format!("neg({all})"),
             Op::Not(_) => format!("bit_not({all})"),
             Op::Divide(operator, _, divisor, fact) if self.assumes[*fact] => {

@@ -23,10 +23,12 @@ BINARY(le, bool, a <= b);
 BINARY(gt, bool, a > b);
 BINARY(ge, bool, a >= b);
 
-template <class T> T neg(T a) { return narrow<T>(-wide<T>(a)); }
-// By the bits, as a GPU's conversion loses the sign of a NaN.
-template <class S> half_float<S> neg(half_float<S> a) {
-  return from_bits<half_float<S>>(__builtin_bit_cast(u16, a) ^ 0x8000);
+template <class T> T neg(T a) {
+  // A GPU's conversion of a half loses the sign of a NaN.
+  if constexpr (is_half<T> || (VEILED && is_float<T>))
+    return from_bits<T>(bits_of(a) ^ bits<T>(1) << (width<T> - 1));
+  else
+    return narrow<T>(-wide<T>(a));
 }
 template <class T> T bit_not(T a) { return T(~a); }
 inline bool bit_not(bool a) { return !a; }
@@ -80,7 +82,7 @@ template <class To, class From> To cast(From a) {
     constexpr To low = least<To>(), high = greatest<To>();
     return a != a ? To(0) : a <= From(low) ? low : a >= From(high) ? high : To(a);
   } else {
-    return To(a);
+    return is_float<From> ? To(a) : unknown(To(a));
   }
 }
 
@@ -142,7 +144,7 @@ template <class T> T mul_add(T a, T b, T c) {
 UNARY(to_degrees, T, a *native<T>(57.295779513082320876798154814105170));
 UNARY(to_radians, T, a *(native<T>(3.14159265358979323846264338327950288) / 180));
 
-UNARY(to_bits, bits<T>, __builtin_bit_cast(bits<T>, a));
+UNARY(to_bits, bits<T>, bits_of(a));
 UNARY(is_sign_negative, bool, to_bits(a) >> (width<T> - 1));
 UNARY(is_sign_positive, bool, !is_sign_negative(a));
 UNARY(abs, T, is_sign_negative(a) && is_signed<T> ? neg(a) : a);
@@ -155,9 +157,7 @@ UNARY(is_finite, bool, abs(a) < greatest<T>());
 UNARY(fract, T, a - trunc(a));
 UNARY(recip, T, T(1) / a);
 UNARY(signum, T,
-      is_float<T> ? (is_nan(a)             ? a
-                     : is_sign_negative(a) ? T(-1)
-                                           : T(1))
+      is_float<T> ? (is_nan(a) ? a : unknown(is_sign_negative(a) ? T(-1) : T(1)))
                   : T((a > 0) - (a < 0)));
 // Of a number and NaN, both give the number.
 BINARY(min, T, b < a || is_nan(a) ? b : a);

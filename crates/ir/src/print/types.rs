@@ -17,15 +17,6 @@ pub(super) fn suffix(name: &str) -> String {
     if letters.is_empty() { letters } else { format!("_{letters}") }
 }
 
-/// The numbers of the fields, in the order of their memory.
-fn order(ty: &Ty) -> Vec<usize> {
-    let mut order = Vec::from_iter(0..ty.field_count());
-    if let Ty::Struct(own) = ty {
-        order.sort_by_key(|index| own.fields[*index].offset);
-    }
-    order
-}
-
 pub(super) fn literal(kind: Kind, bits: u64) -> String {
     // A float goes by its bits, so that no second compiler rounds it again.
     match kind {
@@ -44,7 +35,7 @@ pub(super) fn member(ty: &Ty, index: usize) -> String {
 /// The braces that make a `ty` of these fields.
 pub(super) fn braces(ty: &Ty, fields: &[String]) -> String {
     let list =
-        order(ty).into_iter().map(|index| fields[index].as_str()).collect::<Vec<_>>().join(", ");
+        ty.order().into_iter().map(|index| fields[index].as_str()).collect::<Vec<_>>().join(", ");
     if let Ty::Array(..) = ty { format!("{{{{{list}}}}}") } else { format!("{{{list}}}") }
 }
 
@@ -75,7 +66,7 @@ impl Types {
         }
         let types: Vec<_> = ty.fields().map(|field| self.name(&field)).collect();
         let members: String =
-            order(ty).into_iter().map(|index| format!(" {} f{index};", types[index])).collect();
+            ty.order().into_iter().map(|index| format!(" {} f{index};", types[index])).collect();
         let mut name = format!("T{}", self.names.len());
         match ty {
             Ty::Struct(own) if ty.is_plain() => {

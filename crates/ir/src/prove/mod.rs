@@ -5,6 +5,7 @@
 //! else it changes is in memory, from which any value may come.
 
 mod interval;
+mod positions;
 mod values;
 
 use crate::program::{Op, Program, Statement, Var, visit};
@@ -21,6 +22,10 @@ pub enum Verdict {
     Unknown,
 }
 
+fn verdict(proved: bool) -> Verdict {
+    if proved { Verdict::Proved } else { Verdict::Unknown }
+}
+
 /// The verdict on each fact, for the launch with these words or else for every launch.
 pub fn verdicts(program: &Program, launch: Option<&[u64]>) -> Vec<Verdict> {
     let mut prover = Prover {
@@ -32,6 +37,9 @@ pub fn verdicts(program: &Program, launch: Option<&[u64]>) -> Vec<Verdict> {
         exits: vec![None; program.results.len()],
         verdicts: vec![Verdict::Unreached; program.facts],
     };
+    if let Some(group) = &program.group {
+        prover.verdicts[group.whole] = verdict(prover.has_whole_groups());
+    }
     prover.walk(&program.body, Path::new());
     prover.verdicts
 }
@@ -41,7 +49,7 @@ pub(crate) fn relevant_variables(program: &Program) -> BTreeSet<Var> {
     let (mut wanted, mut any_fact) = (Vec::new(), false);
     visit(&program.body, &mut |statement| match statement {
         Statement::Let(var) if !matches!(program.op(*var), Some(Op::Divide(..))) => {}
-        Statement::Store { .. } | Statement::Print(..) => {}
+        Statement::Store { .. } | Statement::Print(..) | Statement::Routine(_) => {}
         _ => {
             any_fact |= matches!(statement, Statement::Let(_) | Statement::Check { .. });
             wanted.extend(program.reads(statement));
@@ -64,7 +72,7 @@ pub fn relevant_words(program: &Program) -> Vec<usize> {
         Some(Op::Word(word)) => program.ty(*var).kind().map(|_| *word),
         _ => None,
     });
-    shape.filter(|_| !variables.is_empty()).chain(inputs).collect()
+    shape.filter(|_| !variables.is_empty() || program.group.is_some()).chain(inputs).collect()
 }
 
 /// What the conditions on the way to a point say of some variables.
@@ -96,7 +104,6 @@ struct Prover<'a> {
 impl Prover<'_> {
     /// Returns what is known after the statements, if control gets there.
     fn walk(&mut self, statements: &[Statement], mut path: Path) -> Option<Path> {
-        let verdict = |proved| if proved { Verdict::Proved } else { Verdict::Unknown };
         for statement in statements {
             match statement {
                 Statement::Let(var) => {
@@ -141,6 +148,7 @@ impl Prover<'_> {
                     self.ranges[*counter] = Interval::new(0, self.range(*last, &path).high);
                     self.walk(body, path.clone());
                 }
+                Statement::Routine(routine) => _ = self.walk(&routine.body, path.clone()),
                 Statement::Store { .. } | Statement::Print(..) => {}
             }
         }

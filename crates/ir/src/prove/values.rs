@@ -5,7 +5,6 @@ use super::{Path, Prover, join};
 use crate::program::{Op, Var};
 use crate::syntax::Operator;
 use crate::types::{Kind, Ty};
-use crate::words;
 
 /// How many operations deep a condition is followed, forwards or backwards. This and the next bound
 /// the time of a proof; giving up only keeps a check.
@@ -19,7 +18,7 @@ impl Prover<'_> {
         self.program.ty(var).kind().filter(|kind| !kind.is_float())
     }
 
-    fn word(&self, word: usize, kind: Kind) -> Interval {
+    pub(super) fn word(&self, word: usize, kind: Kind) -> Interval {
         self.launch.map_or(Interval::of(kind), |words| Interval::exactly(kind.integer(words[word])))
     }
 
@@ -69,6 +68,7 @@ impl Prover<'_> {
             (Op::Make(parts), _) => {
                 parts.iter().fold(Interval::EMPTY, |all, part| all.hull(of(*part)))
             }
+            (Op::Select(condition, a, _), _) if of(*condition).single() == Some(1) => of(*a),
             (Op::Select(_, a, b), _) => of(*a).hull(of(*b)),
             // The range of a mutable variable is never set, and so holds everything.
             (Op::Address(whole), _) if self.program.variables[*whole].mutable => Interval::ALL,
@@ -94,14 +94,12 @@ impl Prover<'_> {
         if ranges.iter().any(|range| range.is_empty()) {
             return Interval::of(kind);
         }
-        let below = |word| Interval::new(0, (self.word(word, Kind::U64).high - 1).max(0));
         match (op, &ranges[..]) {
             (Op::Constant(bits), _) => Interval::exactly(kind.integer(*bits)),
             (Op::Word(word), _) => self.word(*word, kind),
-            (Op::Index, _) => below(words::ITEMS),
-            (Op::Position(axis), _) => below(words::EXTENTS + axis)
-                .plus(self.word(words::STARTS + axis, kind))
-                .wrapped(kind),
+            (Op::Index | Op::Position(_) | Op::Inside | Op::Member(_) | Op::Group(_), _) => {
+                self.position(op).wrapped(kind)
+            }
             (Op::Neg(_), [a]) => Interval::exactly(0).minus(*a).wrapped(kind),
             (Op::Not(_), [a]) => Interval::exactly(-1).minus(*a).wrapped(kind),
             (Op::Cast(_), [a]) => a.wrapped(kind),

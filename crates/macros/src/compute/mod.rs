@@ -1,9 +1,9 @@
-//! `each!` and `reduce!`: the host's side of a call, around the walk over its body.
+//! `each!` and its kin: the host's side of a call, around the walk over its body.
 
 mod input;
 
-use crate::language::{self, Capture, Refutable, Taken, Use, Walker, hidden, quiet};
-use input::{Binding, Input, Source};
+use crate::language::{self, Capture, Refutable, Seed, Taken, Use, Walker, hidden, quiet};
+use input::{Binding, Input, Operator, Source};
 use oneapi_rs_ir::syntax::Receiver;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -46,6 +46,11 @@ fn take_binding(private: &TokenStream, index: usize, binding: &Binding, used: Us
         Source::Shape(axis) => {
             (quote_spanned!(axis.span()=> #private::Shape::line(#axis)), axis.span(), true)
         }
+        Source::Group(size) => (
+            quote_spanned!(size.span()=> #private::GroupOf::new(const { #size })),
+            size.span(),
+            true,
+        ),
         Source::Buffer(buffer) => {
             let method = match (&binding.pattern, used) {
                 (Pat::Reference(reference), _) if reference.mutability.is_none() => {
@@ -72,29 +77,58 @@ fn take_capture(
         (Taken::Length, Expr::MethodCall(call)) => {
             let (receiver, fixed) = (&call.receiver, hidden("fixed", index, Span::call_site()));
             let value = quote!(#expression; let #fixed = #private::type_of(&(#receiver)).peel().peel().fixes_len());
-            (value, quote!(#private::Input::length(&#name, #fixed)))
+            (value, quote!(#private::Input::perhaps_fixed(&#name, #fixed)))
         }
         (Taken::Place, _) => (through(expression, "as_buffer_or_array"), quote!(#name.erase())),
         (Taken::Table, _) => (through(expression, "as_buffer_or_table"), quote!(#name.erase())),
+        (Taken::Constant, _) => (
+            quote!(#expression),
+            quote_spanned!(expression.span()=> #private::Input::perhaps_fixed({ &#name }, true)),
+        ),
         _ => (
             quote!(#expression),
             quote_spanned!(expression.span()=> #private::Input::value({ &#name })),
         ),
     };
-    Taking { name, value, early: matches!(taken, Taken::Value | Taken::Length), erased }
+    Taking {
+        name,
+        value,
+        early: matches!(taken, Taken::Value | Taken::Constant | Taken::Length),
+        erased,
+    }
 }
 
-pub(crate) fn expand(tokens: TokenStream, reduces: bool) -> Result<TokenStream> {
-    let Input { krate, queue, operator, bindings, mut body } = input::parse(tokens, reduces)?;
+/// What the spelling of a binding tells of how its value differs within a group.
+fn seed(source: &Source) -> Seed {
+    match source {
+        Source::Group(_) => Seed::Group,
+        Source::Buffer(Expr::MethodCall(call)) => {
+            match call.method.to_string().trim_end_matches("_mut") {
+                "atomic" => Seed::Atomic,
+                "rows" | "columns" => Seed::Sequence,
+                _ => Seed::Own,
+            }
+        }
+        _ => Seed::Own,
+    }
+}
+
+pub(crate) fn expand(tokens: TokenStream) -> Result<TokenStream> {
+    let Input { krate, task, queue, mut operator, bindings, mut body } = input::parse(tokens)?;
     let (private, result) = (quote!(#krate::__private), hidden("result", 0, body.span()));
     let items = language::take_items(&mut body);
     let mut walker = Walker::new(&private, &result);
     walker.captures = Some((bindings.len(), Vec::new()));
+    walker.compiles_constants =
+        bindings.iter().any(|binding| matches!(binding.source, Source::Group(_)));
+    let mut combine = operator.as_mut().and_then(|operator| operator.combine.as_mut());
+    combine.iter_mut().try_for_each(|(identity, function)| walker.combine(identity, function))?;
     let (mut parameters, mut locals) = (Vec::new(), Vec::new());
     for (index, Binding { pattern, source }) in bindings.iter().enumerate() {
         let (first, (syntax, copy)) =
             (walker.declared(), walker.pattern(pattern, Refutable(false))?);
         let name = hidden("input", index, pattern.span());
+        walker.seed(&syntax, seed(source));
         parameters.push((syntax, quote!(let #copy = #name.item();)));
         locals.push(first..walker.declared());
         walker.references.extend(
@@ -131,7 +165,7 @@ pub(crate) fn expand(tokens: TokenStream, reduces: bool) -> Result<TokenStream> 
         walked,
         None,
         quote!(#(let #names = #tokens.value();)*),
-    );
+    )?;
     let (early, late): (Vec<_>, Vec<_>) = inputs.iter().partition(|input| input.early);
     let early = early.iter().map(|Taking { name, value, .. }| quote!(let #name = #value;));
     let (late_names, late) =
@@ -142,13 +176,48 @@ pub(crate) fn expand(tokens: TokenStream, reduces: bool) -> Result<TokenStream> 
 
     let [target, describe, call, outcome] =
         ["target", "describe", "call", "outcome"].map(|name| hidden(name, 0, Span::call_site()));
-    let (result_type, run) = match operator {
-        Some(operator) => (
-            quote!(_),
-            quote!(#private::reduce(#target, #call, #private::Reduction::#operator, #result)),
-        ),
-        None => (quote!(()), quote!(#private::Target::__each(#target, #call))),
+    let (mut result_type, mut before, mut after) = (quote!(_), quote!(), quote!());
+    let mut destination = None;
+    let run = match &operator {
+        None if task == "each" => {
+            result_type = quote!(());
+            quote!(#private::Target::__each(#target, #call))
+        }
+        None => {
+            if task == "filter_map" {
+                result_type = quote!(::core::option::Option<_>);
+            }
+            quote!(#private::#task(#target, #call, #result))
+        }
+        Some(Operator { name, combine, destination: buffer }) => {
+            // The destination and the identity tell the body's type, and the body tells the closure's.
+            let to = hidden("destination", 0, buffer.span());
+            if let Some(buffer) = buffer {
+                destination = Some((to.clone(), through(buffer, "as_mutable_buffer_or_view")));
+                before = quote!(#private::fills(#result, &#to););
+            }
+            after = match combine {
+                Some((identity, function)) => {
+                    before.extend(quote!(#private::gives(#result, || #identity);));
+                    quote!(let _ = || #private::combines(#result, #function);)
+                }
+                None => quote_spanned!(body.span()=> #private::has_parts(#result);),
+            };
+            let by = quote!(#private::Reduction::#name);
+            let variant = match &*task.to_string() {
+                "reduce" => quote!(Reduce),
+                "inclusive_scan" => quote!(InclusiveScan),
+                _ => quote!(ExclusiveScan),
+            };
+            match buffer {
+                Some(_) => {
+                    quote!(#private::fold_into(#target, #call, #private::Task::#variant(#by), #to))
+                }
+                None => quote!(#private::reduce(#target, #call, #by, #result)),
+            }
+        }
     };
+    let (destination_name, destination): (Vec<_>, Vec<_>) = destination.into_iter().unzip();
     let quiet = quiet();
     // `match` keeps the temporaries of the buffers alive. No user code is inside `unsafe`.
     Ok(quote!({
@@ -156,13 +225,15 @@ pub(crate) fn expand(tokens: TokenStream, reduces: bool) -> Result<TokenStream> 
         use #private::bindings::*;
         #(#early)*
         let #result = #private::Type::<#result_type>::new();
-        let #outcome = match ((#queue).as_queue_or_recorder(), #(#late),*) {
-            (#target, #(#late_names),*) => {
+        let #outcome = match ((#queue).as_queue_or_recorder(), #(#destination,)* #(#late),*) {
+            (#target, #(#destination_name,)* #(#late_names),*) => {
+                #before
                 #[allow(unused_braces)]
                 #private::gives(#result, || {
                     #(let #patterns = #bound.item();)*
                     #body
                 });
+                #after
                 #(let #tokens = #private::type_of(&#names);)*
                 #quiet
                 let #describe = move || { #description };

@@ -5,8 +5,8 @@
 
 use super::generics;
 use crate::language::{
-    self, Refutable, Walker, companions, has_reference, hidden, is_capitalised, mentions, quiet,
-    refuse,
+    self, Refutable, Seed, Walker, companions, has_reference, hidden, is_capitalised, mentions,
+    quiet, refuse,
 };
 use oneapi_rs_ir::syntax::{Pattern, Receiver};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
@@ -36,6 +36,15 @@ pub(super) fn has_impl_trait(tokens: impl ToTokens) -> bool {
         tokens.to_token_stream(),
         &|token| matches!(token, TokenTree::Ident(word) if word == "impl"),
     )
+}
+
+/// Whether it is spelled as a work-group. A user's own type may be too, so this guides only messages
+/// and conveniences.
+fn names_group(ty: &Type) -> bool {
+    let Type::Reference(syn::TypeReference { elem, mutability: None, .. }) = ty else {
+        return false;
+    };
+    matches!(&**elem, Type::Path(path) if path.path.segments.last().is_some_and(|last| last.ident == "Group"))
 }
 
 fn names() -> [Ident; 2] {
@@ -183,6 +192,9 @@ impl<'a> Function<'a> {
             };
             let (mut syntax, copy) = walker.pattern(&pattern, Refutable(false))?;
             let mut copy = quote!(let #copy = #value;);
+            if names_group(ty) {
+                walker.seed(&syntax, Seed::Group);
+            }
             if has_reference(ty) {
                 let token = walker.token(Span::call_site());
                 syntax = Pattern::Typed(Box::new(syntax), walker.any_type(&token));
@@ -198,7 +210,7 @@ impl<'a> Function<'a> {
             has_reference(&self.result).then(|| walker.any_type(&returned)),
         );
         let (holes, tokens) = (
-            walker.finish(receiver, parameters, walked, result, before),
+            walker.finish(receiver, parameters, walked, result, before)?,
             paths.iter().map(|(token, _)| token),
         );
         Ok(quote!({

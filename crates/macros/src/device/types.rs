@@ -16,13 +16,13 @@ fn attribute<'a>(all: &'a [Attribute], name: &str, word: &str) -> Option<&'a Att
     })
 }
 
-/// `ty` and `pack` use the names `enclosing` and `words`.
+/// `ty`, `pack` and `unpack` use the names `enclosing` and `words`.
 fn value(
     private: &TokenStream,
     name: &Ident,
     generics: &Generics,
     ty: TokenStream,
-    pack: TokenStream,
+    [pack, unpack]: [TokenStream; 2],
 ) -> TokenStream {
     let (generics, [enclosing, words]) = (generics::bounded(private, generics), parameters());
     let (declared, passed, bounds) = generics.split_for_impl();
@@ -36,6 +36,11 @@ fn value(
             #[inline]
             fn __pack(&self, #words: &mut #private::Words) {
                 #pack
+            }
+
+            #[inline]
+            fn __unpack(#words: &mut &[u64]) -> ::core::option::Option<Self> {
+                #unpack
             }
         }
 
@@ -73,7 +78,9 @@ pub(super) fn structure(private: &TokenStream, item: &ItemStruct) -> Result<Toke
         })
         .unzip();
     let ty = quote!(#enclosing.structure::<Self>(#equality, &[#(#fields),*]));
-    let value = value(private, &item.ident, &item.generics, ty, quote!(#(#packs)*));
+    let members = item.fields.members();
+    let unpack = quote!(::core::option::Option::Some(Self { #(#members: #private::Value::__unpack(#words)?),* }));
+    let value = value(private, &item.ident, &item.generics, ty, [quote!(#(#packs)*), unpack]);
     Ok(quote!(#item #value))
 }
 
@@ -93,6 +100,7 @@ pub(super) fn enumeration(private: &TokenStream, item: &ItemEnum) -> Result<Toke
     let names: Vec<_> = item.variants.iter().map(|variant| &variant.ident).collect();
     let ty = quote!(#enclosing.enumeration::<Self>(#equality, &[#(Self::#names as i128),*]));
     let pack = quote!(#words.push(match *self { #(Self::#names => Self::#names as u64,)* }));
-    let value = value(private, &item.ident, &item.generics, ty, pack);
+    let unpack = quote!(#private::variant(#words, [#((Self::#names as u64, Self::#names)),*]));
+    let value = value(private, &item.ident, &item.generics, ty, [pack, unpack]);
     Ok(quote!(#item #value))
 }

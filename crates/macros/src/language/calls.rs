@@ -32,26 +32,33 @@ struct Arguments {
 
 /// How many parameters the last argument of a built-in method has, if it is a function.
 fn takes_function(name: &str) -> Option<usize> {
-    let unary =
-        "all and_then any for_each from_fn is_none_or is_some_and map map_or map_or_else position";
+    let unary = "all and_then any for_each is_none_or is_some_and map map_or map_or_else position";
     methods::find(unary, name).map(|_| 1).or((name == "fold").then_some(2))
 }
 
 impl Walker {
+    /// Turns the name of a function into a closure that calls it.
+    pub(super) fn wrap_function(&self, function: &mut Expr, arity: usize) {
+        if let whole @ Expr::Path(path) = bare(function)
+            && self.names.find(whole).is_none()
+        {
+            let names: Vec<_> =
+                (0..arity).map(|index| hidden("argument", index, path.span())).collect();
+            *function = parse_quote!(|#(#names),*| #path(#(#names),*));
+        }
+    }
+
+    /// The last argument is a function if there is an `arity`.
     fn arguments<'a>(
         &mut self,
-        name: &str,
+        (name, arity): (&str, Option<usize>),
         all: impl ExactSizeIterator<Item = &'a mut Expr>,
     ) -> Result<Arguments> {
         let (mut arguments, count) = (Arguments::default(), all.len());
         for (position, argument) in all.enumerate() {
             let at = argument.span();
-            if let (Some(arity), Expr::Path(path)) =
-                (takes_function(name).filter(|_| position + 1 == count), bare(argument))
-                && self.names.find(bare(argument)).is_none()
-            {
-                let names: Vec<_> = (0..arity).map(|index| hidden("argument", index, at)).collect();
-                *argument = parse_quote!(|#(#names),*| #path(#(#names),*));
+            if let Some(arity) = arity.filter(|_| position + 1 == count) {
+                self.wrap_function(argument, arity);
             }
             let (borrow, inner) = match argument {
                 Expr::Reference(syn::ExprReference { mutability, expr, .. })
@@ -154,6 +161,11 @@ impl Walker {
         if !reads && methods::find(methods::OF_NUMBERS, &name).is_none() {
             self.note(&call.receiver, Use::Lent);
         }
+        let arity = match (self.is_group(&call.receiver), &*name) {
+            (true, "tile") => Some(1),
+            (true, other) => (other == "reduce").then_some(2),
+            (false, other) => takes_function(other),
+        };
         let is_place = matches!(root(&call.receiver), Expr::Path(_))
             && !(call.args.is_empty() && matches!(&*name, "min" | "max"));
         let (receiver_syntax, copy) = if reads {
@@ -162,7 +174,7 @@ impl Walker {
             self.expression(&mut call.receiver)?
         };
         let (own, result, held) = (self.token(at), self.token(at), self.name(at));
-        let mut arguments = self.arguments(&name, call.args.iter_mut())?;
+        let mut arguments = self.arguments((&name, arity), call.args.iter_mut())?;
         let (method, turbofish, probed) = (&call.method, &call.turbofish, receiver());
         let [probe, with_probe] = self.probe(
             &name,
@@ -184,6 +196,7 @@ impl Walker {
         let converts = (name == "into").then(|| self.conversion(&result, &own));
         let hole = self.hole(quote!(call(#callee.receiver(#peeled.known(), #peeled.ordered()) #converts #with_probe)));
         self.methods.insert(name.clone());
+        self.calls.insert(hole, at);
         let (private, copies) = (&self.private, &arguments.copies);
         // The probe comes before the arguments, which could settle the receiver's type and so change the choice.
         let copy = quote!({
@@ -230,8 +243,11 @@ impl Walker {
             let (hole, value) = self.constant(quote!(#call), at);
             return Ok((syntax::Expr::Constant(hole), quote!(#value)));
         }
-        let (arguments, item, result) =
-            (self.arguments(&name, call.args.iter_mut())?, self.token(at), self.token(at));
+        let (arguments, item, result) = (
+            self.arguments((&name, (name == "from_fn").then_some(1)), call.args.iter_mut())?,
+            self.token(at),
+            self.token(at),
+        );
         let (private, copies) = (self.private.clone(), &arguments.copies);
         let copy = quote!(#private::is(#result, #private::is(#item, #path)(#(#copies),*)));
 

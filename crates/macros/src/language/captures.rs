@@ -12,6 +12,8 @@ use syn::{Error, Expr, ExprPath, Result, UnOp, parse_quote};
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Taken {
     Value,
+    /// A value that is compiled in.
+    Constant,
     /// A buffer or a value, as its type tells.
     Place,
     /// The same, but a value is compiled in. Its name is a constant's.
@@ -69,7 +71,11 @@ impl Walker {
         // Equal texts stay apart here: under `macro_rules!` they may name different things.
         captures.push(Capture {
             expression: own,
-            taken: if taken == Taken::Place && shouts { Taken::Table } else { taken },
+            taken: match taken {
+                Taken::Place if shouts => Taken::Table,
+                Taken::Value if shouts && self.compiles_constants => Taken::Constant,
+                other => other,
+            },
             spelling,
         });
         *expression = if taken == Taken::Place {

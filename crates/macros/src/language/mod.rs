@@ -14,15 +14,17 @@ mod names;
 mod operators;
 mod patterns;
 pub(crate) mod text;
+mod uniformity;
 
 pub(crate) use captures::{Capture, Taken, is_capitalised};
 pub(crate) use names::Use;
 pub(crate) use patterns::Refutable;
+pub(crate) use uniformity::Seed;
 
 use oneapi_rs_ir::syntax::{self, Hole};
 use proc_macro2::{Delimiter, Ident, Literal, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use syn::{Block, Error, Item, Result, Stmt};
 
 pub(crate) fn refuse<T>(tokens: impl ToTokens, what: &str, cure: &str) -> Result<T> {
@@ -93,6 +95,13 @@ pub(crate) struct Walker {
     pub(crate) captures: Option<(usize, Vec<Capture>)>,
     /// The variables that its bindings give as references.
     pub(crate) references: Vec<syntax::Local>,
+    /// Whether it compiles in the constants that it captures, as a tile's length must be.
+    pub(crate) compiles_constants: bool,
+    /// What is known of the variables that parameters bind, and where each method call is.
+    seeds: Vec<(syntax::Local, Seed)>,
+    calls: BTreeMap<Hole, Span>,
+    /// A kernel's `Combine`, and its copy.
+    combine: Option<((syntax::Expr, syntax::Expr), TokenStream)>,
     names: names::Names,
     /// The `Type` of what `return` gives.
     returned: Option<Ident>,
@@ -187,6 +196,28 @@ impl Walker {
         (self.hole(quote_spanned!(at=> constant({ &#name }))), name)
     }
 
+    /// Walks the two parts of a `Combine`. They see none of the bindings, so it comes before those.
+    pub(crate) fn combine(
+        &mut self,
+        identity: &mut syn::Expr,
+        function: &mut syn::Expr,
+    ) -> Result<()> {
+        self.wrap_function(function, 2);
+        let syn::Expr::Closure(closure) = names::bare_mut(function) else {
+            return refuse(
+                function,
+                "this operator",
+                "write a closure, or name a `#[device]` function",
+            );
+        };
+        let ((closure, copy), _) = self.closure(closure)?;
+        // The host works it out, as it may call what a device cannot.
+        let (identity, _) = self.capture(identity, Taken::Value);
+        let (private, returned) = (&self.private, &self.returned);
+        self.combine = Some(((identity, closure), quote!(#private::combines(#returned, #copy);)));
+        Ok(())
+    }
+
     /// The statements that give the `Holes`. `before` declares what the parameters take, and `parameters`
     /// binds their patterns.
     pub(crate) fn finish(
@@ -196,16 +227,17 @@ impl Walker {
         (body, copy): Walked,
         result: Option<Hole>,
         before: TokenStream,
-    ) -> TokenStream {
+    ) -> Result<TokenStream> {
         let (parameters, bindings): (Vec<_>, Vec<_>) = parameters.into_iter().unzip();
         let (locals, witnesses) = self.names.finish();
-        let bytes = Literal::byte_string(
-            &syntax::Function { locals, receiver, parameters, body, result }.to_bytes(),
-        );
+        let (combine, combine_copy) = self.combine.take().unzip();
+        let function = syntax::Function { locals, receiver, parameters, body, result, combine };
+        uniformity::check(&function, &self.seeds, &self.calls)?;
+        let bytes = Literal::byte_string(&function.to_bytes());
         let fallbacks = self.fallbacks();
         let (Self { private, returned, setup, tokens, groups, links, holes, .. }, all) =
             (self, hidden("holes", 0, Span::call_site()));
-        quote! {
+        Ok(quote! {
             use #private::Otherwise as _;
             #fallbacks
             #setup
@@ -214,6 +246,7 @@ impl Walker {
                 #private::never();
                 { #witnesses };
                 #before
+                #combine_copy
                 #private::gives(#returned, || {
                     #private::never();
                     #(#bindings)*
@@ -225,7 +258,7 @@ impl Walker {
             let mut #all = #private::Holes::new(#bytes, || ());
             #(#all.#holes;)*
             #all
-        }
+        })
     }
 }
 

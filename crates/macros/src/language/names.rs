@@ -119,6 +119,14 @@ pub(super) fn bare(expression: &Expr) -> &Expr {
     }
 }
 
+pub(super) fn bare_mut(expression: &mut Expr) -> &mut Expr {
+    match expression {
+        Expr::Paren(inner) => bare_mut(&mut inner.expr),
+        Expr::Group(inner) => bare_mut(&mut inner.expr),
+        other => other,
+    }
+}
+
 /// What a place is a part of.
 pub(super) fn root(place: &Expr) -> &Expr {
     match bare(place) {

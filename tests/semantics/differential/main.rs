@@ -1,11 +1,14 @@
 //! Whole generated bodies give what rustc gives for the same text, and stay inside their views.
 //!
-//! `generator/` writes them at build time. `DIFFERENTIAL_BODIES=1000` makes a long run, and
+//! `generator/` writes them at build time. `DIFFERENTIAL_BODIES=1000` and `DIFFERENTIAL_GROUPS=300` make a long run, and
 //! `DIFFERENTIAL_FIRST` picks the number of the first body. If the process crashes,
 //! `--test-threads=1` shows in which.
 #![forbid(unsafe_code)]
 
+mod group_model;
+
 use fastrand::Rng;
+use group_model::GroupCase;
 use oneapi_rs::Result;
 use oneapi_rs::compute::{Atomic, Column};
 use oneapi_rs::prelude::*;

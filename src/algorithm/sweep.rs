@@ -1,0 +1,85 @@
+//! The radix sort of NVIDIA GPUs, which reads the keys once for each byte; see `sweep.cpp`.
+
+use super::scratch;
+use super::sort::Side;
+use super::words::{Order, Word};
+use crate::Result;
+use crate::compute::kernels::build_with_headers;
+use crate::graph::Recorder;
+use crate::kernel::Kernel;
+use crate::queue::Sink;
+use crate::range::NdRange;
+use crate::sync::lock;
+use oneapi_rs_ir::types::Kind;
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+const DIGITS: usize = 256;
+/// How many keys a work-group of `count` takes.
+const COUNTED: usize = 1 << 16;
+
+/// The kernels `count` and `sweep` of a context, by their settings.
+#[derive(Default)]
+struct Built(Mutex<HashMap<String, [Kernel; 2]>>);
+
+/// Moves the keys from side to side, and returns how often.
+pub(super) fn sort<'a, W: Word, V: Word>(
+    recorder: &Recorder,
+    kind: Kind,
+    [mut from, mut to]: [&mut Side<'a, W, V>; 2],
+) -> Result<u32> {
+    let (len, Order { always, negative }) = (from.keys.len(), Order::<W>::of(kind));
+    let moves_values = !from.values.is_empty();
+    let widest = size_of::<W>().max(if moves_values { size_of::<V>() } else { 0 });
+    let tune = |name, default| std::env::var(name).map_or(default, |x| x.parse::<usize>().unwrap());
+    let (group, each) = (tune("SG", 384), tune("SE", if widest > 4 { 12 } else { 20 }));
+    // Two bits of an entry tell its status.
+    let entry = if len < 1 << 30 { 4 } else { 8 };
+    let settings = format!(
+        "#define GROUP {group}\n#define EACH {each}\n#define COUNTED {COUNTED}\n#define KEY u{}\n#define VALUE u{}\n\
+         #define MOVES_VALUES {moves_values}\n#define ENTRY u{}\n#define ALWAYS {always:?}ul\n#define NEGATIVE {negative:?}ul\n#define EARLY {}\n#define BLOCKS {}\n#define AHEAD {}\n",
+        W::BITS,
+        V::BITS,
+        8 * entry,
+        tune("EARLY", 1),
+        tune("SB", 2),
+        tune("AHEAD", 1)
+    );
+    let context = recorder.queue().context();
+    let mut built = lock(&context.attachment(Built::default).0);
+    if !built.contains_key(&settings) {
+        let bundle = build_with_headers(context, &[&settings, include_str!("sweep.cpp")].concat())?;
+        built.insert(settings.clone(), [bundle.get_kernel("count")?, bundle.get_kernel("sweep")?]);
+    }
+    let [count, sweep] = built[&settings].clone();
+    drop(built);
+
+    let (passes, tiles) = (size_of::<W>(), len.div_ceil(group * each));
+    // SAFETY: the counts and entries are zeroed before each use. There is a work-group for each tile and an
+    // entry for each of its digits, and both sides have `len` keys, and values if they are moved.
+    unsafe {
+        let mut counts = scratch::<u64>(recorder, passes * DIGITS)?;
+        let mut entries = scratch::<u64>(recorder, 1 + tiles * DIGITS * entry / 8)?;
+        recorder.fill(&mut counts, 0)?;
+        let range = NdRange::from_groups([len.div_ceil(COUNTED)], [group]);
+        recorder.launch(range, &count, (&from.keys, len, &mut counts))?;
+        for pass in 0..passes {
+            recorder.fill(&mut entries, 0)?;
+            let (range, counts) =
+                (NdRange::from_groups([tiles], [group]), counts.view(pass * DIGITS..));
+            let arguments = (
+                &from.keys,
+                &from.values,
+                &mut to.keys,
+                &mut to.values,
+                len,
+                8 * pass as u32,
+                &counts,
+                &mut entries,
+            );
+            recorder.launch(range, &sweep, arguments)?;
+            std::mem::swap(&mut from, &mut to);
+        }
+    }
+    Ok(passes as u32)
+}

@@ -1,0 +1,90 @@
+//! Where a macro's or an algorithm's command goes.
+
+use super::inputs::Call;
+use super::run::each_into;
+use crate::Result;
+use crate::event::Event;
+use crate::graph::Recorder;
+use crate::queue::Queue;
+
+pub(crate) mod sealed {
+    pub trait Sealed {}
+}
+
+/// What [`each!`](crate::each) takes first: a [`Queue`] or a [`Recorder`]. So do the other macros and the
+/// [algorithms](crate::algorithm) that give an [`Event`].
+///
+/// ```
+/// use oneapi_rs::compute::Target;
+/// use oneapi_rs::prelude::*;
+///
+/// fn double<T: Target>(target: &T, x: &mut DeviceBuffer<u32>) -> oneapi_rs::Result<T::Output> {
+///     each!(target, (x in x) { *x *= 2 })
+/// }
+///
+/// let queue = Queue::try_new()?;
+/// let mut x = buffer![&queue; 1]?;
+/// double(&queue, &mut x)?;
+/// let graph = Graph::record(&queue, |recorder| double(recorder, &mut x))?;
+/// queue.replay(&graph, (&mut x,))?;
+/// assert_eq!(queue.download(&x)?.wait()?, [4]);
+/// # Ok::<(), Error>(())
+/// ```
+pub trait Target: sealed::Sealed {
+    /// What `each!` gives: an [`Event`] on a queue, and `()` on a recorder.
+    type Output;
+
+    /// Lets a reference to a reference do.
+    #[doc(hidden)]
+    fn as_queue_or_recorder(&self) -> &Self {
+        self
+    }
+
+    /// What `each!` calls.
+    ///
+    /// # Safety
+    /// `call` must be what the macro built.
+    #[doc(hidden)]
+    unsafe fn __each(&self, call: Call<'_>) -> Result<Self::Output>;
+
+    /// Makes one command of all that `record` records. If that fails, nothing runs.
+    #[doc(hidden)]
+    fn __as_one(
+        &self,
+        name: &str,
+        record: &mut dyn FnMut(&Recorder) -> Result<()>,
+    ) -> Result<Self::Output>;
+}
+
+impl sealed::Sealed for Queue {}
+impl sealed::Sealed for Recorder {}
+
+impl Target for Queue {
+    type Output = Event;
+
+    unsafe fn __each(&self, call: Call<'_>) -> Result<Event> {
+        // SAFETY: the caller's duty is the same.
+        unsafe { each_into(self, &call) }
+    }
+
+    fn __as_one(
+        &self,
+        name: &str,
+        record: &mut dyn FnMut(&Recorder) -> Result<()>,
+    ) -> Result<Event> {
+        Recorder::run_as_one(self, name, record)
+    }
+}
+
+impl Target for Recorder {
+    type Output = ();
+
+    unsafe fn __each(&self, call: Call<'_>) -> Result<()> {
+        // SAFETY: the caller's duty is the same.
+        unsafe { each_into(self, &call) }
+    }
+
+    fn __as_one(&self, _: &str, record: &mut dyn FnMut(&Recorder) -> Result<()>) -> Result<()> {
+        self.record_as_one(record)
+    }
+}
