@@ -174,6 +174,7 @@ impl<'a> Printer<'a> {
                 Statement::Let(var) => {
                     let (name, value) = (self.name(*var), self.value(*var));
                     let value = self.by_twins(*var, value);
+                    let value = if self.may_be_tabled(*var) { format!("unknown({value})") } else { value };
                     self.line(format_args!("{name} = {value};"));
                 }
                 Statement::Store { address, value } => {
@@ -365,6 +366,14 @@ impl<'a> Printer<'a> {
         format!("proved ? u64(n{var}) : {value}")
     }
 
+    /// Whether the optimiser might find the float `var` in a table.
+    fn may_be_tabled(&self, var: Var) -> bool {
+        let is_float = |ty: &Ty| ty.kind().is_some_and(Kind::is_float);
+        matches!(self.program.op(var), Some(Op::Load(_) | Op::Field(..)))
+            && is_float(self.program.ty(var))
+            && self.program.tables.iter().any(|(ty, _)| ty.any(&is_float))
+    }
+
     fn fails(&self, ok: Var, fact: Fact) -> String {
         format!("{}!{}", if self.assumes[fact] { "!proved && " } else { "" }, self.name(ok))
     }
@@ -390,7 +399,7 @@ impl<'a> Printer<'a> {
             Op::Member(axis) => format!("at.local[{axis}]"),
             Op::Group(axis) => format!("at.group[{axis}]"),
             Op::Collective(name, _) => format!("group::{name}({all})"),
-            Op::Table(table) => format!("veiled(unqualified(&table{table}))"),
+            Op::Table(table) => format!("unqualified(&table{table})"),
             Op::Neg(_) => format!("neg({all})"),
             Op::Not(_) => format!("bit_not({all})"),
             Op::Divide(operator, _, divisor, fact) if self.assumes[*fact] => {
