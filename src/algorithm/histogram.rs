@@ -2,7 +2,7 @@
 
 use super::keyed::chunk_for;
 use super::scratch;
-use super::words::{Order, Word, require_room, with_word};
+use super::words::{Word, require_room, with_word};
 use crate::buffer::{Destination, DeviceBuffer, Source, View, ViewMut};
 use crate::compute::shapes::is_cpu;
 use crate::compute::{Float, Integer, Scalar, Target, Value};
@@ -60,7 +60,7 @@ pub fn histogram<D: Target, T: Scalar, I: Integer>(
             Kind::F16 => count::<half::f16>(recorder, values.cast()?, bins, Scaled::<f32>::new::<half::f16>(range, bins)?),
             #[cfg(feature = "half")]
             Kind::Bf16 => count::<half::bf16>(recorder, values.cast()?, bins, Scaled::<f32>::new::<half::bf16>(range, bins)?),
-            kind => with_word!(W of kind.size(), count(recorder, values.cast()?, bins, Exact::<W>::new(kind, range, bins)?)),
+            kind => with_word!(W of kind.size(), count_integers::<W>(recorder, values.cast()?, kind, range, bins)),
         }?;
         with_word!(W of size_of::<I>(), add_up::<W>(recorder, &rows, counts.view_mut(..).cast()?))
     })
@@ -72,65 +72,77 @@ fn refuse(problem: &str) -> Error {
 
 #[device(crate = crate)]
 trait Bins<T>: Copy {
-    /// If the value has none, this is `usize::MAX`.
+    /// If the value has none, this is past the last.
     fn bin(self, value: T) -> usize;
 }
 
-/// A bin is a value's distance from the first, times `factor` and divided by `divisor`.
+/// An integer's bin is its distance from the first, shifted.
 #[device(crate = crate)]
 #[derive(Clone, Copy)]
-struct Exact<W> {
-    order: Order<W>,
+struct Shifted<W> {
     first: W,
-    farthest: W,
-    factor: usize,
-    /// If it is 0, the division is by this power of two.
-    divisor: usize,
     shift: u32,
 }
 
-impl<W: Word> Exact<W> {
-    fn new(kind: Kind, range: [Bound<u64>; 2], bins: usize) -> Result<Self> {
-        let (order, bins) = (Order::of(kind), bins as i128);
-        let [start, end] =
-            range.map(|end| end.map(|bits| order.rank(W::cut_from(bits as usize)).widen() as i128));
-        let inner = |end, step: i128, otherwise: W| match end {
-            Bound::Included(end) => end,
-            Bound::Excluded(end) => end + step,
-            Bound::Unbounded => otherwise.widen() as i128,
-        };
-        let (first, last) = (inner(start, 1, W::MIN), inner(end, -1, W::MAX));
-        let (factor, divisor) = match last - first + 1 {
-            ..=0 => return Err(refuse("it is empty")),
-            _ if bins == 1 => (0, 1),
-            len if len % bins == 0 => (1, len / bins),
-            len if len * bins < 1 << 64 => (bins, len),
-            _ => {
-                return Err(refuse(
-                    "it is too long for so many bins; make its length a multiple of their number",
-                ));
-            }
-        };
-        let [first, farthest] = [first, last - first].map(|word| W::cut_from(word as usize));
-        let (factor, shift) = (factor as usize, divisor.trailing_zeros());
-        Ok(Self {
-            order,
-            first,
-            farthest,
-            factor,
-            divisor: if divisor == 1 << shift { 0 } else { divisor as usize },
-            shift,
-        })
+/// Or else times `factor`, and divided by `divisor`.
+#[device(crate = crate)]
+#[derive(Clone, Copy)]
+struct Divided<W> {
+    first: W,
+    farthest: W,
+    factor: usize,
+    divisor: usize,
+}
+
+#[device(crate = crate)]
+impl<W: Word> Bins<W> for Shifted<W> {
+    fn bin(self, value: W) -> usize {
+        (value.wrapping_sub(self.first) >> self.shift).widen()
     }
 }
 
 #[device(crate = crate)]
-impl<W: Word> Bins<W> for Exact<W> {
+impl<W: Word> Bins<W> for Divided<W> {
     fn bin(self, value: W) -> usize {
-        let distance = (value ^ self.order.always).wrapping_sub(self.first);
-        let scaled = distance.widen().wrapping_mul(self.factor);
-        let bin = if self.divisor == 0 { scaled >> self.shift } else { scaled / self.divisor };
-        if distance <= self.farthest { bin } else { usize::MAX }
+        let distance = value.wrapping_sub(self.first);
+        if distance <= self.farthest {
+            distance.widen() * self.factor / self.divisor
+        } else {
+            usize::MAX
+        }
+    }
+}
+
+fn count_integers<W: Word>(
+    recorder: &Recorder,
+    values: View<'_, W>,
+    kind: Kind,
+    range: [Bound<u64>; 2],
+    bins: usize,
+) -> Result<DeviceBuffer<usize>> {
+    let ([start, end], (least, greatest)) =
+        (range.map(|end| end.map(|bits| kind.integer(bits))), kind.limits());
+    let inner = |end, step: i128, otherwise| match end {
+        Bound::Included(end) => end,
+        Bound::Excluded(end) => end + step,
+        Bound::Unbounded => otherwise,
+    };
+    let (first, last, parts) = (inner(start, 1, least), inner(end, -1, greatest), bins as i128);
+    let (factor, divisor) = match last - first + 1 {
+        ..=0 => return Err(refuse("it is empty")),
+        _ if bins == 1 => (0, 1),
+        len if len % parts == 0 => (1, (len / parts) as usize),
+        len if len * parts < 1 << 64 => (bins, len as usize),
+        _ => {
+            return Err(refuse(
+                "it is too long for so many bins; make its length a multiple of their number",
+            ));
+        }
+    };
+    let [first, farthest] = [first, last - first].map(|word| W::cut_from(word as usize));
+    match factor == 1 && divisor.is_power_of_two() {
+        true => count(recorder, values, bins, Shifted { first, shift: divisor.ilog2() }),
+        false => count(recorder, values, bins, Divided { first, farthest, factor, divisor }),
     }
 }
 

@@ -22,6 +22,7 @@
 //! [`InvalidArgument`](crate::Error::InvalidArgument), and too little memory gives
 //! [`OutOfMemory`](crate::Error::OutOfMemory). Nothing has then changed.
 
+mod buckets;
 mod histogram;
 mod keyed;
 pub(crate) mod merge;

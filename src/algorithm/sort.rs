@@ -1,8 +1,9 @@
 //! Sorting by the bits of numbers.
 
 use super::words::{Word, require_room, with_word};
-use super::{copy_of, radix, require_equal, scratch, sweep};
+use super::{buckets, copy_of, radix, require_equal, scratch, sweep};
 use crate::buffer::{Destination, Source, ViewMut};
+use crate::compute::shapes::is_cpu;
 use crate::compute::{Integer, Scalar, Target};
 use crate::graph::Recorder;
 use crate::queue::Sink;
@@ -137,13 +138,17 @@ fn sort_words<W: Word, V: Word>(
         Side { keys: keys.view_mut(..), values },
         Side { keys: spare_keys.view_mut(..), values: spare_values.view_mut(..) },
     ];
-    let quirks = recorder.queue().device().quirks();
-    let passes = match quirks.takes_ptx && quirks.started_groups_go_on {
-        true => sweep::sort(recorder, kind, sides.each_mut())?,
-        false => radix::sort(recorder, kind, sides.each_mut())?,
-    };
+    let device = recorder.queue().device();
+    if device.quirks().takes_ptx && device.quirks().started_groups_go_on {
+        sweep::sort(recorder, kind, sides.each_mut())?;
+    } else if is_cpu(device) && size_of::<W>() >= 4 {
+        buckets::sort(recorder, kind, sides.each_mut())?;
+    } else {
+        // SAFETY: it has no element.
+        radix::sort(recorder, kind, sides.each_mut(), &unsafe { scratch(recorder, 0) }?)?;
+    }
     let [own, spare] = &mut sides;
-    if passes % 2 == 1 {
+    if size_of::<W>() == 1 {
         recorder.copy(&spare.keys, &mut own.keys)?;
         recorder.copy(&spare.values, &mut own.values)?;
     }

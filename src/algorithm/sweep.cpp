@@ -17,7 +17,7 @@ inline KEY rank_of(KEY bits) { return bits ^ KEY(ALWAYS) ^ flipped(bits); }
 inline KEY key_of(KEY rank) { return rank ^ KEY(ALWAYS) ^ flipped(rank ^ KEY(ALWAYS)); }
 inline u32 digit_of(KEY rank, u32 shift) { return u32(rank >> shift) % DIGITS; }
 
-SIZED_KERNEL(1, GROUP) void count(const KEY *__restrict keys, u64 len, u64 *counts) {
+SIZED_KERNEL(1, 1, 1, GROUP) void count(const KEY *__restrict keys, u64 len, u64 *counts) {
   constexpr u32 all = sizeof(KEY) * DIGITS, batch = 8;
   static local<u32, all> own;
   for (u32 index = local_id(0); index < all; index += GROUP)
@@ -204,7 +204,7 @@ INLINE void sweep_tile(const KEY *keys, const VALUE *values, KEY *sorted, VALUE 
 }
 
 // `state` starts as zeros: a counter, and then the entries.
-SIZED_KERNEL(1, GROUP)
+SIZED_KERNEL(1, 1, 1, GROUP)
 [[intel::min_work_groups_per_cu(BLOCKS)]] void sweep(const KEY *__restrict keys, const VALUE *__restrict values, KEY *__restrict sorted,
            VALUE *__restrict moved, u64 len, u32 shift, const u64 *__restrict totals, u64 *state) {
   static local<stage, 1> shared;

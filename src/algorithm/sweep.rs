@@ -22,12 +22,12 @@ const COUNTED: usize = 1 << 16;
 #[derive(Default)]
 struct Built(Mutex<HashMap<String, [Kernel; 2]>>);
 
-/// Moves the keys from side to side, and returns how often.
+/// Moves the keys from side to side, once for each byte.
 pub(super) fn sort<'a, W: Word, V: Word>(
     recorder: &Recorder,
     kind: Kind,
     [mut from, mut to]: [&mut Side<'a, W, V>; 2],
-) -> Result<u32> {
+) -> Result<()> {
     let (len, Order { always, negative }) = (from.keys.len(), Order::<W>::of(kind));
     let moves_values = !from.values.is_empty();
     let widest = size_of::<W>().max(if moves_values { size_of::<V>() } else { 0 });
@@ -81,5 +81,5 @@ pub(super) fn sort<'a, W: Word, V: Word>(
             std::mem::swap(&mut from, &mut to);
         }
     }
-    Ok(passes as u32)
+    Ok(())
 }

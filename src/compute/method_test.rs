@@ -80,6 +80,7 @@ impl Writer {
             parameters: vec![bind(0), bind(1)],
             body: Expr::Match(Box::new(self.word(0, Kind::U64)), self.arms),
             result: None,
+            combine: None,
         };
         let (syntax, instance) = (function.to_bytes().leak(), TypeId::of::<Self>());
         Function { syntax, holes: self.holes, instance, item: None, standing: Standing::Sound }
@@ -126,7 +127,7 @@ fn the_standard_methods_are_those_of_the_device() -> Result<()> {
         let (written, read, number) =
             (out.as_mutable_buffer_or_view(), inputs.as_buffer_or_view(), kind as u8);
         // The constant gives each kind a kernel of its own.
-        let inputs = &[written.erase(), read.erase(), Input::length(&number, true)];
+        let inputs = &[written.erase(), read.erase(), Input::perhaps_fixed(&number, true)];
         // SAFETY: the body's closure is not used, and the compiler checks the rest.
         unsafe { queue.__each(Call { template: &TEMPLATE, body, inputs }) }?.wait()?;
 

@@ -85,7 +85,7 @@ pub(super) unsafe fn reduce_into<S: Launcher>(
     }
     let launch = Launch::new(sink, call, job, &mut packed)?;
     let (queue, ty, spread) =
-        (launch.queue(), &launch.body.program.value, launch.range(&packed.words)?);
+        (launch.queue(), &launch.body.program.value, launch.range(&mut packed.words)?);
     let fold = launch.variant.plan.fold.expect("a reduction folds");
     let first = Pass::new(fold, runs, items / runs.max(1), spread.is_none());
     let next = |last: &Pass| (last.cuts > 1).then(|| Pass::new(fold, runs, last.cuts, false));

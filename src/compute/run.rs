@@ -77,7 +77,7 @@ impl<'a, S: Launcher> Launch<'a, S> {
     }
 
     /// That of the kernel that only runs the body, if the plan has one.
-    pub(super) fn range(&self, words: &[u64]) -> Result<Option<Range>> {
+    pub(super) fn range(&self, words: &mut [u64]) -> Result<Option<Range>> {
         let Some(spread) = self.variant.plan.spread else { return Ok(None) };
         let most = self.variant.most_items(self.queue())?;
         shapes::range(self.queue().device(), self.body, spread, words, most).map(Some)
@@ -166,7 +166,7 @@ impl<'a, S: Launcher> Launch<'a, S> {
         others: &[(&Arc<Allocation>, bool)],
         packed: &mut Packed,
     ) -> Result<S::Output> {
-        let range = self.range(&packed.words)?;
+        let range = self.range(&mut packed.words)?;
         // SAFETY: the range is the kernel's own.
         self.submit(others, packed, |words, steps| unsafe {
             range.iter().try_for_each(|range| self.step(Role::First, range, words, steps))

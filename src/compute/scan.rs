@@ -32,7 +32,7 @@ unsafe fn by_tiles<S: Launcher>(
     kept: Option<&Arc<Allocation>>,
 ) -> Result<S::Output> {
     let (queue, program, variant) = (launch.queue(), &launch.body.program, &launch.variant);
-    let (items, spread) = (out.len, launch.range(&packed.words)?);
+    let (items, spread) = (out.len, launch.range(&mut packed.words)?);
     let (tile, group) = variant.plan.fold.expect("a scan folds").tile();
     let tiles = items.div_ceil(tile);
     let range = shapes::checked(Range::linear(tiles, group), queue.device(), launch.body)?;

@@ -13,12 +13,11 @@ use crate::range::check_groups;
 use crate::sys::Range;
 use oneapi_rs_ir::link::{Part, Task};
 use oneapi_rs_ir::print::{ALIGNMENT, GPU_GROUP, Processor, Spread, WARP};
-use oneapi_rs_ir::words::{EXTENTS, ITEMS};
+use oneapi_rs_ir::words::{EXTENTS, ITEMS, TEAM};
 use std::sync::LazyLock;
 
 /// How many elements fill a CPU's vector.
 const LONG_ROW: usize = 16;
-const FEWER_THAN_A_VECTOR: usize = 4;
 
 /// For testing the shapes for GPUs on a machine that has none.
 static AS_ON_A_GPU: LazyLock<bool> =
@@ -126,13 +125,18 @@ pub(super) fn range(
     device: &Device,
     body: &Compiled,
     spread: Spread,
-    words: &[u64],
+    words: &mut [u64],
     most: usize,
 ) -> Result<Range> {
     let (items, on_cpu) = (words[ITEMS] as usize, matches!(body.processor, Processor::Cpu { .. }));
     let mut range = Range::linear(items, 1);
     match spread {
         Spread::Groups { in_a_row } => return of_groups(device, body, in_a_row, words, most),
+        Spread::Rows => {
+            let team = (items / (32 * device.limits().compute_units)).clamp(1, 256);
+            words[TEAM] = team as u64;
+            return Ok(Range::linear(items.div_ceil(team), 1));
+        }
         Spread::Grid | Spread::Tiles(_) if items > 0 => {
             range.dimensions = body.program.dimensions as u32;
             let extents = &words[EXTENTS..][..body.program.dimensions];
@@ -157,7 +161,6 @@ pub(super) fn range(
 
     let (all, units) = (range.global.iter().product::<usize>(), device.limits().compute_units);
     let wanted = match spread {
-        Spread::Rows => FEWER_THAN_A_VECTOR,
         // A CPU pays for each group, and with no local memory to fit, one can be as large as it takes.
         _ if on_cpu => (all / (8 * units)).max(16),
         // Smaller groups spread a few items over the whole GPU.

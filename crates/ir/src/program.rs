@@ -190,7 +190,11 @@ pub(crate) enum Statement {
 impl Op {
     /// Whether it takes many times as long as an addition.
     pub(crate) fn is_costly(&self) -> bool {
-        matches!(self, Op::Method(name, _) if !matches!(*name, "abs" | "clamp" | "max" | "min" | "mul_add"))
+        const CHEAP: &str = "abs abs_diff add_fits clamp copysign count_ones count_zeros from_bits is_finite \
+            is_infinite is_nan is_power_of_two is_sign_negative is_sign_positive leading_zeros max min mul_add \
+            rotate_left rotate_right saturating_add saturating_sub signum sub_fits to_bits trailing_zeros \
+            unsigned_abs wrapping_abs wrapping_neg";
+        matches!(self, Op::Method(name, _) if crate::methods::find(CHEAP, name).is_none())
     }
 
     pub(crate) fn operands(&self) -> Vec<Var> {

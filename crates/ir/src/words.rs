@@ -18,7 +18,7 @@ pub const STARTS: usize = 7;
 pub const OUT: usize = 10;
 pub const STORED: usize = 11;
 /// A reduction has runs of this length. Each is cut into so many pieces, of at most this length, and
-/// there are so many in all. So many work-items share one.
+/// there are so many in all. So many work-items of a GPU share one, and one of a CPU takes so many, or so many rows.
 pub const RUN: usize = 12;
 pub const CUTS: usize = 13;
 pub const PIECE: usize = 14;

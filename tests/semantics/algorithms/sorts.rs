@@ -145,3 +145,23 @@ fn bounds_are_partition_points() {
     searches::<i16>();
     searches::<f64>();
 }
+
+/// A CPU sorts by the highest bits that differ, and must notice where those are not enough.
+#[test]
+fn clustered_keys_and_outliers() -> Result<()> {
+    let queue = Queue::new();
+    // Each mask leaves clusters of another size, far from each other.
+    let masks = [0xf000_0000_000f_ffff, 0xffc0_0000_0000_00ff, 0xfffe_0000_00ff_ffff, 0xf_ffff, 3];
+    for (len, mask) in [3000, 300_000].into_iter().flat_map(|len| masks.map(|mask| (len, mask))) {
+        for outlier in [0, u64::MAX] {
+            let mut keys = Vec::from_iter(random::<u64>(len, mask).iter().map(|key| key & mask));
+            keys[len / 2] = outlier;
+            let mut order = buffer![&queue; 0_u32; len]?;
+            argsort(&queue, &queue.upload(&keys)?, &mut order)?;
+            let mut expected = Vec::from_iter(0..len as u32);
+            expected.sort_by_key(|i| keys[*i as usize]);
+            assert!(read(&queue, &order) == expected, "{len} keys of {mask:x} and {outlier}");
+        }
+    }
+    Ok(())
+}

@@ -61,6 +61,8 @@ impl Row {
             "rayon" => "rayon-peer",
             "C++ oneMKL" => "mkl-peer",
             "released" => "released",
+            "oneDPL" => "dpl-peer",
+            "CUB" | "tiled CUDA" => "cub-peer",
             _ if name.starts_with("CUDA") => "cuda-peer",
             _ => "sycl-peer",
         };
@@ -186,6 +188,47 @@ pub fn for_bodies() -> Vec<Row> {
             .rounds(7)
             .peer("released", None),
     ]
+}
+
+/// Scans, sorts and work-groups.
+pub fn for_algorithms(cpu: bool) -> Vec<Row> {
+    let row = |title, task| Row { program: "algorithms", rounds: if cpu { 11 } else { 7 }, ..Row::new(title, task, Unit::Milliseconds) };
+    // The targets are against CUB, and against the host.
+    macro_rules! library {
+        ($title:literal, $job:literal, $cub:expr, $host:literal $target:literal $(, $dpl:literal)?) => {{
+            let row = row(concat!("Algorithm: ", $title), concat!($job, "/ours"));
+            match cpu {
+                true => row.own($host, concat!($job, "/host"), $target) $(.peer_at($dpl, $job, None))?,
+                false => row.peer_at("CUB", $job, $cub),
+            }
+        }};
+    }
+    macro_rules! tiled {
+        ($title:literal, $job:literal) => {{
+            let row = row(concat!("Groups: ", $title), concat!($job, "/ours"));
+            if cpu { row.own(CPP, concat!($job, "/sycl"), 1.0 / 1.3) } else { row.peer_at("tiled CUDA", $job, 0.9) }
+        }};
+    }
+    let mut rows = vec![
+        library!("scan of u32", "scan-u32", 0.95, "a plain loop" 1.2, "oneDPL"),
+        library!("scan of f32", "scan-f32", 0.8, "a plain loop" 1.2, "oneDPL"),
+        library!("sort of u32", "sort-u32", 0.8, "rayon" 2.0, "oneDPL"),
+        library!("sort of u32 pairs", "sort-pairs", 0.8, "rayon" 2.0),
+        library!("sort of u64", "sort-u64", 0.8, "rayon" 2.0, "oneDPL"),
+        library!("filter half", "filter", 0.9, "rayon" 1.0, "oneDPL"),
+        library!("histogram of 256 bins", "histogram", 0.9, "rayon" 1.0),
+        library!("argmax", "argmax", 0.9, "rayon" 1.0),
+        library!("sums of rows of 65,536", "long-rows", 0.9, "rayon" 1.0),
+        library!("sums of rows of 32", "short-rows", 0.9, "rayon" 1.0),
+    ];
+    rows.extend(cpu.then(|| library!("10⁶ rows summed by 1,000 keys", "group-by", None, "rayon" 1.0).rounds(31)));
+    rows.extend([
+        tiled!("matrix product", "tiled-product"),
+        tiled!("N-body", "tiled-n-body"),
+        tiled!("transpose", "tiled-transpose"),
+        tiled!("row softmax", "tiled-softmax"),
+    ]);
+    rows
 }
 
 pub fn for_mkl() -> Row {

@@ -4,7 +4,7 @@
 #include "oneapi_rs_local.hpp"
 #include "oneapi_rs_packs.hpp"
 
-#define FOLD_KERNEL SIZED_KERNEL(1, GROUP)
+#define FOLD_KERNEL SIZED_KERNEL(1, 1, 1, GROUP)
 
 // If ORDERED, its operands may not be exchanged. Every total starts from the identity.
 template <class Identity, class Combine> struct fold {

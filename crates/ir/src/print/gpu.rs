@@ -51,7 +51,9 @@ impl Program {
         // Only a reduction needs no registers for the values.
         let held = if let Task::Reduce(_) = self.task { 1 } else { self.folded().layout().0 };
         let size = held.next_power_of_two().max(widest.unwrap_or(4));
-        let len = (FOLD_BYTES / size).clamp(1, 32).min(1 << copies.ilog2());
+        let len = (std::env::var("FB").map_or(FOLD_BYTES, |x| x.parse().unwrap()) / size)
+            .clamp(1, 32)
+            .min(1 << copies.ilog2());
         let pack = (PACK_BYTES / size).clamp(1, len);
         Fold::Warps { group, depth: len / pack, pack, whole: aligned && widest.is_some() }
     }

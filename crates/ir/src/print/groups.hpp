@@ -5,7 +5,7 @@
 #include "oneapi_rs_local.hpp"
 #include "oneapi_rs_packs.hpp"
 
-#define GROUP_KERNEL SIZED_KERNEL(GRID, SIZE_X * SIZE_Y * SIZE_Z)
+#define GROUP_KERNEL SIZED_KERNEL(GRID, SIZE_Z, SIZE_Y, SIZE_X)
 
 namespace group {
 
@@ -182,7 +182,7 @@ template <Use Using, class T> struct own {
   T *buffer, value;
   bool assigned;
 
-  INLINE own(const T *buffer) : buffer(unqualified(buffer)), value{}, assigned(false) {}
+  INLINE own(const T *buffer) : buffer(ALIGNED && sizeof(T) > alignof(T) ? aligned(buffer) : unqualified(buffer)), value{}, assigned(false) {}
 
   INLINE place<T> load(member at) {
     if (Using != Assigns && at.inside)
@@ -205,7 +205,7 @@ INLINE void for_groups(shape<Dimensions> all, Body body, Elements... elements) {
   member at{};
   if constexpr (GRID == 1) {
     at.local[0] = local_id(0), at.group[0] = group_id(0);
-    at.padded = at.group[0] * SIZE_X + at.local[0];
+    at.padded = CPU ? global_id(0) : at.group[0] * SIZE_X + at.local[0];
     at.inside = Whole || at.padded < all.items;
     shape<Dimensions> filled = all;
     filled.items += SIZE_X;

@@ -95,7 +95,7 @@ impl Writer<'_> {
             ("LOG", words::LOG),
             ("CPU", matches!(target.processor, Processor::Cpu { .. }).into()),
             ("VEILED", (target.loses_negations && has_barriers).into()),
-            ("ALIGNED", (aligned && (plan.has_packs() || plan.fold.is_some())).into()),
+            ("ALIGNED", (aligned && (plan.copies_elements() || plan.fold.is_some())).into()),
         ];
         if let Some(group) = &program.group {
             all.extend(
@@ -192,14 +192,17 @@ impl Writer<'_> {
                 "  auto body = [&](auto proved, {at} at{places}) INLINE -> {result} {{\n{body}  }};"
             );
         }
-        let (heading, run) = match (self.plan.spread.filter(|_| runs_body), &program.group) {
-            (Some(spread), Some(_)) => {
-                ("GROUP_KERNEL".to_owned(), self.spread(spread, role, &copies))
-            }
-            (Some(spread), None) => {
-                (format!("KERNEL({})", self.grid()), self.spread(spread, role, &copies))
-            }
-            (None, _) => ("FOLD_KERNEL".to_owned(), self.fold(role, &copies)),
+        let spread = self.plan.spread.filter(|_| runs_body);
+        let heading = match (spread, self.plan.fold) {
+            (Some(Spread::Groups { .. }), _) => "GROUP_KERNEL".to_owned(),
+            (None, Some(Fold::Warps { .. })) => "FOLD_KERNEL".to_owned(),
+            (None, Some(Fold::Lanes | Fold::Pieces)) if runs_body => "KERNEL(1)".to_owned(),
+            (None | Some(Spread::Rows), _) => "SCALAR_KERNEL".to_owned(),
+            _ => format!("KERNEL({})", self.grid()),
+        };
+        let run = match spread {
+            Some(spread) => self.spread(spread, role, &copies),
+            None => self.fold(role, &copies),
         };
         format!("\n{heading} void {}({parameters}) {{\n{inside}  {run};\n}}\n", role.name())
     }
@@ -228,8 +231,17 @@ impl Writer<'_> {
                 format!("for_packs<{twice}>({shape}, {proved}, {body}{result}{copies})")
             }
             (Spread::Tiles(2..), _) => format!("for_stacks<{sure}>({shape}, {body})"),
-            _ if *twice => format!("for_each({shape}, either(proved, {body}))"),
-            _ => format!("for_each({shape}, checked({body}))"),
+            _ => {
+                let body = if *twice {
+                    format!("either(proved, {body})")
+                } else {
+                    format!("checked({body})")
+                };
+                match spread {
+                    Spread::Rows => format!("for_runs({shape}, team, {body})"),
+                    _ => format!("for_each({shape}, {body})"),
+                }
+            }
         }
     }
 

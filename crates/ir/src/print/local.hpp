@@ -12,7 +12,7 @@ constexpr u32 WARP = 32;
 
 #ifdef __NVPTX__
 // The assembler then leaves registers for so many work-items.
-#define SIZED_KERNEL(dimensions, items) KERNEL(dimensions) [[intel::max_work_group_size(1, 1, items)]]
+#define SIZED_KERNEL(dimensions, z, y, x) KERNEL(dimensions) [[intel::max_work_group_size(z, y, x)]]
 
 inline u32 local_id(int axis) {
   return axis == 0   ? __nvvm_read_ptx_sreg_tid_x()
@@ -36,7 +36,7 @@ inline INLINE u32 ballot(bool holds) {
   return lanes;
 }
 #else
-#define SIZED_KERNEL(dimensions, items) KERNEL(dimensions)
+#define SIZED_KERNEL(dimensions, z, y, x) KERNEL(dimensions)
 
 __attribute__((const, sycl_device)) u64 __spirv_BuiltInLocalInvocationId(int);
 __attribute__((const, sycl_device)) u64 __spirv_BuiltInWorkgroupId(int);

@@ -1,7 +1,7 @@
 //! The words of a launch that its kernels take.
 
-use super::Plan;
 use super::types::Types;
+use super::{Plan, Spread};
 use crate::link::Task;
 use crate::program::{Op, Program};
 use crate::types::Ty;
@@ -26,6 +26,7 @@ pub(super) fn list(
     let address = |word, declaration: String| (word, (declaration, None));
     let mut all = BTreeMap::from([number(words::ITEMS, "items")]);
     all.extend(twice.then(|| number(words::PROVED, "proved")));
+    all.extend((plan.spread == Some(Spread::Rows)).then(|| number(words::TEAM, "team")));
     if program.flag_words() > 0 {
         all.extend([address(words::SHEET, "u64 *sheet".into()), number(words::FLAGS, "flags")]);
     }

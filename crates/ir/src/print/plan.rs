@@ -19,7 +19,7 @@ pub enum Spread {
     Linear,
     /// One for each, in as many dimensions as their positions have.
     Grid,
-    /// As `Linear`, in groups too small for a vector of items; see `rows.rs`.
+    /// One for a few in a row, with no vectors of items; see `rows.rs`.
     Rows,
     /// One for this many neighbours in the row; see `gpu.rs`.
     Packs(usize),
@@ -113,9 +113,12 @@ impl Program {
     fn fold(&self, processor: Processor, stored: bool) -> Fold {
         let size = self.folded().layout().0.next_power_of_two();
         match (processor, self.task) {
-            (Processor::Gpu { aligned, .. }, _) => {
-                self.fold_on_a_gpu((TILE_BYTES / size).clamp(WARP, GPU_GROUP), aligned, stored)
-            }
+            (Processor::Gpu { aligned, .. }, _) => self.fold_on_a_gpu(
+                (TILE_BYTES / size)
+                    .clamp(WARP, std::env::var("FG").map_or(GPU_GROUP, |x| x.parse().unwrap())),
+                aligned,
+                stored,
+            ),
             (Processor::Cpu { one_run, .. }, Task::Reduce(by)) if !stored && !self.is_light() => {
                 if one_run && by != Reduction::Combine {
                     Fold::Lanes

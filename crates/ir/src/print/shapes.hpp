@@ -12,6 +12,9 @@
 #endif
 #define ATTRIBUTES(...) [[__sycl_detail__::add_ir_attributes_function(__VA_ARGS__)]]
 #define KERNEL(dimensions) extern "C" DISTINCT ATTRIBUTES("sycl-nd-range-kernel", dimensions)
+// For groups of one. Even for those, a CPU's driver would otherwise run a vector of work-items, with all
+// lanes but one masked off.
+#define SCALAR_KERNEL KERNEL(1) [[sycl::reqd_work_group_size(1)]]
 #define INLINE __attribute__((always_inline))
 
 // The work-item's place in the whole range. Axis 0 is the fastest.
@@ -139,6 +142,14 @@ template <int Dimensions, class Body> INLINE void for_each(shape<Dimensions> all
     }
   }
   body(at);
+  end_of_kernel(all.items);
+}
+
+// `team` items for each work-item, one after another.
+template <int Dimensions, class Body> INLINE void for_runs(shape<Dimensions> all, u64 team, Body body) {
+  const u64 first = global_id(0) * team;
+  for (u64 index = first; index < rust::min(first + team, all.items); index += one(all.items))
+    body(all.at(index));
   end_of_kernel(all.items);
 }
 

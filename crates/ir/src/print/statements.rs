@@ -174,7 +174,8 @@ impl<'a> Printer<'a> {
                 Statement::Let(var) => {
                     let (name, value) = (self.name(*var), self.value(*var));
                     let value = self.by_twins(*var, value);
-                    let value = if self.may_be_tabled(*var) { format!("unknown({value})") } else { value };
+                    let value =
+                        if self.may_be_tabled(*var) { format!("unknown({value})") } else { value };
                     self.line(format_args!("{name} = {value};"));
                 }
                 Statement::Store { address, value } => {
