@@ -86,6 +86,10 @@ mod manual {
     mod kernels {}
     #[doc = include_str!("../docs/compute.md")]
     mod compute {}
+    #[doc = include_str!("../docs/groups.md")]
+    mod groups {}
+    #[doc = include_str!("../docs/algorithms.md")]
+    mod algorithms {}
     #[doc = include_str!("../docs/graphs.md")]
     mod graphs {}
     #[doc = include_str!("../docs/interop.md")]

@@ -14,7 +14,9 @@ constexpr size_t len = 1 << 28, room = 8 * len;
 constexpr int side = 16, tile = 32, group = 256;
 char *arrays[3];
 
-void finish() { check(cudaDeviceSynchronize() == cudaSuccess && cudaGetLastError() == cudaSuccess); }
+void finish() {
+  check(cudaDeviceSynchronize() == cudaSuccess && cudaGetLastError() == cudaSuccess);
+}
 
 template <class T> T read(const T *element) {
   T value;
@@ -55,7 +57,9 @@ template <class Call> auto with_scratch(Call call) {
     check(call(arrays[2], size) == cudaSuccess);
   };
 }
-#define CUB(function, ...) with_scratch([&](void *scratch, size_t &size) { return cub::function(scratch, size, __VA_ARGS__); })
+#define CUB(function, ...)                                                                         \
+  with_scratch(                                                                                    \
+      [&](void *scratch, size_t &size) { return cub::function(scratch, size, __VA_ARGS__); })
 
 template <class T, class Number> double scan(Number number) {
   T *x = numbers<T>(number), *sums = (T *)arrays[0];
@@ -89,7 +93,8 @@ double filter() {
   int *x = numbers<int>([] __device__(u64 hash) { return int(hash); });
   int *kept = (int *)arrays[0], *count = kept + len;
   auto select = CUB(DeviceSelect::If, x, kept, count, int(len), positive());
-  const double seconds = runs([&] { select(), check(std::abs(read(count) - int(len / 2)) < 1 << 16); });
+  const double seconds =
+      runs([&] { select(), check(std::abs(read(count) - int(len / 2)) < 1 << 16); });
   require(read(count), [=] __device__(size_t i) { return kept[i] > 0; });
   return seconds;
 }
@@ -97,7 +102,8 @@ double filter() {
 double histogram() {
   int *x = numbers<int>([] __device__(u64 hash) { return int(hash % 256); });
   u32 *counts = (u32 *)arrays[0];
-  const double seconds = runs(CUB(DeviceHistogram::HistogramEven, x, counts, 257, 0, 256, int(len)));
+  const double seconds =
+      runs(CUB(DeviceHistogram::HistogramEven, x, counts, 257, 0, 256, int(len)));
   require(256, [=] __device__(size_t i) { return abs(int(counts[i] - len / 256)) < 1 << 13; });
   return seconds;
 }
@@ -121,9 +127,11 @@ struct times {
 };
 
 double rows(int width) {
-  float *x = numbers<float>([] __device__(u64 hash) { return hash % 4; }), *sums = (float *)arrays[0];
+  float *x = numbers<float>([] __device__(u64 hash) { return hash % 4; }),
+        *sums = (float *)arrays[0];
   auto starts = thrust::make_transform_iterator(thrust::counting_iterator<int>(0), times{width});
-  const double seconds = runs(CUB(DeviceSegmentedReduce::Sum, x, sums, int(len / width), starts, starts + 1));
+  const double seconds =
+      runs(CUB(DeviceSegmentedReduce::Sum, x, sums, int(len / width), starts, starts + 1));
   require(1024, [=] __device__(size_t row) {
     float sum = 0;
     for (int k = 0; k < width; ++k)
@@ -193,15 +201,18 @@ template <class Combine> __device__ float over_block(float value, Combine combin
 __global__ void softmax(ARGUMENTS) {
   const int i = blockIdx.x * group + threadIdx.x;
   const float4 x = ((const float4 *)a)[i];
-  const float most = over_block(fmaxf(fmaxf(x.x, x.y), fmaxf(x.z, x.w)), [](float a, float b) { return fmaxf(a, b); });
+  const float most = over_block(fmaxf(fmaxf(x.x, x.y), fmaxf(x.z, x.w)),
+                                [](float a, float b) { return fmaxf(a, b); });
   const float4 powers{expf(x.x - most), expf(x.y - most), expf(x.z - most), expf(x.w - most)};
-  const float sum = over_block(powers.x + powers.y + powers.z + powers.w, [](float a, float b) { return a + b; });
+  const float sum =
+      over_block(powers.x + powers.y + powers.z + powers.w, [](float a, float b) { return a + b; });
   ((float4 *)out)[i] = {powers.x / sum, powers.y / sum, powers.z / sum, powers.w / sum};
 }
 
 // `plain` works out one element of the result from the input.
 template <class Plain>
-double tiled(void (*kernel)(float *, const float *, int), dim3 groups, dim3 size, int n, size_t count, Plain plain) {
+double tiled(void (*kernel)(float *, const float *, int), dim3 groups, dim3 size, int n,
+             size_t count, Plain plain) {
   float *a = fractions(), *out = (float *)arrays[0];
   const double seconds = runs([&] { kernel<<<groups, size>>>(out, a, n); });
   require(16, [=] __device__(size_t k) {
@@ -229,12 +240,13 @@ double run(const std::string &task) {
   if (task == "long-rows" || task == "short-rows")
     return rows(task == "long-rows" ? 1 << 16 : 32);
   if (constexpr int n = 4096; task == "tiled-product")
-    return tiled(product, {n / tile, n / tile}, {tile, tile}, n, n * n, [] __device__(const float *a, size_t i) {
-      float sum = 0;
-      for (int k = 0; k < n; ++k)
-        sum += a[i / n * n + k] * a[n * n + k * n + i % n];
-      return sum;
-    });
+    return tiled(product, {n / tile, n / tile}, {tile, tile}, n, n * n,
+                 [] __device__(const float *a, size_t i) {
+                   float sum = 0;
+                   for (int k = 0; k < n; ++k)
+                     sum += a[i / n * n + k] * a[n * n + k * n + i % n];
+                   return sum;
+                 });
   if (constexpr int n = 1 << 16; task == "tiled-n-body")
     return tiled(n_body, n / group, group, n, n, [] __device__(const float *a, size_t i) {
       float3 sum{};
@@ -243,7 +255,8 @@ double run(const std::string &task) {
       return sum.x * sum.x + sum.y * sum.y + sum.z * sum.z;
     });
   if (constexpr int n = 16384; task == "tiled-transpose")
-    return tiled(transpose, {n / side, n / side}, {side, side}, n, len, [] __device__(const float *a, size_t i) { return a[i % n * n + i / n]; });
+    return tiled(transpose, {n / side, n / side}, {side, side}, n, len,
+                 [] __device__(const float *a, size_t i) { return a[i % n * n + i / n]; });
   if (constexpr int width = 4 * group; task == "tiled-softmax")
     return tiled(softmax, len / width, group, 0, len, [] __device__(const float *a, size_t i) {
       float sum = 0;

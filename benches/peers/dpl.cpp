@@ -43,7 +43,8 @@ int main() {
       throw std::invalid_argument("no task " + task);
     int *x = numbers([](size_t hash) { return int(hash); }), *kept = static_cast<int *>(to), *end;
     auto positive = [](int x) { return x > 0; };
-    const double seconds = time(3, [&](size_t) { end = dpl::copy_if(policy, x, x + len, kept, positive); });
+    const double seconds =
+        time(3, [&](size_t) { end = dpl::copy_if(policy, x, x + len, kept, positive); });
     check(end - kept == std::count_if(x, x + len, positive) && std::all_of(kept, end, positive));
     return seconds;
   });

@@ -4,7 +4,7 @@ use super::sort::Side;
 use super::words::{Order, Word};
 use super::{radix, scratch};
 use crate::buffer::{Destination, DeviceBuffer};
-use crate::compute::Atomic;
+use crate::compute::{Atomic, AtomicCell};
 use crate::graph::Recorder;
 use crate::queue::Sink;
 use crate::{Result, device, each, reduce};
@@ -15,9 +15,11 @@ const BINS: usize = 4096;
 const BUCKETS: usize = 256;
 /// So many keys are one bucket.
 const FEW: usize = 1 << 17;
-/// The bits of a digit within a bucket.
+/// The bits of a digit within a bucket, of which three are counted at once.
 const WIDEST: u32 = 9;
-const COUNTS: usize = 1 << WIDEST;
+const COUNTS: usize = 3 << WIDEST;
+/// So many keys are read before any is written, as a core stalls on reads that follow writes to unknown places.
+const BATCH: usize = 4;
 /// So many keys are sorted by insertion.
 const SHORT: usize = 64;
 
@@ -113,9 +115,9 @@ fn deal<W: Word, V: Word>(
             let key = keys[i];
             let next = &mut next[buckets[((order.rank(key) - least) >> shift).widen() % const { BINS }] as usize];
             let place = std::mem::replace(next, *next + 1);
-            dealt[place].store(key);
+            dealt[place].__store_in_a_run(key);
             if !values.is_empty() {
-                moved[place].store(values[i]);
+                moved[place].__store_in_a_run(values[i]);
             }
         }
     })?;
@@ -137,7 +139,14 @@ fn sort_bucket<W: Word, V: Word>(
     [start, end]: [usize; 2],
     counts: &mut [usize],
 ) {
-    let (least, shift) = by_highest_digits(order, spare, own, [start, end], 3, counts);
+    let ranks = spare.0[start..end].iter().map(|key| order.rank(key.load()));
+    let (least, greatest) =
+        ranks.fold((W::MAX, W::ZERO), |(low, high), rank| (low.min(rank), high.max(rank)));
+    let bits = W::BITS - greatest.saturating_sub(least).leading_zeros();
+    let (shift, width) = (bits.saturating_sub(3 * WIDEST), bits.div_ceil(3).min(WIDEST));
+    let digits = |key: W, shift: u32| ((order.rank(key) - least) >> shift).widen();
+    by_three_digits(spare, own, [start, end], width, counts, |key| digits(key, shift));
+
     let rank = |i: usize| order.rank(own.0[i].load());
     let mut next = if shift > 0 { start + 1 } else { end };
     while next < end {
@@ -149,14 +158,17 @@ fn sort_bucket<W: Word, V: Word>(
             while next < end && (rank(next) - least) >> shift == high {
                 next += 1;
             }
-            for i in first..next {
-                carry(own, i, spare, i);
-            }
             if next - first > SHORT {
-                by_highest_digits(order, spare, own, [first, next], u32::MAX, counts);
+                for lower in (0..shift).step_by(3 * WIDEST as usize) {
+                    (first..next).for_each(|i| carry(own, i, spare, i));
+                    by_three_digits(spare, own, [first, next], WIDEST, counts, |key| {
+                        digits(key, lower)
+                    });
+                }
             } else {
                 for i in first + 1..next {
                     let (mut place, new) = (i, rank(i));
+                    carry(own, i, spare, i);
                     while place > first && rank(place - 1) > new {
                         carry(own, place - 1, own, place);
                         place -= 1;
@@ -182,41 +194,49 @@ fn carry<W: Word, V: Word>(
     }
 }
 
-/// Sorts into `to`, by at most so many digits of the keys' distances from the least. Gives the least rank, and
-/// how many bits are left.
+/// Sorts into `to`, by the lowest three digits of `width` bits of what `digits` gives.
 #[device(crate = crate)]
-fn by_highest_digits<'a, W: Word, V: Word>(
-    order: Order<W>,
+fn by_three_digits<'a, W: Word, V: Word>(
     mut from: (&'a Atomic<W>, &'a Atomic<V>),
     mut to: (&'a Atomic<W>, &'a Atomic<V>),
     [start, end]: [usize; 2],
-    most: u32,
+    width: u32,
     counts: &mut [usize],
-) -> (W, u32) {
-    let ranks = (start..end).map(|i| order.rank(from.0[i].load()));
-    let (least, greatest) =
-        ranks.fold((W::MAX, W::ZERO), |(low, high), rank| (low.min(rank), high.max(rank)));
-    let bits = W::BITS - greatest.saturating_sub(least).leading_zeros();
-    // An odd number of passes ends on the other side.
-    let digits = most.min(bits.div_ceil(WIDEST) | 1);
-    let width = WIDEST.min(bits.div_ceil(digits));
-    let (left, size) = (bits.saturating_sub(digits * width), 1_usize << width);
-    for digit in 0..digits {
-        let (shift, counts) = (left + digit * width, &mut counts[..size]);
-        let slot = |key: W| ((order.rank(key) - least) >> shift).widen() & (size - 1);
-        counts.fill(0);
-        for i in start..end {
-            counts[slot(from.0[i].load())] += 1;
-        }
+    digits: impl Fn(W) -> usize,
+) {
+    let (counts, mask) = (&mut counts[..COUNTS], ((1 << width) - 1) % (1 << WIDEST));
+    let slot =
+        |key: W, digit: u32| (digits(key) >> (digit * width) & mask) + ((digit as usize) << WIDEST);
+    counts.fill(0);
+    for key in &from.0[start..end] {
+        let key = key.load();
+        (0..3).for_each(|digit| counts[slot(key, digit)] += 1);
+    }
+    for digit in 0..3 {
         let mut next = start;
-        for count in counts.iter_mut() {
+        for count in &mut counts[(digit as usize) << WIDEST..][..=mask] {
             next += std::mem::replace(count, next);
         }
-        for i in start..end {
-            let next = &mut counts[slot(from.0[i].load())];
-            carry(from, i, to, std::mem::replace(next, *next + 1));
+        for first in (start..end).step_by(BATCH) {
+            let keys: [W; BATCH] = std::array::from_fn(|k| from.0[(first + k).min(end - 1)].load());
+            let places = keys.map(|key| {
+                let next = &mut counts[slot(key, digit)];
+                std::mem::replace(next, *next + 1)
+            });
+            for k in 0..BATCH {
+                if first + k < end {
+                    put(&to.0[places[k]], keys[k], digit == 0);
+                    if !from.1.is_empty() {
+                        put(&to.1[places[k]], from.1[first + k].load(), digit == 0);
+                    }
+                }
+            }
         }
         (from, to) = (to, from);
     }
-    (least, left)
+}
+
+#[device(crate = crate)]
+fn put<W: Word>(cell: &AtomicCell<W>, word: W, uncached: bool) {
+    if uncached { cell.__store_in_a_run(word) } else { cell.store(word) }
 }

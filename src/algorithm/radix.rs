@@ -55,9 +55,9 @@ pub(super) fn sort<'a, W: Word, V: Word>(
                 let key = keys[i];
                 let next = &mut next[(order.rank(key) >> shift).widen() % const { DIGITS }];
                 let place = std::mem::replace(next, *next + 1);
-                sorted[place].store(key);
+                sorted[place].__store_in_a_run(key);
                 if moves_values {
-                    moved[place].store(values[i]);
+                    moved[place].__store_in_a_run(values[i]);
                 }
             }
         })?;

@@ -1,8 +1,8 @@
 // A stable radix sort by bytes, for NVIDIA GPUs. `sweep.rs` defines the macros.
 //
-// One kernel counts every byte's digits. Then, for each byte, a work-group sorts a tile in local memory
-// and looks back at the tiles before it for where each digit goes, as in Adinets and Merrill's Onesweep.
-// Tiles are drawn in order, so it waits only for groups that have started.
+// One kernel counts every byte's digits. Then, for each byte, a work-group sorts a tile in local
+// memory and looks back at the tiles before it for where each digit goes, as in Adinets and
+// Merrill's Onesweep. Tiles are drawn in order, so it waits only for groups that have started.
 #define CPU 0
 #define GRID 1
 #define PACK 1
@@ -79,7 +79,9 @@ template <class T> INLINE T sum_before(T value) {
 // An entry has how many of a digit its tile holds, or else where the next tile's go.
 constexpr ENTRY OWN = ENTRY(1) << (width<ENTRY> - 2), END = 2 * OWN;
 
+// It reads a few entries at a time, as each is a trip to memory.
 inline INLINE ENTRY look_back(ENTRY *entry, u32 tile) {
+  constexpr u32 AHEAD = 4;
   for (ENTRY before = 0;; entry -= AHEAD * DIGITS, tile -= AHEAD) {
     ENTRY found[AHEAD];
 #pragma unroll
@@ -104,35 +106,22 @@ union stage {
 };
 
 template <bool Full>
-INLINE void sweep_tile(const KEY *keys, const VALUE *values, KEY *sorted, VALUE *moved, u32 len, u32 shift,
-                       const u64 *totals, ENTRY *entries, u32 tile, stage &shared, ENTRY *offsets) {
+INLINE void sweep_tile(const KEY *keys, const VALUE *values, KEY *sorted, VALUE *moved, u32 len,
+                       u32 shift, const u64 *totals, ENTRY *entries, u32 tile, stage &shared,
+                       ENTRY *offsets) {
   const u32 id = local_id(0), lane = id % WARP, first = id / WARP * WARP * EACH + lane;
   u32 *counts = shared.counts[id / WARP];
   // What fills up the last tile stays at its end.
   KEY own[EACH];
 #pragma unroll
   for (u32 step = 0; step < EACH; ++step)
-    own[step] = Full || first + step * WARP < len ? rank_of(keys[first + step * WARP]) : KEY(~KEY(0));
+    own[step] =
+        Full || first + step * WARP < len ? rank_of(keys[first + step * WARP]) : KEY(~KEY(0));
 
-  u32 places[EACH];
-  auto place_all = [&]() INLINE {
-#pragma unroll
-    for (u32 step = 0; step < EACH; ++step) {
-      const u32 digit = digit_of(own[step], shift), peers = peers_of(digit);
-      const u32 before = __builtin_popcount(peers << (WARP - 1 - lane));
-      u32 start = 0;
-      if (peers >> lane == 1)
-        start = atomic::fetch_add(counts + digit, before);
-      places[step] = shuffle(start, WARP - 1 - __builtin_clz(peers)) + before - 1;
-    }
-  };
-#if EARLY
+    // Counting first lets later tiles go on while this one finds the places of its keys.
 #pragma unroll
   for (KEY key : own)
     atomic::fetch_add(counts + digit_of(key, shift), 1u);
-#else
-  place_all();
-#endif
   meet();
 
   u32 total = 0;
@@ -154,13 +143,16 @@ INLINE void sweep_tile(const KEY *keys, const VALUE *values, KEY *sorted, VALUE 
     }
   }
   meet();
-#if EARLY
-  place_all();
-#else
+  u32 places[EACH];
 #pragma unroll
-  for (u32 step = 0; step < EACH; ++step)
-    places[step] += counts[digit_of(own[step], shift)];
-#endif
+  for (u32 step = 0; step < EACH; ++step) {
+    const u32 digit = digit_of(own[step], shift), peers = peers_of(digit);
+    const u32 before = __builtin_popcount(peers << (WARP - 1 - lane));
+    u32 next = 0;
+    if (peers >> lane == 1)
+      next = atomic::fetch_add(counts + digit, before);
+    places[step] = shuffle(next, WARP - 1 - __builtin_clz(peers)) + before - 1;
+  }
   meet();
 #pragma unroll
   for (u32 step = 0; step < EACH; ++step)
@@ -203,10 +195,12 @@ INLINE void sweep_tile(const KEY *keys, const VALUE *values, KEY *sorted, VALUE 
   }
 }
 
-// `state` starts as zeros: a counter, and then the entries.
+// `state` starts as zeros: a counter, and then the entries. Inlined into the wrapper that the
+// compiler makes, its pointers are known to be global.
 SIZED_KERNEL(1, 1, 1, GROUP)
-[[intel::min_work_groups_per_cu(BLOCKS)]] void sweep(const KEY *__restrict keys, const VALUE *__restrict values, KEY *__restrict sorted,
-           VALUE *__restrict moved, u64 len, u32 shift, const u64 *__restrict totals, u64 *state) {
+[[intel::min_work_groups_per_cu(RESIDENT)]] INLINE void
+sweep(const KEY *__restrict keys, const VALUE *__restrict values, KEY *__restrict sorted,
+      VALUE *__restrict moved, u64 len, u32 shift, const u64 *__restrict totals, u64 *state) {
   static local<stage, 1> shared;
   static local<ENTRY, DIGITS> offsets;
   static local<u32, 1> drawn;
@@ -220,7 +214,9 @@ SIZED_KERNEL(1, 1, 1, GROUP)
   const u64 first = u64(tile) * TILE;
   auto *entries = reinterpret_cast<ENTRY *>(state + 1);
   if (len - first >= TILE)
-    sweep_tile<true>(keys + first, values + first, sorted, moved, TILE, shift, totals, entries, tile, shared.all.at[0], offsets.all.at);
+    sweep_tile<true>(keys + first, values + first, sorted, moved, TILE, shift, totals, entries,
+                     tile, shared.all.at[0], offsets.all.at);
   else
-    sweep_tile<false>(keys + first, values + first, sorted, moved, len - first, shift, totals, entries, tile, shared.all.at[0], offsets.all.at);
+    sweep_tile<false>(keys + first, values + first, sorted, moved, len - first, shift, totals,
+                      entries, tile, shared.all.at[0], offsets.all.at);
 }

@@ -31,19 +31,20 @@ pub(super) fn sort<'a, W: Word, V: Word>(
     let (len, Order { always, negative }) = (from.keys.len(), Order::<W>::of(kind));
     let moves_values = !from.values.is_empty();
     let widest = size_of::<W>().max(if moves_values { size_of::<V>() } else { 0 });
-    let tune = |name, default| std::env::var(name).map_or(default, |x| x.parse::<usize>().unwrap());
-    let (group, each) = (tune("SG", 384), tune("SE", if widest > 4 { 12 } else { 20 }));
+    // The work-items of a group, the keys of each, and the groups that share a multiprocessor's registers.
+    let (group, each, resident) = match (widest, moves_values) {
+        (8, _) => (384, 12, 2),
+        (_, true) => (512, 20, 2),
+        (_, false) => (384, 16, 3),
+    };
     // Two bits of an entry tell its status.
     let entry = if len < 1 << 30 { 4 } else { 8 };
     let settings = format!(
         "#define GROUP {group}\n#define EACH {each}\n#define COUNTED {COUNTED}\n#define KEY u{}\n#define VALUE u{}\n\
-         #define MOVES_VALUES {moves_values}\n#define ENTRY u{}\n#define ALWAYS {always:?}ul\n#define NEGATIVE {negative:?}ul\n#define EARLY {}\n#define BLOCKS {}\n#define AHEAD {}\n",
+         #define MOVES_VALUES {moves_values}\n#define ENTRY u{}\n#define ALWAYS {always:?}ul\n#define NEGATIVE {negative:?}ul\n#define RESIDENT {resident}\n",
         W::BITS,
         V::BITS,
         8 * entry,
-        tune("EARLY", 1),
-        tune("SB", 2),
-        tune("AHEAD", 1)
     );
     let context = recorder.queue().context();
     let mut built = lock(&context.attachment(Built::default).0);

@@ -233,6 +233,12 @@ impl<T: Copy> AtomicCell<T> {
     pub fn store(&self, value: T) {
         self.0.set(value);
     }
+
+    /// As `store`, where the next elements follow soon. A CPU fetches their memory ahead.
+    #[doc(hidden)]
+    pub fn __store_in_a_run(&self, value: T) {
+        self.store(value);
+    }
 }
 
 macro_rules! fetch {

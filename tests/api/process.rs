@@ -192,6 +192,31 @@ fn memory_exhausted_under_a_cap_is_an_error_and_a_small_allocation_then_works() 
 }
 
 #[test]
+fn a_sort_with_no_room_for_its_scratch_leaves_the_input_whole() {
+    isolated(
+        |child| child,
+        || {
+            let (queue, len) = (Queue::new(), 1 << 26);
+            // A GPU's memory is shared with the other tests.
+            if !queue.get_device().has(Aspect::Cpu) {
+                return;
+            }
+            let reversed = || oneapi_rs::map!(&queue, (index i in 0..len) { !(i as u32) }).unwrap();
+            let (mut keys, mut values) = (reversed(), reversed());
+            let changed = |buffer: &DeviceBuffer<u32>| {
+                reduce!(&queue, Sum, (index i, &x in buffer) { (x != !(i as u32)) as u32 })?.wait()
+            };
+            assert_eq!(changed(&keys).unwrap(), 0);
+            // There is room for a copy of the keys, but not of both.
+            set_limit(libc::RLIMIT_AS, (process_status("VmSize") as u64 + 400 * 1024) * 1024);
+            let sorted = oneapi_rs::algorithm::sort_pairs(&queue, &mut keys, &mut values);
+            assert_error!(sorted, OutOfMemory, "268435456 bytes");
+            assert_eq!((changed(&keys).unwrap(), changed(&values).unwrap()), (0, 0));
+        },
+    );
+}
+
+#[test]
 fn an_image_under_a_cap_takes_the_pools_memory_and_then_is_refused() {
     isolated(
         |child| child,

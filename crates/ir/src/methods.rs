@@ -31,7 +31,7 @@ pub const OF_ITERATORS: &str = "all any cloned contains copied count enumerate f
     position product rev skip step_by sum take zip";
 
 pub const OF_ATOMICS: &str = "compare_exchange compare_exchange_weak fetch_add fetch_and fetch_max fetch_min \
-    fetch_nand fetch_or fetch_sub fetch_update fetch_xor load store swap";
+    fetch_nand fetch_or fetch_sub fetch_update fetch_xor load store swap __store_in_a_run";
 
 /// Those of a work-group that all its items call together, and its others. They have companions of
 /// their own, so the names stay free for other types.

@@ -188,15 +188,6 @@ pub(crate) enum Statement {
 }
 
 impl Op {
-    /// Whether it takes many times as long as an addition.
-    pub(crate) fn is_costly(&self) -> bool {
-        const CHEAP: &str = "abs abs_diff add_fits clamp copysign count_ones count_zeros from_bits is_finite \
-            is_infinite is_nan is_power_of_two is_sign_negative is_sign_positive leading_zeros max min mul_add \
-            rotate_left rotate_right saturating_add saturating_sub signum sub_fits to_bits trailing_zeros \
-            unsigned_abs wrapping_abs wrapping_neg";
-        matches!(self, Op::Method(name, _) if crate::methods::find(CHEAP, name).is_none())
-    }
-
     pub(crate) fn operands(&self) -> Vec<Var> {
         use Op::*;
         match self {
@@ -284,8 +275,12 @@ impl Program {
         }
     }
 
+    /// Whether it calls a function that takes many times as long as an addition.
     pub(crate) fn is_costly(&self, statement: &Statement) -> bool {
-        matches!(statement, Statement::Let(var) if self.op(*var).is_some_and(Op::is_costly))
+        const CHEAP: &str = "abs clamp copysign from_bits max min mul_add signum";
+        let &Statement::Let(var) = statement else { return false };
+        matches!(self.op(var), Some(Op::Method(name, _)) if crate::methods::find(CHEAP, name).is_none())
+            && self.ty(var).kind().is_some_and(Kind::is_float)
     }
 
     /// The buffer or variable that an address lies in, if that is plain to see.

@@ -130,8 +130,10 @@ impl<T: Pod> Banded<T> {
 /// Runs `test` on lengths around the size of every tile, and then on random ones. `ALGORITHM_CASES` sets how
 /// many of those.
 pub fn for_inputs(test: impl Fn(&Queue, Input) -> oneapi_rs::Result<()>) {
-    let (queue, sizes) =
-        (Queue::new(), (3..=16).map(|power| 1 << power).chain([4608, 7680, 2 * 7680, 33 * 4096]));
+    let (queue, sizes) = (
+        Queue::new(),
+        (3..=16).map(|power| 1 << power).chain([4608, 6144, 10_240, 1 << 17, 33 * 8192]),
+    );
     let lengths = sizes.flat_map(|size| [size - 1, size, size + 1]).chain(0..4);
     for (seed, (len, pattern)) in (0..).zip(lengths.zip(PATTERNS.into_iter().cycle())) {
         let input = Input { len, pattern, seed };

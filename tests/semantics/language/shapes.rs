@@ -207,7 +207,7 @@ fn more_work_groups_than_a_device_runs_are_refused() {
             "work-groups"
         );
         assert_error!(
-            reduce!(&queue, Sum, (index i in 0..(1 << 44) + 1) { i as u8 }),
+            reduce!(&queue, Sum, (index i in 0..(1 << 48) + 1) { i as u8 }),
             InvalidRange,
             "work-groups"
         );

@@ -5,7 +5,8 @@
 namespace syclx = sycl::ext::oneapi::experimental;
 using sycl::ext::oneapi::this_work_item::get_nd_item;
 
-#define KERNEL(dimensions) extern "C" SYCL_EXT_ONEAPI_FUNCTION_PROPERTY((syclx::nd_range_kernel<dimensions>))
+#define KERNEL(dimensions)                                                                         \
+  extern "C" SYCL_EXT_ONEAPI_FUNCTION_PROPERTY((syclx::nd_range_kernel<dimensions>))
 
 constexpr size_t side = 16, group = 256;
 
@@ -44,7 +45,8 @@ KERNEL(1) void n_body(float *out, const float *numbers, size_t n) {
     sycl::group_barrier(item.get_group());
     for (size_t j = 0; j < group; ++j) {
       const four other = bodies[j];
-      const float dx = other.at[0] - on.at[0], dy = other.at[1] - on.at[1], dz = other.at[2] - on.at[2];
+      const float dx = other.at[0] - on.at[0], dy = other.at[1] - on.at[1],
+                  dz = other.at[2] - on.at[2];
       const float square = dx * dx + dy * dy + dz * dz + 0.01f;
       const float scale = other.at[3] / (square * sycl::sqrt(square));
       x += dx * scale, y += dy * scale, z += dz * scale;
@@ -71,7 +73,8 @@ KERNEL(1) void softmax(float *out, const float *a, size_t) {
 #pragma unroll
   for (int k = 0; k < 4; ++k)
     powers[k] = sycl::exp(x[k] - most);
-  const float sum = sycl::reduce_over_group(item.get_group(), powers[0] + powers[1] + powers[2] + powers[3], sycl::plus<>());
+  const float sum = sycl::reduce_over_group(
+      item.get_group(), powers[0] + powers[1] + powers[2] + powers[3], sycl::plus<>());
 #pragma unroll
   for (int k = 0; k < 4; ++k)
     out[4 * item.get_global_id(0) + k] = powers[k] / sum;

@@ -37,11 +37,15 @@ fn scan<T: Number>(queue: &'static Queue, values: Vec<T>) -> Result<Ways> {
             *sum = total;
         }
     };
-    let device = move |sums: &mut DeviceBuffer<T>| inclusive_scan!(queue, Sum => sums, (&x in &x) { x });
+    let device =
+        move |sums: &mut DeviceBuffer<T>| inclusive_scan!(queue, Sum => sums, (&x in &x) { x });
     host(&mut expected);
     device(&mut sums)?;
     require(queue, &sums, |i, sum| sum == expected[i])?;
-    Ok(Ways::from([("ours", on_device(queue, move || device(&mut sums))), ("host", on_host(move || host(black_box(&mut expected))))]))
+    Ok(Ways::from([
+        ("ours", on_device(queue, move || device(&mut sums))),
+        ("host", on_host(move || host(black_box(&mut expected)))),
+    ]))
 }
 
 /// It times `run` alone.
@@ -53,7 +57,10 @@ fn after<T: 'static>(
     Box::new(move || reset(&mut state).and_then(|()| time(1, |_| run(&mut state))))
 }
 
-fn host_sort<T: Copy + Send + 'static, K: Ord>(values: Vec<T>, key: impl Fn(&T) -> K + Sync + 'static) -> Box<dyn FnMut() -> Result<f64>> {
+fn host_sort<T: Copy + Send + 'static, K: Ord>(
+    values: Vec<T>,
+    key: impl Fn(&T) -> K + Sync + 'static,
+) -> Box<dyn FnMut() -> Result<f64>> {
     let sort = move |own: &mut Vec<T>| {
         own.par_sort_unstable_by_key(&key);
         Ok(())
@@ -66,21 +73,29 @@ fn host_sort<T: Copy + Send + 'static, K: Ord>(values: Vec<T>, key: impl Fn(&T) 
 }
 
 fn sort<T: Number + Ord>(queue: &'static Queue, values: Vec<T>) -> Result<Ways> {
-    let (source, mut keys, mut expected) = (queue.upload(&values)?, queue.upload(&values)?, values.clone());
+    let (source, mut keys, mut expected) =
+        (queue.upload(&values)?, queue.upload(&values)?, values.clone());
     expected.par_sort_unstable();
     algorithm::sort(queue, &mut keys)?;
     require(queue, &keys, |i, key| key == expected[i])?;
-    let ours = after(keys, move |keys| Ok(queue.copy(&source, keys)?.wait()?), |keys| Ok(algorithm::sort(queue, keys)?.wait()?));
+    let ours = after(
+        keys,
+        move |keys| Ok(queue.copy(&source, keys)?.wait()?),
+        |keys| Ok(algorithm::sort(queue, keys)?.wait()?),
+    );
     Ok(Ways::from([("ours", ours), ("host", host_sort(values, |key| *key))]))
 }
 
 fn sort_pairs(queue: &'static Queue, keys: Vec<u32>) -> Result<Ways> {
     let pairs: Vec<_> = keys.par_iter().enumerate().map(|(i, key)| (*key, i as u32)).collect();
-    let (source, mut own, mut expected) = (queue.upload(&keys)?, (queue.upload(&keys)?, queue.upload(&keys)?), pairs.clone());
+    let (source, mut own, mut expected) =
+        (queue.upload(&keys)?, (queue.upload(&keys)?, queue.upload(&keys)?), pairs.clone());
     let reset = move |(keys, values): &mut (DeviceBuffer<u32>, DeviceBuffer<u32>)| {
         Ok(each!(queue, (index i, key in keys, value in values) { (*key, *value) = (source[i], i as u32) })?.wait()?)
     };
-    let run = |(keys, values): &mut (_, DeviceBuffer<u32>)| Ok(algorithm::sort_pairs(queue, keys, values)?.wait()?);
+    let run = |(keys, values): &mut (_, DeviceBuffer<u32>)| {
+        Ok(algorithm::sort_pairs(queue, keys, values)?.wait()?)
+    };
     expected.par_sort_unstable();
     reset(&mut own).and_then(|()| run(&mut own))?;
     require(queue, &own.0, |i, key| key == expected[i].0)?;
@@ -91,15 +106,23 @@ fn sort_pairs(queue: &'static Queue, keys: Vec<u32>) -> Result<Ways> {
 fn filter(queue: &'static Queue, values: Vec<i32>) -> Result<Ways> {
     let x = queue.upload(&values)?;
     let host = move || values.par_iter().copied().filter(|x| *x > 0).collect::<Vec<_>>();
-    let device = move || filter_map!(queue, (&x in &x) { if x > 0 { Some(x) } else { None } })?.wait();
+    let device =
+        move || filter_map!(queue, (&x in &x) { if x > 0 { Some(x) } else { None } })?.wait();
     if queue.download(&device()?)?.wait()? != host() {
         return Err("the filter is wrong".into());
     }
-    Ok(Ways::from([("ours", on_device(queue, device)), ("host", on_host(move || drop(black_box(host()))))]))
+    Ok(Ways::from([
+        ("ours", on_device(queue, device)),
+        ("host", on_host(move || drop(black_box(host())))),
+    ]))
 }
 
 /// Each thread adds to totals of its own.
-fn totals<T: Number>(len: usize, bins: usize, add: impl Fn(&mut [T], std::ops::Range<usize>) + Sync) -> Vec<T> {
+fn totals<T: Number>(
+    len: usize,
+    bins: usize,
+    add: impl Fn(&mut [T], std::ops::Range<usize>) + Sync,
+) -> Vec<T> {
     let part = len.div_ceil(4 * rayon::current_num_threads());
     let own = |number: usize| {
         let mut totals = vec![T::ZERO; bins];
@@ -112,7 +135,11 @@ fn totals<T: Number>(len: usize, bins: usize, add: impl Fn(&mut [T], std::ops::R
 
 fn histogram(queue: &'static Queue, values: Vec<i32>) -> Result<Ways> {
     let (x, mut counts) = (queue.upload(&values)?, buffer![queue; 0_u32; 256]?);
-    let host = move || totals(values.len(), 256, |counts: &mut [u32], part| values[part].iter().for_each(|x| counts[*x as usize] += 1));
+    let host = move || {
+        totals(values.len(), 256, |counts: &mut [u32], part| {
+            values[part].iter().for_each(|x| counts[*x as usize] += 1)
+        })
+    };
     algorithm::histogram(queue, &x, 0..256, &mut counts)?;
     let expected = host();
     require(queue, &counts, |i, count| count == expected[i])?;
@@ -122,16 +149,22 @@ fn histogram(queue: &'static Queue, values: Vec<i32>) -> Result<Ways> {
 
 fn group_by(queue: &'static Queue, keys: Vec<u32>) -> Result<Ways> {
     let values = numbers(keys.len(), |hash| (hash >> 60) as f64);
-    let (own_keys, own_values, mut sums) = (queue.upload(&keys)?, queue.upload(&values)?, buffer![queue; 0.0; 1000]?);
+    let (own_keys, own_values, mut sums) =
+        (queue.upload(&keys)?, queue.upload(&values)?, buffer![queue; 0.0; 1000]?);
     let host = move || {
         totals(keys.len(), 1000, |sums: &mut [f64], part| {
-            keys[part.clone()].iter().zip(&values[part]).for_each(|(key, value)| sums[*key as usize] += value)
+            keys[part.clone()]
+                .iter()
+                .zip(&values[part])
+                .for_each(|(key, value)| sums[*key as usize] += value)
         })
     };
     algorithm::sum_by_key(queue, &own_keys, &own_values, &mut sums)?;
     let expected = host();
     require(queue, &sums, |i, sum| sum == expected[i])?;
-    let ours = on_device(queue, move || algorithm::sum_by_key(queue, &own_keys, &own_values, &mut sums)?.wait());
+    let ours = on_device(queue, move || {
+        algorithm::sum_by_key(queue, &own_keys, &own_values, &mut sums)?.wait()
+    });
     Ok(Ways::from([("ours", ours), ("host", on_host(move || drop(black_box(host()))))]))
 }
 
@@ -144,20 +177,31 @@ fn greater(a: (f32, usize), b: (f32, usize)) -> (f32, usize) {
 fn argmax(queue: &'static Queue, values: Vec<f32>) -> Result<Ways> {
     let (x, none) = (queue.upload(&values)?, (f32::NEG_INFINITY, 0));
     let host = move || values.par_iter().enumerate().map(|(i, x)| (*x, i)).reduce(|| none, greater);
-    let device = move || reduce!(queue, Combine(none, greater), (index i, &x in &x) { (x, i) })?.wait();
+    let device =
+        move || reduce!(queue, Combine(none, greater), (index i, &x in &x) { (x, i) })?.wait();
     if device()? != host() {
         return Err("the argmax is wrong".into());
     }
-    Ok(Ways::from([("ours", on_device(queue, device)), ("host", on_host(move || _ = black_box(host())))]))
+    Ok(Ways::from([
+        ("ours", on_device(queue, device)),
+        ("host", on_host(move || _ = black_box(host()))),
+    ]))
 }
 
 fn rows(queue: &'static Queue, values: Vec<f32>, width: usize) -> Result<Ways> {
     let mut expected = vec![0.0; values.len() / width];
     let (x, mut sums) = (queue.upload(&values)?, queue.upload(&expected)?);
-    let host = move |sums: &mut [f32]| sums.par_iter_mut().zip(values.par_chunks(width)).for_each(|(sum, row)| *sum = row.iter().sum());
+    let host = move |sums: &mut [f32]| {
+        sums.par_iter_mut()
+            .zip(values.par_chunks(width))
+            .for_each(|(sum, row)| *sum = row.iter().sum())
+    };
     let device = move |sums: &mut DeviceBuffer<f32>| reduce!(queue, Sum => sums, (&x in &x) { x });
     host(&mut expected);
     device(&mut sums)?;
     require(queue, &sums, |i, sum| sum == expected[i])?;
-    Ok(Ways::from([("ours", on_device(queue, move || device(&mut sums))), ("host", on_host(move || host(black_box(&mut expected))))]))
+    Ok(Ways::from([
+        ("ours", on_device(queue, move || device(&mut sums))),
+        ("host", on_host(move || host(black_box(&mut expected)))),
+    ]))
 }

@@ -41,25 +41,38 @@ fn on_host(mut run: impl FnMut() + 'static) -> Box<dyn FnMut() -> Result<f64>> {
 }
 
 /// A few runs in a row, after one that wakes the device.
-fn on_device<T>(queue: &'static Queue, mut run: impl FnMut() -> oneapi_rs::Result<T> + 'static) -> Box<dyn FnMut() -> Result<f64>> {
+fn on_device<T>(
+    queue: &'static Queue,
+    mut run: impl FnMut() -> oneapi_rs::Result<T> + 'static,
+) -> Box<dyn FnMut() -> Result<f64>> {
     Box::new(move || {
         run().and_then(|_| queue.wait())?;
-        Ok(time(1, |_| Ok((0..3).try_for_each(|_| run().map(drop)).and_then(|()| queue.wait())?))? / 3.0)
+        Ok(time(1, |_| {
+            Ok((0..3).try_for_each(|_| run().map(drop)).and_then(|()| queue.wait())?)
+        })? / 3.0)
     })
 }
 
-fn require<T: Pod + Send + Sync>(queue: &Queue, found: &impl Source<T>, right: impl Fn(usize, T) -> bool + Sync) -> Result {
-    let wrong = queue.download(found)?.wait()?.into_par_iter().enumerate().position_first(|(i, value)| !right(i, value));
+fn require<T: Pod + Send + Sync>(
+    queue: &Queue,
+    found: &impl Source<T>,
+    right: impl Fn(usize, T) -> bool + Sync,
+) -> Result {
+    let wrong = queue
+        .download(found)?
+        .wait()?
+        .into_par_iter()
+        .enumerate()
+        .position_first(|(i, value)| !right(i, value));
     wrong.map_or(Ok(()), |at| Err(format!("element {at} is wrong").into()))
 }
 
 fn main() -> Result {
-    let (queue, mut current) = (&*Box::leak(Box::new(Queue::try_new()?)), (String::new(), Ways::new()));
+    let (queue, mut current) =
+        (&*Box::leak(Box::new(Queue::try_new()?)), (String::new(), Ways::new()));
     // The peers keep their scratch memory too.
     queue.get_context().set_pool_limit(8 << 30);
     serve(|task| {
-        let (task, env) = task.split_once('@').unwrap_or((task, "")); // TEMP
-        for (k, v) in env.split(',').filter_map(|x| x.split_once('=')) { unsafe { std::env::set_var(k, v) } } // TEMP
         let (job, way) = task.split_once('/').ok_or("a task is job/way")?;
         if current.0 != job {
             current = (job.to_owned(), Ways::new());

@@ -192,7 +192,11 @@ pub fn for_bodies() -> Vec<Row> {
 
 /// Scans, sorts and work-groups.
 pub fn for_algorithms(cpu: bool) -> Vec<Row> {
-    let row = |title, task| Row { program: "algorithms", rounds: if cpu { 11 } else { 7 }, ..Row::new(title, task, Unit::Milliseconds) };
+    let row = |title, task| Row {
+        program: "algorithms",
+        rounds: if cpu { 11 } else { 7 },
+        ..Row::new(title, task, Unit::Milliseconds)
+    };
     // The targets are against CUB, and against the host.
     macro_rules! library {
         ($title:literal, $job:literal, $cub:expr, $host:literal $target:literal $(, $dpl:literal)?) => {{
@@ -206,7 +210,11 @@ pub fn for_algorithms(cpu: bool) -> Vec<Row> {
     macro_rules! tiled {
         ($title:literal, $job:literal) => {{
             let row = row(concat!("Groups: ", $title), concat!($job, "/ours"));
-            if cpu { row.own(CPP, concat!($job, "/sycl"), 1.0 / 1.3) } else { row.peer_at("tiled CUDA", $job, 0.9) }
+            if cpu {
+                row.own(CPP, concat!($job, "/sycl"), 1.0 / 1.3)
+            } else {
+                row.peer_at("tiled CUDA", $job, 0.9)
+            }
         }};
     }
     let mut rows = vec![
@@ -221,7 +229,9 @@ pub fn for_algorithms(cpu: bool) -> Vec<Row> {
         library!("sums of rows of 65,536", "long-rows", 0.9, "rayon" 1.0),
         library!("sums of rows of 32", "short-rows", 0.9, "rayon" 1.0),
     ];
-    rows.extend(cpu.then(|| library!("10⁶ rows summed by 1,000 keys", "group-by", None, "rayon" 1.0).rounds(31)));
+    rows.extend(cpu.then(|| {
+        library!("10⁶ rows summed by 1,000 keys", "group-by", None, "rayon" 1.0).rounds(31)
+    }));
     rows.extend([
         tiled!("matrix product", "tiled-product"),
         tiled!("N-body", "tiled-n-body"),

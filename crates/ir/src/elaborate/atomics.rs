@@ -47,7 +47,7 @@ impl Elaborator {
         let kind = ty.kind().filter(|kind| kind.size() >= 4);
         let bitwise = matches!(name, "fetch_and" | "fetch_nand" | "fetch_or" | "fetch_xor");
         match (name, arguments) {
-            ("load", []) | ("store", [_]) => self.atomic(name, cell, arguments, ty),
+            ("load", []) | ("store" | "__store_in_a_run", [_]) => self.atomic(name, cell, arguments, ty),
             _ if kind.is_none_or(|kind| bitwise && kind.is_float()) => {
                 self.refuse(format!("a device has `{name}` only for numbers of 32 and 64 bits, and not for a `{ty}`; widen it"))
             }
@@ -72,7 +72,7 @@ impl Elaborator {
             .map(|value| self.as_var(value.clone()).and_then(|value| self.coerce(value, ty)));
         let operands = [Ok(cell)].into_iter().chain(values).collect::<Flow<_>>()?;
         let result = match name {
-            "store" => Ty::unit(),
+            "store" | "__store_in_a_run" => Ty::unit(),
             "compare_exchange" => Ty::result(ty.clone()),
             _ => ty.clone(),
         };

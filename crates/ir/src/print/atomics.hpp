@@ -26,6 +26,16 @@ template <class T> unit store(T *cell, T value) {
   return {};
 }
 
+template <class T> unit __store_in_a_run(T *cell, T value) {
+#if CPU
+  constexpr u64 cache_line = 64;
+  using global = const u8 __attribute__((opencl_global));
+  __spirv_ocl_prefetch(reinterpret_cast<global *>(reinterpret_cast<u64>(cell) + cache_line),
+                       u64(1));
+#endif
+  return store(cell, value);
+}
+
 template <class T> bits<T> *word(T *cell) { return reinterpret_cast<bits<T> *>(cell); }
 
 template <class T> T swap(T *cell, T value) {

@@ -14,8 +14,8 @@ template <class Identity, class Combine> struct fold {
 };
 template <class Identity, class Combine> fold(Identity, Combine) -> fold<Identity, Combine>;
 
-// `one(index)` gives a value. If `is_fast`, `many(first, see)` shows the place and value of each in a
-// pack. Each value must be taken exactly once, as that runs the body.
+// `one(index)` gives a value. If `is_fast`, `many(first, see)` shows the place and value of each in
+// a pack. Each value must be taken exactly once, as that runs the body.
 template <class One, class Many> struct source {
   bool is_fast;
   One one;
@@ -57,7 +57,8 @@ template <class T> INLINE auto values_in(const T *stored) {
 constexpr u32 DEPTH = TILE / GROUP / PACK;
 
 #ifndef __NVPTX__
-// Sub-groups differ in size, so warps are played through local memory. The whole group must call it.
+// Sub-groups differ in size, so warps are played through local memory. The whole group must call
+// it.
 template <class T> INLINE T shuffle(T value, u32 from) {
   static local<T, GROUP> values;
   meet();

@@ -11,7 +11,7 @@ use crate::syntax::Operator;
 use std::collections::HashMap;
 
 const PACK_BYTES: usize = super::ALIGNMENT;
-/// How many bytes a work-item of a reduction, scan or filter reads at a time.
+/// How many bytes a work-item of a reduction reads at a time.
 const FOLD_BYTES: usize = 64;
 /// How many statements the copies of a body may have in all.
 const MOST_UNROLLED: usize = 2048;
@@ -51,9 +51,9 @@ impl Program {
         // Only a reduction needs no registers for the values.
         let held = if let Task::Reduce(_) = self.task { 1 } else { self.folded().layout().0 };
         let size = held.next_power_of_two().max(widest.unwrap_or(4));
-        let len = (std::env::var("FB").map_or(FOLD_BYTES, |x| x.parse().unwrap()) / size)
-            .clamp(1, 32)
-            .min(1 << copies.ilog2());
+        // Longer tiles look back less often.
+        let bytes = if let Task::Reduce(_) = self.task { FOLD_BYTES } else { 2 * FOLD_BYTES };
+        let len = (bytes / size).clamp(1, 32).min(1 << copies.ilog2());
         let pack = (PACK_BYTES / size).clamp(1, len);
         Fold::Warps { group, depth: len / pack, pack, whole: aligned && widest.is_some() }
     }
@@ -65,12 +65,15 @@ impl Program {
 
     /// About how many instructions these come to, unless they have a loop that is not unrolled.
     fn weight(&self, statements: &[Statement]) -> Option<usize> {
-        let is_long = |statement: &Statement| match statement {
+        let is_long = |statement: &Statement| {
+            match statement {
             Statement::Let(var) => self.op(*var).is_some_and(|op| {
-                op.is_costly()
+                self.is_costly(statement)
                     || matches!(op, Op::Divide(..) | Op::Binary(Operator::Rem, ..) | Op::Atomic(..))
+                    || matches!(op, Op::Method(name, _) if name.contains("div") || name.contains("rem") || name.contains("pow"))
             }),
             other => matches!(other, Statement::Print(..)),
+        }
         };
         Some(loops::size(self, statements)? + COSTLY * matching(statements, is_long).len())
     }

@@ -1,5 +1,5 @@
-// A body's own work-groups, of SIZE_Z by SIZE_Y by SIZE_X items. `spine.rs` places the barriers around
-// these calls, and `plan.rs` sizes their storage.
+// A body's own work-groups, of SIZE_Z by SIZE_Y by SIZE_X items. `spine.rs` places the barriers
+// around these calls, and `plan.rs` sizes their storage.
 #pragma once
 
 #include "oneapi_rs_local.hpp"
@@ -13,7 +13,8 @@ constexpr u32 items = SIZE_X * SIZE_Y * SIZE_Z;
 
 // The item's row-major number in its group.
 inline auto number() {
-  return local_id(0) + (GRID > 1 ? SIZE_X * (local_id(1) + (GRID > 2 ? SIZE_Y * local_id(2) : 0)) : 0);
+  return local_id(0) +
+         (GRID > 1 ? SIZE_X * (local_id(1) + (GRID > 2 ? SIZE_Y * local_id(2) : 0)) : 0);
 }
 
 inline INLINE void barrier() { meet(); }
@@ -65,7 +66,8 @@ template <class Storage, class Element> INLINE auto atomics(Storage *storage, El
 
 // Narrow numbers are added and compared as wider ones.
 template <class T>
-using widened = choose<is_float<T>, native<T>, choose<(sizeof(T) > 4), T, choose<is_signed<T>, i32, u32>>>;
+using widened =
+    choose<is_float<T>, native<T>, choose<(sizeof(T) > 4), T, choose<is_signed<T>, i32, u32>>>;
 
 // Of a number and NaN, the least and the greatest are the number.
 template <class T> T unless_nan(T value, T other) { return value != value ? other : value; }
@@ -101,10 +103,12 @@ template <class T> INLINE T sum(array<T, warps> *totals, T value) {
   return reduce(totals, value, [](T a, T b) INLINE { return add(a, b); });
 }
 template <class T> INLINE T min(array<T, warps> *totals, T value) {
-  return reduce(totals, unless_nan(value, T(greatest<T>())), [](T a, T b) INLINE { return b < a ? b : a; });
+  return reduce(totals, unless_nan(value, T(greatest<T>())),
+                [](T a, T b) INLINE { return b < a ? b : a; });
 }
 template <class T> INLINE T max(array<T, warps> *totals, T value) {
-  return reduce(totals, unless_nan(value, T(least<T>())), [](T a, T b) INLINE { return b > a ? b : a; });
+  return reduce(totals, unless_nan(value, T(least<T>())),
+                [](T a, T b) INLINE { return b > a ? b : a; });
 }
 
 template <class T> INLINE T prefix_sum(array<T, warps> *totals, T value) {
@@ -182,7 +186,9 @@ template <Use Using, class T> struct own {
   T *buffer, value;
   bool assigned;
 
-  INLINE own(const T *buffer) : buffer(ALIGNED && sizeof(T) > alignof(T) ? aligned(buffer) : unqualified(buffer)), value{}, assigned(false) {}
+  INLINE own(const T *buffer)
+      : buffer(ALIGNED && sizeof(T) > alignof(T) ? aligned(buffer) : unqualified(buffer)), value{},
+        assigned(false) {}
 
   INLINE place<T> load(member at) {
     if (Using != Assigns && at.inside)

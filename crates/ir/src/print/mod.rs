@@ -25,7 +25,7 @@ pub const HEADERS: [(&str, &str); 11] = headers! {
 };
 
 /// The work-group size of [`Fold::Lanes`] and [`Fold::Pieces`].
-pub const LANES: usize = 64;
+pub const LANES: usize = 16;
 /// The most that a GPU moves at once.
 pub const ALIGNMENT: usize = 16;
 /// How many tiles of a scan on a GPU have one more total between them.

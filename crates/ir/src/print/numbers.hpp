@@ -67,9 +67,10 @@ template <class T> constexpr native<T> least() {
   return is_float<T> ? -greatest<T>() : is_signed<T> ? -greatest<T>() - 1 : 0;
 }
 
-// Intel's CPU driver (2025.3, 2026.2) takes a negated float for the same in all work-items, and so keeps
-// only the last one's across a barrier. Its optimiser makes negations of much else, such as a product with
-// -1 or a flipped sign bit. So if VEILED, it is shown no constant float and none of a float's bits.
+// Intel's CPU driver (2025.3, 2026.2) takes a negated float for the same in all work-items, and so
+// keeps only the last one's across a barrier. Its optimiser makes negations of much else, such as a
+// product with -1 or a flipped sign bit. So if VEILED, it is shown no constant float and none of a
+// float's bits.
 #if VEILED
 __attribute__((const, sycl_device)) u64 __spirv_BuiltInGlobalOffset(int);
 template <class T> constexpr T veiled(T value) {

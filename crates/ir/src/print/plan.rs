@@ -113,12 +113,14 @@ impl Program {
     fn fold(&self, processor: Processor, stored: bool) -> Fold {
         let size = self.folded().layout().0.next_power_of_two();
         match (processor, self.task) {
-            (Processor::Gpu { aligned, .. }, _) => self.fold_on_a_gpu(
-                (TILE_BYTES / size)
-                    .clamp(WARP, std::env::var("FG").map_or(GPU_GROUP, |x| x.parse().unwrap())),
-                aligned,
-                stored,
-            ),
+            (Processor::Gpu { aligned, .. }, _) => {
+                self.fold_on_a_gpu((TILE_BYTES / size).clamp(WARP, GPU_GROUP), aligned, stored)
+            }
+            // The driver makes no vectors of a loop that chooses the parts of a tuple.
+            (
+                Processor::Cpu { one_run: true, .. },
+                Task::Reduce(Reduction::Min | Reduction::Max),
+            ) if !stored && self.value.kind().is_none() => Fold::Lanes,
             (Processor::Cpu { one_run, .. }, Task::Reduce(by)) if !stored && !self.is_light() => {
                 if one_run && by != Reduction::Combine {
                     Fold::Lanes
@@ -145,7 +147,7 @@ impl Program {
         visit(&self.body, &mut |statement| {
             work += match statement {
                 Statement::Let(var) => match self.op(*var) {
-                    Some(op) if op.is_costly() => 100,
+                    _ if self.is_costly(statement) => 100,
                     Some(Op::Method(..) | Op::Binary(..) | Op::Cast(_)) => 1,
                     Some(Op::Divide(..) | Op::Atomic(..)) => 100,
                     Some(Op::Position(_)) if self.dimensions > 1 => 100,

@@ -20,11 +20,12 @@ struct runs {
 };
 
 #if CPU
-// A CPU's driver makes vectors of neighbouring work-items, whatever loops and branches they have. Here
-// there is one run, and `piece` values for each work-item.
+// A CPU's driver makes vectors of neighbouring work-items, whatever loops and branches they have.
+// Here there is one run, and `piece` values for each work-item.
 template <class T, class Fold, class Source>
 INLINE void reduce_lanes(runs all, T *out, Fold by, Source values) {
-  const u64 id = global_id(0), first = id + (id & ~u64(LANES - 1)) * (all.piece - 1);
+  // In this form the driver sees that neighbours read neighbours.
+  const u64 id = global_id(0), first = group_id(0) * LANES * all.piece + local_id(0);
   T total = by.identity();
   for (u64 step = 0; step != all.piece; step += one(all.items))
     if (const u64 index = first + step * LANES; index < all.items)
@@ -46,7 +47,8 @@ INLINE void reduce_pieces(runs all, T *out, Fold by, Source values) {
 
 // For a light body, a CPU wants each work-item to run along memory. Separate totals fill its vector
 // registers.
-template <class Fold, class Source> INLINE auto total_of(u64 index, u64 end, Fold by, Source values) {
+template <class Fold, class Source>
+INLINE auto total_of(u64 index, u64 end, Fold by, Source values) {
   using T = typename Fold::value;
   constexpr u64 lanes = ORDERED || sizeof(T) > 16 ? 1 : sizeof(T) > 4 ? 16 : 32;
   T total = by.identity();
@@ -67,7 +69,8 @@ template <class Fold, class Source> INLINE auto total_of(u64 index, u64 end, Fol
   return total;
 }
 
-template <class T, class Fold, class Source> INLINE void reduce(runs all, T *out, Fold by, Source values) {
+template <class T, class Fold, class Source>
+INLINE void reduce(runs all, T *out, Fold by, Source values) {
   const u64 start = global_id(0) * all.team;
   for (u64 piece = start; piece < rust::min(start + all.team, all.pieces); ++piece) {
     const auto [first, end] = all.at(piece);
@@ -76,9 +79,10 @@ template <class T, class Fold, class Source> INLINE void reduce(runs all, T *out
   end_of_kernel(all.items);
 }
 #else
-// A team is a warp, or a part of one whose size is a power of two. It takes a piece in rounds, in which
-// neighbouring lanes read neighbouring packs unless the order forbids it.
-template <class T, class Fold, class Source> INLINE void reduce(runs all, T *out, Fold by, Source values) {
+// A team is a warp, or a part of one whose size is a power of two. It takes a piece in rounds, in
+// which neighbouring lanes read neighbouring packs unless the order forbids it.
+template <class T, class Fold, class Source>
+INLINE void reduce(runs all, T *out, Fold by, Source values) {
   constexpr u32 each = DEPTH * PACK;
   const u32 team = all.team, lane = local_id(0) & (team - 1), round = team * each;
   const u64 piece = global_id(0) >> rust::count_ones(team - 1);

@@ -1,8 +1,9 @@
-// Scans and filters. A work-group takes a tile of values, and needs the total of the tiles before it.
+// Scans and filters. A work-group takes a tile of values, and needs the total of the tiles before
+// it.
 //
-// If it LOOKS_BACK it waits for those tiles, which have all started, as tiles are drawn in order. Totals
-// are combined in the same way whichever are ready first, so floats give the same on every run. Otherwise
-// no group waits: each leaves its total, and two more kernels finish the job.
+// If it LOOKS_BACK it waits for those tiles, which have all started, as tiles are drawn in order.
+// Totals are combined in the same way whichever are ready first, so floats give the same on every
+// run. Otherwise no group waits: each leaves its total, and two more kernels finish the job.
 #pragma once
 
 #include "oneapi_rs_folds.hpp"
@@ -16,8 +17,8 @@ inline u64 tiles_of(u64 items) { return (items + TILE - 1) / TILE; }
 // What is known of a tile: its own total, or that of all up to its end.
 enum Status : u32 { Unknown, Own, Prefix };
 
-// `totals` start as zeros: a counter, and then entries. Each word of an entry holds the status and 32 bits
-// of the value, so no fence is needed between them.
+// `totals` start as zeros: a counter, and then entries. Each word of an entry holds the status and
+// 32 bits of the value, so no fence is needed between them.
 template <class T> struct entry {
   Status status;
   T value;
@@ -90,7 +91,8 @@ INLINE void scan(u64 items, T *out, u64 *totals, Fold by, Source values) {
 }
 
 // Leaves the values that are kept in `chosen`, and counts them.
-template <class T, class Source> INLINE u32 choose_from(u64 items, u64 tile, T *chosen, Source values) {
+template <class T, class Source>
+INLINE u32 choose_from(u64 items, u64 tile, T *chosen, Source values) {
   u64 count = 0;
 #pragma unroll 4
   for (u64 index = tile * TILE; index < rust::min((tile + 1) * TILE, items); ++index) {
@@ -122,13 +124,16 @@ template <class T, class Fold> INLINE T along_warp(T value, Fold by) {
 }
 
 #if LOOKS_BACK
-// For one warp. A section is as many tiles as that has lanes, and its last tile publishes its entry.
-template <class T, class Fold> INLINE T look_back(u64 items, u64 *totals, u64 tile, T own, Fold by) {
+// For one warp. A section is as many tiles as that has lanes, and its last tile publishes its
+// entry.
+template <class T, class Fold>
+INLINE T look_back(u64 items, u64 *totals, u64 tile, T own, Fold by) {
   const u32 lane = local_id(0), place = tile % WARP;
   const u64 section = tile / WARP, sections = tiles_of(items);
   const bool speaks = place == WARP - 1 && lane == 0;
   auto earlier_section = [&]() INLINE {
-    return lane < section ? entry<T>::peek(totals, sections + section - 1 - lane) : entry<T>{Prefix, by.identity()};
+    return lane < section ? entry<T>::peek(totals, sections + section - 1 - lane)
+                          : entry<T>{Prefix, by.identity()};
   };
   if (lane == 0)
     entry<T>{Own, own}.publish(totals, tile);
@@ -159,7 +164,8 @@ template <class T, class Fold> INLINE T look_back(u64 items, u64 *totals, u64 ti
 #endif
 
 // It is a barrier too.
-template <class T, class Fold> INLINE T total_before(u64 items, u64 *totals, u64 tile, T own, Fold by) {
+template <class T, class Fold>
+INLINE T total_before(u64 items, u64 *totals, u64 tile, T own, Fold by) {
 #if LOOKS_BACK
   static local<T, 1> found;
   if (local_id(0) < WARP)
@@ -175,18 +181,23 @@ template <class T, class Fold> INLINE T total_before(u64 items, u64 *totals, u64
 #endif
 }
 
-// Where one of the work-item's packs starts in the tile. Neighbouring lanes have neighbouring packs.
-inline u32 start_of(u32 step) { return ((local_id(0) / WARP * DEPTH + step) * WARP + local_id(0) % WARP) * PACK; }
+// Where one of the work-item's packs starts in the tile. Neighbouring lanes have neighbouring
+// packs.
+inline u32 start_of(u32 step) {
+  return ((local_id(0) / WARP * DEPTH + step) * WARP + local_id(0) % WARP) * PACK;
+}
 
-template <class T, class Source>
-INLINE void take(u64 items, u64 tile, T (&own)[DEPTH][PACK], T none, Source values) {
+// Shows `see` the step, the place and the value of each that this work-item has.
+template <class T, class Source, class See>
+INLINE void take(u64 items, u64 tile, T none, Source values, See see) {
   if (values.is_fast && (tile + 1) * TILE <= items) {
 #pragma unroll
     for (u32 step = 0; step < DEPTH; ++step)
-      values.many(tile * TILE + start_of(step), [&](u32 place, T value) INLINE { own[step][place] = value; });
+      values.many(tile * TILE + start_of(step),
+                  [&](u32 place, T value) INLINE { see(step, place, value); });
     return;
   }
-  // An array of its own, so that the other can stay in registers.
+  // An array of its own, so that the caller's can stay in registers.
   T slow[DEPTH * PACK];
 #pragma unroll 1
   for (u32 next = 0; next < DEPTH * PACK; ++next) {
@@ -195,7 +206,7 @@ INLINE void take(u64 items, u64 tile, T (&own)[DEPTH][PACK], T none, Source valu
   }
 #pragma unroll
   for (u32 next = 0; next < DEPTH * PACK; ++next)
-    own[next / PACK][next % PACK] = slow[next];
+    see(next / PACK, next % PACK, slow[next]);
 }
 
 // Replaces the total of each pack by that of the tile's packs before it, and gives the tile's.
@@ -227,7 +238,8 @@ template <bool Inclusive, class T, class Fold, class Source>
 INLINE void scan(u64 items, T *out, u64 *totals, Fold by, Source values) {
   const u64 tile = draw_tile(totals);
   T own[DEPTH][PACK], packs[DEPTH];
-  take(items, tile, own, by.identity(), values);
+  take(items, tile, by.identity(), values,
+       [&](u32 step, u32 place, T value) INLINE { own[step][place] = value; });
 #pragma unroll
   for (u32 step = 0; step < DEPTH; ++step) {
     packs[step] = by.identity();
@@ -262,33 +274,41 @@ INLINE void scan(u64 items, T *out, u64 *totals, Fold by, Source values) {
 }
 
 // The values that are kept go through local memory, so that neighbouring lanes write neighbours.
-template <class T, class Source> INLINE u32 choose_from(u64 items, u64 tile, T *chosen, Source values) {
-  flagged<T> own[DEPTH][PACK];
-  u32 packs[DEPTH] = {};
-  take(items, tile, own, {}, values);
+template <class T, class Source>
+INLINE u32 choose_from(u64 items, u64 tile, T *chosen, Source values) {
+  T own[DEPTH][PACK];
+  // One bit for each saves the registers that another group needs.
+  u32 kept = 0, packs[DEPTH];
+  static_assert(DEPTH * PACK <= 32);
+  take(items, tile, flagged<T>{}, values, [&](u32 step, u32 place, flagged<T> value) INLINE {
+    own[step][place] = value.f1, kept |= u32(value.f0) << (step * PACK + place);
+  });
+#pragma unroll
+  for (u32 step = 0; step < DEPTH; ++step)
+    packs[step] = rust::count_ones(kept >> step * PACK & ~0u >> (32 - PACK));
+  const u32 count = scan_packs(
+      packs, fold{[]() INLINE { return 0u; }, [](u32 a, u32 b) INLINE { return a + b; }});
 #pragma unroll
   for (u32 step = 0; step < DEPTH; ++step)
 #pragma unroll
-    for (flagged<T> value : own[step])
-      packs[step] += value.f0;
-  const u32 count = scan_packs(packs, fold{[]() INLINE { return 0u; }, [](u32 a, u32 b) INLINE { return a + b; }});
-#pragma unroll
-  for (u32 step = 0; step < DEPTH; ++step)
-#pragma unroll
-    for (flagged<T> value : own[step])
-      if (value.f0)
-        chosen[packs[step]++] = value.f1;
+    for (u32 place = 0; place < PACK; ++place)
+      if (kept >> (step * PACK + place) & 1)
+        chosen[packs[step]++] = own[step][place];
   return count;
 }
 #endif
 
 // If it does not look back, each tile's values stay at the start of the tile.
-template <class T, class Source> INLINE void filter(u64 items, T *out, u64 *totals, u64 *kept, Source values) {
+template <class T, class Source>
+INLINE void filter(u64 items, T *out, u64 *totals, u64 *kept, Source values) {
   static local<T, TILE> chosen;
   const u64 tile = draw_tile(totals);
   const u32 count = choose_from(items, tile, chosen.all.at, values);
   const u64 before = total_before(items, totals, tile, u64(count), counting());
   T *to = out + (LOOKS_BACK ? before : tile * TILE);
+#if !CPU
+#pragma unroll 4
+#endif
   for (u32 index = CPU ? 0 : local_id(0); index < count; index += GROUP)
     to[index] = chosen.all.at[index];
   if (LOOKS_BACK && tile + 1 == tiles_of(items) && local_id(0) == 0)
@@ -297,7 +317,8 @@ template <class T, class Source> INLINE void filter(u64 items, T *out, u64 *tota
 }
 
 // For one work-item. It replaces each total by that of the tiles up to its end.
-template <class Fold> INLINE void scan_totals(u64 items, u64 *totals, Fold by, typename Fold::value *last = nullptr) {
+template <class Fold>
+INLINE void scan_totals(u64 items, u64 *totals, Fold by, typename Fold::value *last = nullptr) {
   using T = typename Fold::value;
   T total = by.identity();
   for (u64 tile = 0; tile < tiles_of(items); ++tile) {

@@ -1,5 +1,6 @@
 // How a kernel spreads its body over work-items. The source defines the macros that this uses; see
-// `kernels.rs`. No SYCL header is included: they double a build's time, and need the system's headers.
+// `kernels.rs`. No SYCL header is included: they double a build's time, and need the system's
+// headers.
 #pragma once
 
 #include "oneapi_rs_atomics.hpp"
@@ -12,10 +13,9 @@
 #endif
 #define ATTRIBUTES(...) [[__sycl_detail__::add_ir_attributes_function(__VA_ARGS__)]]
 #define KERNEL(dimensions) extern "C" DISTINCT ATTRIBUTES("sycl-nd-range-kernel", dimensions)
-// For groups of one. Even for those, a CPU's driver would otherwise run a vector of work-items, with all
-// lanes but one masked off.
+// For groups of one. Even for those, a CPU's driver would otherwise run a vector of work-items,
+// with all lanes but one masked off.
 #define SCALAR_KERNEL KERNEL(1) [[sycl::reqd_work_group_size(1)]]
-#define INLINE __attribute__((always_inline))
 
 // The work-item's place in the whole range. Axis 0 is the fastest.
 #ifdef __NVPTX__
@@ -68,7 +68,8 @@ template <class Body> auto checked(Body body) {
 }
 
 template <class Body> auto either(u64 proved, Body body) {
-  return [=](item at) INLINE { return proved ? body(known<true>(), at) : body(known<false>(), at); };
+  return [=](item at)
+             INLINE { return proved ? body(known<true>(), at) : body(known<false>(), at); };
 }
 
 template <class T, class Body> auto storing(T *out, Body body) {
@@ -146,7 +147,8 @@ template <int Dimensions, class Body> INLINE void for_each(shape<Dimensions> all
 }
 
 // `team` items for each work-item, one after another.
-template <int Dimensions, class Body> INLINE void for_runs(shape<Dimensions> all, u64 team, Body body) {
+template <int Dimensions, class Body>
+INLINE void for_runs(shape<Dimensions> all, u64 team, Body body) {
   const u64 first = global_id(0) * team;
   for (u64 index = first; index < rust::min(first + team, all.items); index += one(all.items))
     body(all.at(index));

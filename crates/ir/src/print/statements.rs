@@ -422,7 +422,7 @@ impl<'a> Printer<'a> {
             Op::Make(fields) => {
                 braces(ty, &fields.iter().map(|field| self.name(*field)).collect::<Vec<_>>())
             }
-            Op::Repeat(_) => format!("{name}::repeat({all})"),
+            Op::Repeat(_) => format!("repeated{{{all}}}"),
             Op::Field(whole, index) => format!("{all}.{}", member(program.ty(*whole), *index)),
             Op::Address(_) => format!("&{all}"),
             Op::FieldAddress(whole, index) => {

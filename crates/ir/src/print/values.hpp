@@ -4,6 +4,8 @@
 
 #include "oneapi_rs_numbers.hpp"
 
+#define INLINE __attribute__((always_inline))
+
 template <class T> using same = T;
 template <class T> T *unqualified(const T *address) { return const_cast<T *>(address); }
 
@@ -24,14 +26,16 @@ template <class T> struct flagged {
   T f1;
 };
 
+// It fills an array in place, as one that a function returns takes minutes to compile for NVIDIA.
+template <class T> struct repeated { T value; };
+template <class T> repeated(T) -> repeated<T>;
+
 template <class T, u64 N> struct array {
   T at[N > 0 ? N : 1];
 
-  static array repeat(T value) {
-    array result;
-    for (T &element : result.at)
-      element = value;
-    return result;
+  INLINE void operator=(const repeated<T> &all) {
+    for (T &element : at)
+      element = all.value;
   }
 };
 
