@@ -46,8 +46,8 @@ pub use oneapi_rs_macros::device;
 /// What the macros expand to. Not a stable interface.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::algorithm::merge::{merge, merge_sort};
-    pub use crate::algorithm::select::{partition_by, passes};
+    pub use crate::algorithm::merge::{merge, merge_sort, merged};
+    pub use crate::algorithm::select::{partition_by, passes, tested};
     pub use crate::compute::Target;
     pub use crate::compute::describe::{
         BuiltIn, Callee, DeviceMethod, Holes, Link, PlainFunction, on_trial, standing,

@@ -4,6 +4,7 @@ use super::keyed::chunk_for;
 use super::scratch;
 use super::words::{Word, require_room, with_word};
 use crate::buffer::{Destination, DeviceBuffer, Source, View, ViewMut};
+use crate::compute::as_one;
 use crate::compute::shapes::is_cpu;
 use crate::compute::{Float, Integer, Scalar, Target, Value};
 use crate::error::error;
@@ -52,15 +53,37 @@ pub fn histogram<D: Target, T: Scalar, I: Integer>(
     if bins == 0 {
         return Err(refuse("there are no bins"));
     }
-    target.__as_one("histogram", &mut |recorder| {
+    as_one(target, "histogram", |recorder| {
         let rows = match T::__KIND {
-            Kind::F32 => count::<f32>(recorder, values.cast()?, bins, Scaled::<f32>::new::<f32>(range, bins)?),
-            Kind::F64 => count::<f64>(recorder, values.cast()?, bins, Scaled::<f64>::new::<f64>(range, bins)?),
+            Kind::F32 => count::<f32>(
+                recorder,
+                values.cast()?,
+                bins,
+                Scaled::<f32>::new::<f32>(range, bins)?,
+            ),
+            Kind::F64 => count::<f64>(
+                recorder,
+                values.cast()?,
+                bins,
+                Scaled::<f64>::new::<f64>(range, bins)?,
+            ),
             #[cfg(feature = "half")]
-            Kind::F16 => count::<half::f16>(recorder, values.cast()?, bins, Scaled::<f32>::new::<half::f16>(range, bins)?),
+            Kind::F16 => count::<half::f16>(
+                recorder,
+                values.cast()?,
+                bins,
+                Scaled::<f32>::new::<half::f16>(range, bins)?,
+            ),
             #[cfg(feature = "half")]
-            Kind::Bf16 => count::<half::bf16>(recorder, values.cast()?, bins, Scaled::<f32>::new::<half::bf16>(range, bins)?),
-            kind => with_word!(W of kind.size(), count_integers::<W>(recorder, values.cast()?, kind, range, bins)),
+            Kind::Bf16 => count::<half::bf16>(
+                recorder,
+                values.cast()?,
+                bins,
+                Scaled::<f32>::new::<half::bf16>(range, bins)?,
+            ),
+            kind => {
+                with_word!(W of kind.size(), count_integers::<W>(recorder, values.cast()?, kind, range, bins))
+            }
         }?;
         with_word!(W of size_of::<I>(), add_up::<W>(recorder, &rows, counts.view_mut(..).cast()?))
     })
@@ -200,7 +223,7 @@ fn count<T: Pod + Value>(
     recorder: &Recorder,
     values: View<'_, T>,
     bins: usize,
-    cut: impl Bins<T> + Value,
+    cut: impl Bins<T>,
 ) -> Result<DeviceBuffer<usize>> {
     let (len, chunk) = (values.len(), chunk_for(values.len(), bins));
     let on_cpu = is_cpu(recorder.queue().device());
@@ -217,7 +240,7 @@ fn count<T: Pod + Value>(
             }
         }),
         ..=256 => count_in_groups::<T, 256>(recorder, values, cut, &mut rows),
-        ..=4096 => count_in_groups::<T, 4096>(recorder, values, cut, &mut rows),
+        257..=4096 => count_in_groups::<T, 4096>(recorder, values, cut, &mut rows),
         _ => each!(recorder, (&value in &values, counts in rows.atomic()) {
             if let Some(count) = counts.get(cut.bin(value)) {
                 count.fetch_add(1);
@@ -231,7 +254,7 @@ fn count<T: Pod + Value>(
 fn count_in_groups<T: Pod + Value, const N: usize>(
     recorder: &Recorder,
     values: View<'_, T>,
-    cut: impl Bins<T> + Value,
+    cut: impl Bins<T>,
     counts: &mut DeviceBuffer<usize>,
 ) -> Result<()> {
     const GROUP: usize = 256;

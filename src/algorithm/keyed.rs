@@ -4,6 +4,7 @@ use super::select::Count;
 use super::words::{Word, with_word};
 use super::{copy_of, require_equal, scratch, sort_pairs};
 use crate::buffer::{Destination, DeviceBuffer, Source, View, ViewMut};
+use crate::compute::as_one;
 use crate::compute::shapes::is_cpu;
 use crate::compute::{Integer, Number, Target, Value};
 use crate::event::Pending;
@@ -74,7 +75,7 @@ pub fn reduce_by_key<K: Pod + Value + PartialEq, V: Number>(
     // SAFETY: they are given out only after the command, which writes an element for each run, and only so far.
     let (mut firsts, mut results) =
         unsafe { (queue.alloc_uninit(keys.len())?, queue.alloc_uninit(keys.len())?) };
-    let event = queue.__as_one("reduce_by_key", &mut |recorder| {
+    let event = as_one(queue, "reduce_by_key", |recorder| {
         let totals = running_totals(recorder, operator, keys, values)?;
         // SAFETY: the scan fills it.
         let mut counts = unsafe { scratch(recorder, keys.len()) }?;
@@ -106,7 +107,7 @@ pub fn sum_by_key<D: Target, K: Integer, V: Number>(
     require_equal("sum_by_key", (keys.len(), "keys"), (values.len(), "values"))?;
     // A negative key is a larger word.
     let limit = sums.len().min((K::MAX.__bits() as usize).saturating_add(1));
-    target.__as_one("sum_by_key", &mut |recorder| {
+    as_one(target, "sum_by_key", |recorder| {
         with_word!(W of size_of::<K>(), match is_cpu(recorder.queue().device()) && limit > 0 {
             true => by_chunks::<W, V>(recorder, keys.cast()?, values, &mut sums, limit),
             false => by_sorting::<W, V>(recorder, keys.cast()?, values, &mut sums, limit),

@@ -2,6 +2,7 @@
 
 use super::copy_of;
 use crate::buffer::{Destination, ViewMut};
+use crate::compute::as_one;
 use crate::compute::shapes::is_cpu;
 use crate::compute::{Atomic, Target, Value};
 use crate::graph::Recorder;
@@ -37,11 +38,14 @@ macro_rules! __sort_by {
     };
     ($target:expr, $values:expr, $($less:tt)+) => {{
         use $crate::__private::Target as _;
-        $crate::__private::merge_sort(($target).as_queue_or_recorder(), $values, |recorder, __from, to, __pass| {
+        match $crate::__private::merged(($target).as_queue_or_recorder(), $values, |recorder, __from, to, __pass| {
             $crate::each!(recorder, (index __item in __pass.items(), __to in to.atomic()) {
                 $crate::__private::merge(__item, __pass, &__from[..], __to, $($less)+)
             })
-        })
+        }) {
+            // SAFETY: the closure only records a body.
+            (target, values, merge) => unsafe { $crate::__private::merge_sort(target, values, merge) },
+        }
     }};
 }
 
@@ -60,15 +64,30 @@ impl Pass {
     }
 }
 
+/// It tells the types of a closure's parameters, outside the `unsafe` block.
+pub fn merged<'a, 'b, D: ?Sized, T: Pod, F>(
+    target: &'a D,
+    values: &'b mut impl Destination<T>,
+    merge: F,
+) -> (&'a D, ViewMut<'b, T>, F)
+where
+    F: FnMut(&Recorder, &ViewMut<'_, T>, &mut ViewMut<'_, T>, Pass) -> Result<()>,
+{
+    (target, ViewMut::of(values), merge)
+}
+
 /// What [`sort_by!`](super::sort_by) calls.
-pub fn merge_sort<D: Target + ?Sized, T: Pod + Value>(
+///
+/// # Safety
+/// `merge` must do nothing but record commands, on buffers that it borrows for as long as it lives.
+pub unsafe fn merge_sort<D: Target + ?Sized, T: Pod + Value>(
     target: &D,
-    values: &mut impl Destination<T>,
+    mut own: ViewMut<'_, T>,
     mut merge: impl FnMut(&Recorder, &ViewMut<'_, T>, &mut ViewMut<'_, T>, Pass) -> Result<()>,
 ) -> Result<D::Output> {
-    target.__as_one("sort_by", &mut |recorder| {
+    as_one(target, "sort_by", |recorder| {
         // A copy, as a pass that faults does not write all of it.
-        let (mut spare, mut own) = (copy_of(recorder, values)?, ViewMut::of(values));
+        let mut spare = copy_of(recorder, &own)?;
         let (len, each) = (own.len(), if is_cpu(recorder.queue().device()) { 64 } else { 8 });
         let passes = len.next_power_of_two().ilog2();
         let (mut from, mut to) = (own.view_mut(..), spare.view_mut(..));

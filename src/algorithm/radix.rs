@@ -12,7 +12,7 @@ use oneapi_rs_ir::types::Kind;
 
 const DIGITS: usize = 256;
 
-/// Moves the keys from side to side, once for each byte. It does nothing if `wanted` holds a zero by then.
+/// Moves the keys from side to side, once for each byte. It does nothing if `wanted` holds a zero by then; it may be empty.
 pub(super) fn sort<'a, W: Word, V: Word>(
     recorder: &Recorder,
     kind: Kind,

@@ -3,6 +3,7 @@
 use super::require_equal;
 use super::words::{Order, Word, require_room, with_word};
 use crate::buffer::{Destination, Source, View, ViewMut};
+use crate::compute::as_one;
 use crate::compute::{Integer, Scalar, Target};
 use crate::graph::Recorder;
 use crate::{Result, each};
@@ -38,7 +39,7 @@ fn bounds<D: Target, K: Scalar, I: Integer>(
     let name = if upper { "upper_bound" } else { "lower_bound" };
     require_equal(name, (queries.len(), "queries"), (positions.len(), "positions"))?;
     require_room::<I>(name, sorted.len(), "position")?;
-    target.__as_one(name, &mut |recorder| {
+    as_one(target, name, |recorder| {
         with_word!(W of size_of::<K>(), with_word!(P of size_of::<I>(), {
             search::<W, P>(recorder, K::__KIND, upper, [sorted.cast()?, queries.cast()?], positions.view_mut(..).cast()?)
         }))

@@ -2,7 +2,8 @@
 
 use super::{copy_of, scratch};
 use crate::buffer::{Destination, DeviceBuffer, Source, View, ViewMut};
-use crate::compute::{Target, Value};
+use crate::compute::Value;
+use crate::compute::as_one;
 use crate::event::Pending;
 use crate::graph::Recorder;
 use crate::queue::Queue;
@@ -46,11 +47,14 @@ macro_rules! __partition {
     };
     ($queue:expr, $values:expr, $($test:tt)+) => {{
         use $crate::__private::Target as _;
-        $crate::__private::partition_by(($queue).as_queue_or_recorder(), $values, |recorder, values, flags| {
+        match $crate::__private::tested(($queue).as_queue_or_recorder(), $values, |recorder, values, flags| {
             $crate::each!(recorder, (__flag in flags, __value in values) {
                 *__flag = $crate::__private::passes(__value, $($test)+) as u8
             })
-        })
+        }) {
+            // SAFETY: the closure only records a body.
+            (queue, values, test) => unsafe { $crate::__private::partition_by(queue, values, test) },
+        }
     }};
 }
 
@@ -60,14 +64,29 @@ pub fn passes<T>(value: &T, test: impl Fn(&T) -> bool) -> bool {
     test(value)
 }
 
+/// It tells the types of a closure's parameters, outside the `unsafe` block.
+pub fn tested<'a, 'b, T: Pod, F>(
+    queue: &'a Queue,
+    values: &'b mut impl Destination<T>,
+    test: F,
+) -> (&'a Queue, ViewMut<'b, T>, F)
+where
+    F: FnMut(&Recorder, &DeviceBuffer<T>, &mut DeviceBuffer<u8>) -> Result<()>,
+{
+    (queue, ViewMut::of(values), test)
+}
+
 /// What [`partition!`](super::partition) calls.
-pub fn partition_by<T: Pod + Value>(
+///
+/// # Safety
+/// `test` must do nothing but record commands, on buffers that it borrows for as long as it lives.
+pub unsafe fn partition_by<T: Pod + Value>(
     queue: &Queue,
-    values: &mut impl Destination<T>,
+    mut values: ViewMut<'_, T>,
     mut test: impl FnMut(&Recorder, &DeviceBuffer<T>, &mut DeviceBuffer<u8>) -> Result<()>,
 ) -> Result<Pending<usize>> {
-    let (mut values, mut passed) = (ViewMut::of(values), Count::new(queue)?);
-    let event = queue.__as_one("partition", &mut |recorder| {
+    let mut passed = Count::new(queue)?;
+    let event = as_one(queue, "partition", |recorder| {
         // SAFETY: the fill covers the flags, and the scan the counts.
         let (mut flags, mut counts) =
             unsafe { (scratch::<u8>(recorder, values.len())?, scratch(recorder, values.len())?) };

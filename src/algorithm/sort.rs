@@ -3,7 +3,8 @@
 use super::words::{Word, require_room, with_word};
 use super::{buckets, copy_of, radix, require_equal, scratch, sweep};
 use crate::buffer::{Destination, Source, ViewMut};
-use crate::compute::shapes::is_cpu;
+use crate::compute::as_one;
+use crate::compute::shapes::{is_cpu, looks_back};
 use crate::compute::{Integer, Scalar, Target};
 use crate::graph::Recorder;
 use crate::queue::Sink;
@@ -15,7 +16,7 @@ use oneapi_rs_ir::types::Kind;
 ///
 /// It takes as much scratch memory again as the keys.
 pub fn sort<D: Target, K: Scalar>(target: &D, keys: &mut impl Destination<K>) -> Result<D::Output> {
-    target.__as_one("sort", &mut |recorder| {
+    as_one(target, "sort", |recorder| {
         sort_bytes(recorder, K::__KIND, ViewMut::of(keys).cast()?, None)
     })
 }
@@ -30,7 +31,7 @@ pub fn sort_pairs<D: Target, K: Scalar, V: Pod>(
     values: &mut impl Destination<V>,
 ) -> Result<D::Output> {
     require_equal("sort_pairs", (keys.__region().len, "keys"), (values.__region().len, "values"))?;
-    target.__as_one("sort_pairs", &mut |recorder| {
+    as_one(target, "sort_pairs", |recorder| {
         sort_bytes(
             recorder,
             K::__KIND,
@@ -50,7 +51,7 @@ pub fn argsort<D: Target, K: Scalar, I: Integer>(
     let len = keys.__region().len;
     require_equal("argsort", (len, "keys"), (order.__region().len, "positions"))?;
     require_room::<I>("argsort", len.saturating_sub(1), "position")?;
-    target.__as_one("argsort", &mut |recorder| {
+    as_one(target, "argsort", |recorder| {
         number(recorder, ViewMut::of(order).cast()?, size_of::<I>())?;
         sort_pairs(recorder, &mut copy_of(recorder, keys)?, order)
     })
@@ -139,7 +140,7 @@ fn sort_words<W: Word, V: Word>(
         Side { keys: spare_keys.view_mut(..), values: spare_values.view_mut(..) },
     ];
     let device = recorder.queue().device();
-    if device.quirks().takes_ptx && device.quirks().started_groups_go_on {
+    if device.quirks().takes_ptx && looks_back(device) {
         sweep::sort(recorder, kind, sides.each_mut())?;
     } else if is_cpu(device) && size_of::<W>() >= 4 {
         buckets::sort(recorder, kind, sides.each_mut())?;

@@ -28,4 +28,5 @@ pub use group::Group;
 pub use numbers::{Float, Integer, Number, Scalar};
 pub use parts::{Atomic, AtomicCell, Column, Parts};
 pub use target::Target;
+pub(crate) use target::as_one;
 pub use value::Value;

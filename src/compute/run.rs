@@ -141,10 +141,10 @@ impl<'a, S: Launcher> Launch<'a, S> {
             submission.uses.push(Use { allocation, access: Access::Write, overwrites });
         }
         let output = sink.accept(submission, |steps| {
-            // SAFETY: the submission names the flags.
-            reused
-                .iter()
-                .try_for_each(|flags| unsafe { steps.memset(flags.pointer(), 0, flags.size()) })?;
+            if let Some(flags) = reused {
+                // SAFETY: the submission names the flags.
+                unsafe { steps.memset(flags.pointer(), 0, flags.size()) }?;
+            }
             encode(words, steps)
         })?;
         if repeats {

@@ -10,6 +10,7 @@ use super::{Target, Value, shapes};
 use crate::Result;
 use crate::buffer::sealed::Memory;
 use crate::buffer::{DeviceBuffer, Region};
+use crate::compute::as_one;
 use crate::error::error;
 use crate::event::Pending;
 use crate::queue::Queue;
@@ -98,7 +99,7 @@ pub unsafe fn fold_into<D: Target + ?Sized, T: Pod + Value>(
     }
     let job = Job { task, result: T::__type, out: Some(out.0) };
     // SAFETY: the destination is borrowed exclusively, and a device lays a plain type out as Rust does.
-    target.__as_one(place, &mut |recorder| unsafe {
+    as_one(target, place, |recorder| unsafe {
         if let Task::Reduce(_) = task {
             return reduce_into(recorder, &call, job, out);
         }

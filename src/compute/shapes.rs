@@ -29,7 +29,7 @@ pub(crate) fn is_cpu(device: &Device) -> bool {
 }
 
 /// Whether a work-group may wait for one that has started.
-pub(super) fn looks_back(device: &Device) -> bool {
+pub(crate) fn looks_back(device: &Device) -> bool {
     device.quirks().started_groups_go_on && (is_cpu(device) || device.quirks().takes_ptx)
 }
 

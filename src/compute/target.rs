@@ -9,6 +9,10 @@ use crate::queue::Queue;
 
 pub(crate) mod sealed {
     pub trait Sealed {}
+
+    /// Only this crate can make one.
+    #[derive(Debug)]
+    pub struct Own(pub(super) ());
 }
 
 /// What [`each!`](crate::each) takes first: a [`Queue`] or a [`Recorder`]. So do the other macros and the
@@ -47,13 +51,25 @@ pub trait Target: sealed::Sealed {
     #[doc(hidden)]
     unsafe fn __each(&self, call: Call<'_>) -> Result<Self::Output>;
 
-    /// Makes one command of all that `record` records. If that fails, nothing runs.
     #[doc(hidden)]
     fn __as_one(
         &self,
+        _: sealed::Own,
         name: &str,
         record: &mut dyn FnMut(&Recorder) -> Result<()>,
     ) -> Result<Self::Output>;
+}
+
+/// Makes one command of all that `record` records. If that fails, nothing runs.
+///
+/// The commands run after `record` has returned. So it must leave the buffers that it records to them: it may
+/// neither read them on the host, nor give them to another queue or to the user's code.
+pub(crate) fn as_one<D: Target + ?Sized>(
+    target: &D,
+    name: &str,
+    mut record: impl FnMut(&Recorder) -> Result<()>,
+) -> Result<D::Output> {
+    target.__as_one(sealed::Own(()), name, &mut record)
 }
 
 impl sealed::Sealed for Queue {}
@@ -69,6 +85,7 @@ impl Target for Queue {
 
     fn __as_one(
         &self,
+        _: sealed::Own,
         name: &str,
         record: &mut dyn FnMut(&Recorder) -> Result<()>,
     ) -> Result<Event> {
@@ -84,7 +101,12 @@ impl Target for Recorder {
         unsafe { each_into(self, &call) }
     }
 
-    fn __as_one(&self, _: &str, record: &mut dyn FnMut(&Recorder) -> Result<()>) -> Result<()> {
+    fn __as_one(
+        &self,
+        _: sealed::Own,
+        _: &str,
+        record: &mut dyn FnMut(&Recorder) -> Result<()>,
+    ) -> Result<()> {
         self.record_as_one(record)
     }
 }

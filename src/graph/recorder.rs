@@ -73,8 +73,9 @@ impl Recorder {
         let mut submission = Submission::named(name).between_devices();
         submission.uses.extend(node.uses.iter().map(Use::borrowed));
         submission.payloads.extend(node.payloads.iter().cloned());
-        // SAFETY: the submission has all the allocations and payloads of the steps, whose buffers are still borrowed.
         queue.submit(submission, |stream| {
+            // SAFETY: the submission has all the allocations and payloads of the steps, and the
+            // caller of `as_one` has left their buffers to them.
             node.steps.iter().try_for_each(|step| unsafe { step.run(stream) })
         })
     }

@@ -84,7 +84,7 @@ fn the_source_is_printed_and_built_once_and_has_flags_only_if_it_can_fault() -> 
     let output = rerun().env("ONEAPI_RS_PRINT_KERNELS", "1").output().unwrap();
     assert_clean(&output);
     let printed = String::from_utf8_lossy(&output.stderr);
-    let headings = printed.lines().filter(|line| line.starts_with("KERNEL void"));
+    let headings = printed.lines().filter(|line| line.starts_with("KERNEL(1) void"));
     assert_eq!(
         headings.map(|line| line.contains("flags")).collect::<Vec<_>>(),
         [false, true],

@@ -19,6 +19,7 @@ pub(crate) fn share(program: &mut Program) -> Vec<Var> {
     let reach = large.iter().map(|var| (*var, BTreeSet::from([*var]))).collect();
     let mut walk = Walk { program, reach, lives: BTreeMap::new(), now: 0 };
     walk.statements(&program.body);
+    program.result.into_iter().for_each(|result| walk.need(result, (walk.now + 1, walk.now + 1)));
     let mut lives = Vec::from_iter(walk.lives);
     lives.sort_by_key(|(_, (first, _))| *first);
 

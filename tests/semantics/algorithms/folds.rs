@@ -79,7 +79,7 @@ fn combine_keeps_the_order_and_runs_each_body_once() {
             (input.banded(queue, &values), input.banded(queue, &vec![0_u32; input.len]));
         let [mut light, mut heavy] = [(); 2].map(|()| input.banded(queue, &vec![SAME; input.len]));
         inclusive_scan!(queue, Combine(SAME, then) => &mut light.view_mut(), (&x in &x.view(), runs in &mut runs.view_mut()) { *runs += 1; affine(x) })?;
-        exclusive_scan!(queue, Combine(SAME, |a, b| then(a, b)) => &mut heavy.view_mut(), (&x in &x.view(), runs in &mut runs.view_mut()) { *runs += 1; affine(stirred(x)) })?;
+        exclusive_scan!(queue, Combine(SAME, |a, b| then(a, then(SAME, b))) => &mut heavy.view_mut(), (&x in &x.view(), runs in &mut runs.view_mut()) { *runs += 1; affine(stirred(x)) })?;
         let totals = [
             reduce!(queue, Combine(SAME, then), (&x in &x.view(), runs in &mut runs.view_mut()) { *runs += 1; affine(x) })?.wait()?,
             reduce!(queue, Combine(SAME, then), (&x in &x.view()) { affine(stirred(x)) })?.wait()?,
@@ -252,5 +252,18 @@ fn an_item_that_faults_leaves_nothing_of_the_pool() -> Result<()> {
         "a / b",
         "in its `Combine`"
     );
+    Ok(())
+}
+
+/// Large values take over each other's storage, but not that of the result.
+#[test]
+fn a_large_value_lasts_to_the_end_of_its_body() -> Result<()> {
+    let queue = Queue::new();
+    let rows = map!(&queue, (index i in 0..2) {
+        let row: [u32; 512] = std::array::from_fn(|k| (k + i) as u32);
+        assert!(row.map(|v| v * v + 7)[i] > 0);
+        row
+    })?;
+    assert!(read(&queue, &rows) == [0, 1].map(|i| std::array::from_fn(|k| k as u32 + i)));
     Ok(())
 }

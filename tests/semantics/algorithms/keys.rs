@@ -41,8 +41,8 @@ fn runs_of_keys_have_their_totals() {
         );
         let (own_keys, own_values) = (input.banded(queue, &keys), input.banded(queue, &values));
         let pairs = Vec::from_iter(keys.into_iter().zip(values));
-        let operators: [(_, _, fn(f64, f64) -> f64); 3] = [
-            (Operator::Sum, 0.0, |a, b| a + b),
+        let operators: [(_, _, fn(_, _) -> _); 3] = [
+            (Operator::Sum, 0.0, |a: f64, b: f64| a + b),
             (Operator::Min, f64::INFINITY, f64::min),
             (Operator::Max, f64::NEG_INFINITY, f64::max),
         ];

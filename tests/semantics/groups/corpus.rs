@@ -45,6 +45,8 @@ corpus! { g, i, x, row, all, n, table;
     tile_gives_capture "`x`" { g.tile(4, |_| x); } { let each = g.share(x); g.tile(4, |k| each[k]); }
     tile_captures_variable "`v`" { let mut v = 0; v += i; g.tile(4, |k| k + v); } { let mut v = 0; v += n; g.tile(4, |k| k + v); }
     reduce_captures "`x`" { g.reduce(1, |a, b| a + b + x); } { g.reduce(i, |a, b| (a + b) % n); }
+    reduce_asks "`local_index`" { g.reduce(0, |_, _| g.local_index()); } { g.reduce(0, |_, _| g.index()); }
+    tile_asks "`local_index`" { g.tile(4, |k| k + g.local_index()); } { g.tile(4, |k| k + g.size()); }
     tile_calls "collective call" { g.tile(4, |k| g.sum(k)); } { g.tile(4, |k| { let mut own = k; own += 1; own }); }
     kept "next round" { let mut last = &table[..]; for _ in 0..n { let new = g.share(x); all[0].store(last[0]); last = new } }
         { let first = g.share(x); for _ in 0..n { let new = g.share(first[0]); all[0].store(new[1]) } }

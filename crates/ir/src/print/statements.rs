@@ -399,7 +399,7 @@ impl<'a> Printer<'a> {
             Op::Inside => "at.inside".to_owned(),
             Op::Member(axis) => format!("at.local[{axis}]"),
             Op::Group(axis) => format!("at.group[{axis}]"),
-            Op::Collective(name, _) => format!("group::{name}({all})"),
+            Op::Collective(..) => unreachable!("the spine prints these, with their barriers"),
             Op::Table(table) => format!("unqualified(&table{table})"),
             Op::Neg(_) => format!("neg({all})"),
             Op::Not(_) => format!("bit_not({all})"),

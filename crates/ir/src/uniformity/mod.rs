@@ -215,6 +215,9 @@ impl Walk<'_> {
             let op = if let Statement::Let(var) = statement { self.program.op(*var) } else { None };
             problem = problem.or(match (statement, op) {
                 (_, Some(Op::Collective(..))) => Some("makes a collective call; make it before"),
+                (_, Some(Op::Index | Op::Position(_) | Op::Inside | Op::Member(_))) => {
+                    Some("depends on which item runs it, as through `local_index`, and any may")
+                }
                 (_, Some(Op::Atomic("load", _))) if name == "tile" => None,
                 (_, Some(Op::Atomic(..))) => Some("uses an atomic; do that before or after"),
                 (Statement::Store { address, .. }, _)

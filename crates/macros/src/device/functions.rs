@@ -38,8 +38,8 @@ pub(super) fn has_impl_trait(tokens: impl ToTokens) -> bool {
     )
 }
 
-/// Whether it is spelled as a work-group. A user's own type may be too, so this guides only messages
-/// and conveniences.
+/// Whether it is spelled as a work-group. A user's own type may be too, so no safety rests on
+/// this: it guides only early refusals and conveniences.
 fn names_group(ty: &Type) -> bool {
     let Type::Reference(syn::TypeReference { elem, mutability: None, .. }) = ty else {
         return false;

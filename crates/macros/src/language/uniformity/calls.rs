@@ -107,6 +107,11 @@ impl<'a> Walk<'a> {
 
     fn of_group(&mut self, name: &str, at: Span, arguments: &[Known<'a>]) -> Result<Known<'a>> {
         let differs = |origin: &str| Known::Differs(Name::of(origin.to_owned()));
+        if name == "local_index" && self.sealed.is_some() {
+            let problem =
+                "any item may run a closure of `tile` or `reduce`, so it cannot use `local_index`";
+            return Err(Error::new(at, problem));
+        }
         if methods::find(methods::COLLECTIVE, name).is_none() {
             return Ok(if name == "local_index" { differs("`local_index`") } else { Known::Same });
         }
