@@ -196,7 +196,7 @@ impl<F: Float> Scaled<F> {
         match scale > F::ZERO && scale.is_finite() {
             true => Ok(Self { low, high, ends, scale, last: bins - 1 }),
             false => Err(refuse(
-                "its ends, and the distance between them, must be finite and above each other",
+                "a range of floats needs a start below its end, and a finite distance between them",
             )),
         }
     }

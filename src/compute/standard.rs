@@ -126,6 +126,7 @@ fn of_integers(method: &str, operands: [Bits; 3], arguments: Arguments) -> Optio
         "is_sign_positive" if none => other((bits >> (width - 1) ^ 1).into()),
         "count_ones" if none => other(bits.count_ones().into()),
         "count_zeros" if none => other((width - bits.count_ones()).into()),
+        "ilog2" if none => a.checked_ilog2().map_or(Standard::Panics, |log| other(log.into())),
         "leading_zeros" if none => other((bits.leading_zeros() - (64 - width)).into()),
         "trailing_zeros" if none => other(bits.trailing_zeros().min(width).into()),
         "min" if one => wrapped(a.min(b)),

@@ -5,7 +5,7 @@
 pub const OF_NUMBERS: &str = "abs abs_diff acos acosh asin asinh atan atan2 atanh cbrt ceil checked_abs \
     checked_add checked_add_signed checked_div checked_div_euclid checked_mul checked_neg checked_pow checked_rem \
     checked_rem_euclid checked_shl checked_shr checked_sub clamp copysign cos cosh count_ones count_zeros div_ceil \
-    div_euclid exp exp2 exp_m1 floor fract from from_bits from_f32 from_f64 hypot into is_finite is_infinite \
+    div_euclid exp exp2 exp_m1 floor fract from from_bits from_f32 from_f64 hypot ilog2 into is_finite is_infinite \
     is_multiple_of is_nan is_power_of_two is_sign_negative is_sign_positive leading_zeros ln ln_1p log10 log2 \
     max min mul_add pow powf powi recip rem_euclid reverse_bits rotate_left rotate_right round round_ties_even \
     saturating_add saturating_mul saturating_sub signum sin sinh sqrt swap_bytes tan tanh to_bits to_degrees \

@@ -195,3 +195,14 @@ fn a_graph_checks_new_captures() -> Result<()> {
     assert_eq!(read(&queue, &out)[255..257], [512, 256]);
     Ok(())
 }
+
+#[test]
+fn a_fault_of_an_extra_item_says_so() -> Result<()> {
+    let queue = Queue::new();
+    let rows = buffer![&queue; 1_u32; 7]?;
+    let event = each!(&queue, (group g of 4, row in rows.rows(1)) { g.sum(row[0].ilog2()); })?;
+    assert_error!(event.wait(), KernelFault, "item 7, which is past the shape");
+    let event = each!(&queue, (group g of 4, index i in 0..7) { g.sum(i.ilog2()); })?;
+    assert_error!(event.wait(), KernelFault, "not positive (item 0, at");
+    Ok(())
+}

@@ -56,7 +56,7 @@ impl Elaborator {
             ("tile", &[Value::Var(len), ref closure]) => {
                 let Some(len) = self.program.constant(len) else {
                     return self.refuse(
-                        "the length of a tile must be a constant; write a literal, a `const`, or `const { … }`",
+                        "the length of a tile must be a constant with no call or index in it; put it in `const { … }`",
                     );
                 };
                 let ty =

@@ -87,6 +87,10 @@ impl Elaborator {
             ) if !kind.is_float() => {
                 self.check_division(*a, *b, operator.is_none())?;
             }
+            ("ilog2", _, [value]) => {
+                let positive = self.against(Ge, *value, 1)?;
+                self.check(positive, "the number is not positive")?;
+            }
             ("clamp", _, [_, low, high]) => {
                 let ordered = self.in_order(*low, *high)?;
                 self.check(ordered, "the lower bound is above the upper, or one is NaN")?;
@@ -95,7 +99,7 @@ impl Elaborator {
         }
         let result = match name {
             _ if name.starts_with("is_") => Kind::Bool,
-            "count_ones" | "count_zeros" | "leading_zeros" | "trailing_zeros" => Kind::U32,
+            "count_ones" | "count_zeros" | "ilog2" | "leading_zeros" | "trailing_zeros" => Kind::U32,
             "abs_diff" | "to_bits" | "unsigned_abs" => kind.unsigned(),
             _ => kind,
         };

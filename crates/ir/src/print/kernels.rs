@@ -200,6 +200,9 @@ impl Writer<'_> {
             (None | Some(Spread::Rows), _) => "SCALAR_KERNEL".to_owned(),
             _ => format!("KERNEL({})", self.grid()),
         };
+        if heading == "SCALAR_KERNEL" {
+            inside += "  stay_scalar(items);\n";
+        }
         let run = match spread {
             Some(spread) => self.spread(spread, role, &copies),
             None => self.fold(role, &copies),

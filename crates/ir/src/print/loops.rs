@@ -4,6 +4,9 @@ use crate::program::{Op, Program, Statement, Var, visit};
 use crate::syntax::Operator;
 use crate::types::Kind;
 
+/// What a collective call counts as. The time that a CPU's driver takes grows with the square of their number.
+const COLLECTIVE: usize = 256;
+
 #[derive(PartialEq)]
 pub(super) enum Style {
     /// It is short, and of a known length. Unrolled, the arrays that it indexes stay in registers.
@@ -32,9 +35,14 @@ pub(super) fn size(program: &Program, statements: &[Statement]) -> Option<usize>
     let one = |statement: &Statement| match statement {
         Statement::For { last, body, .. } => size_unrolled(program, *last, body),
         Statement::Loop(_) => None,
+        other if is_collective(program, other) => Some(COLLECTIVE),
         other => Some(1 + size(program, other.inner())?),
     };
     statements.iter().map(one).sum()
+}
+
+pub(super) fn is_collective(program: &Program, statement: &Statement) -> bool {
+    matches!(statement, Statement::Let(var) if matches!(program.op(*var), Some(Op::Collective(..))))
 }
 
 /// How many statements it would have, if it is to be unrolled.

@@ -14,6 +14,9 @@ inline auto counting() {
 
 inline u64 tiles_of(u64 items) { return (items + TILE - 1) / TILE; }
 
+// Copies of the code for a large value would take minutes to compile.
+template <class T> constexpr u32 unrolled(u32 times) { return sizeof(T) <= 64 ? times : 1; }
+
 // What is known of a tile: its own total, or that of all up to its end.
 enum Status : u32 { Unknown, Own, Prefix };
 
@@ -28,7 +31,7 @@ template <class T> struct entry {
   static INLINE entry peek(u64 *totals, u64 number) {
     words_of<T> all;
     u32 status = Own | Prefix;
-#pragma unroll
+#pragma unroll unrolled<T>(16)
     for (u32 index = 0; index < all.len; ++index) {
       const u64 word = atomic::load(at(totals, number) + index);
       all.at[index] = u32(word), status &= word >> 32;
@@ -46,7 +49,7 @@ template <class T> struct entry {
 
   INLINE void publish(u64 *totals, u64 number) const {
     const words_of<T> all = value;
-#pragma unroll
+#pragma unroll unrolled<T>(16)
     for (u32 index = 0; index < all.len; ++index)
       atomic::store(at(totals, number) + index, u64(status) << 32 | all.at[index]);
   }
@@ -79,7 +82,7 @@ template <bool Inclusive, class T, class Fold, class Source>
 INLINE void scan(u64 items, T *out, u64 *totals, Fold by, Source values) {
   const u64 tile = draw_tile(totals), first = tile * TILE, end = rust::min(first + TILE, items);
   T total = by.identity();
-#pragma unroll 4
+#pragma unroll unrolled<T>(4)
   for (u64 index = first; index < end; ++index) {
     const T next = by.combine(total, values.one(index));
     out[index] = Inclusive ? next : total, total = next;
@@ -94,7 +97,7 @@ INLINE void scan(u64 items, T *out, u64 *totals, Fold by, Source values) {
 template <class T, class Source>
 INLINE u32 choose_from(u64 items, u64 tile, T *chosen, Source values) {
   u64 count = 0;
-#pragma unroll 4
+#pragma unroll unrolled<T>(4)
   for (u64 index = tile * TILE; index < rust::min((tile + 1) * TILE, items); ++index) {
     const flagged<T> value = values.one(index);
     chosen[count] = value.f1, count += value.f0;

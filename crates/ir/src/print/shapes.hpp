@@ -120,6 +120,21 @@ inline INLINE void end_of_kernel(u64 items) {
 #endif
 }
 
+// The driver would also compile a SCALAR_KERNEL for vectors of work-items, which takes five times as long
+// and never runs. It gives up at a loop with two entries, which is never reached.
+inline INLINE void stay_scalar(u64 items) {
+  if (i64(items) >= 0)
+    return;
+  auto *nowhere = reinterpret_cast<volatile char __attribute__((opencl_global)) *>(items);
+  if (nowhere[0])
+    goto second;
+first:
+  nowhere[1] = 0;
+second:
+  if (nowhere[2])
+    goto first;
+}
+
 // One item for each work-item.
 template <int Dimensions, class Body> INLINE void for_each(shape<Dimensions> all, Body body) {
   item at{};

@@ -4,7 +4,7 @@ use super::loops::{self, Style};
 use super::rows::Ahead;
 use super::types::{Types, braces, literal, member, suffix};
 use super::{Plan, Processor, Spread, Target};
-use crate::program::{Fact, Label, Op, Program, Routine, Statement, Var};
+use crate::program::{Fact, Label, Op, Program, Routine, Statement, Var, matching};
 use crate::syntax::Operator;
 use crate::types::{Kind, Ty};
 use std::collections::BTreeMap;
@@ -261,6 +261,8 @@ impl<'a> Printer<'a> {
         }
         if style == Style::Unrolled {
             self.line(format_args!("#pragma unroll"));
+        } else if !matching(body, |inner| loops::is_collective(self.program, inner)).is_empty() {
+            self.line(format_args!("#pragma unroll 1"));
         } else if matches!(self.target.processor, Processor::Gpu { .. })
             && self.program.waits_for_reads(body)
         {

@@ -208,6 +208,7 @@ BINARY(saturating_sub, T,
 UNARY(count_ones, u32, __builtin_popcountl(bits<T>(a)));
 UNARY(count_zeros, u32, width<T> - count_ones(a));
 UNARY(leading_zeros, u32, a == 0 ? width<T> : __builtin_clzl(bits<T>(a)) - (64 - width<T>));
+UNARY(ilog2, u32, width<T> - 1 - leading_zeros(a));
 UNARY(trailing_zeros, u32, count_ones(bit_and(bit_not(a), sub(a, T(1)))));
 template <class T> T rotate_left(T a, u32 n) { return T(shl(bits<T>(a), n) | shr(bits<T>(a), -n)); }
 template <class T> T rotate_right(T a, u32 n) { return rotate_left(a, -n); }

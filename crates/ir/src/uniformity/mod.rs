@@ -191,7 +191,7 @@ impl Walk<'_> {
         let problem = match (self.control(), name, before) {
             (Some(cause), ..) => Some(format!(
                 "all items of a group must make this call together, but whether one gets here depends on {}; \
-                 move the call out of the branch or loop, or decide for the whole group with `any` or `all`",
+                 move the call out of the branch or loop, or decide for the whole group with `any`, `all` or `broadcast`",
                 self.describe(cause)
             )),
             (_, "broadcast", _) => self.of(operands[1]).map(|cause| {

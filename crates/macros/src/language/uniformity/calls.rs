@@ -119,7 +119,7 @@ impl<'a> Walk<'a> {
             (true, ..) => Some("a closure of `tile` or `reduce` can make no collective call; make it before".to_owned()),
             (_, Some(cause), ..) => Some(format!(
                 "all items of a group must call `{name}` together, but whether one gets here depends on {cause}; \
-                 move the call out of the branch or loop, or decide for the whole group with `any` or `all`"
+                 move the call out of the branch or loop, or decide for the whole group with `any`, `all` or `broadcast`"
             )),
             (.., "broadcast", [_, from]) => from.cause().map(|cause| {
                 format!("all items must name the same one, but that depends on {cause}; use `share`, and index it")
