@@ -123,7 +123,7 @@ fn position<W: Word>(key: W, limit: usize) -> usize {
 
 /// The length of the chunks that each have a row of `bins` totals. It does not depend on the machine.
 pub(super) fn chunk_for(len: usize, bins: usize) -> usize {
-    len.div_ceil(256).max(bins.saturating_mul(8)).max(1 << 14)
+    len.div_ceil(256).max(bins.saturating_mul(32)).max(1 << 14)
 }
 
 fn by_chunks<W: Word, V: Number>(
@@ -140,8 +140,15 @@ fn by_chunks<W: Word, V: Number>(
     each!(recorder, (index c, row in rows.rows_mut(bins)) {
         row.fill(V::ZERO);
         let (start, end) = (c * chunk, len.min(c * chunk + chunk));
-        for (&key, &value) in keys[start..end].iter().zip(&values[start..end]) {
-            row[position(key, limit)] += value;
+        // A loop that adds floats pays for keeping their order in each round, so a round takes eight.
+        let batches = keys[start..end].chunks_exact(8).zip(values[start..end].chunks_exact(8));
+        for (keys, values) in batches {
+            for k in 0..8 {
+                row[position(keys[k], limit)] += values[k];
+            }
+        }
+        for i in end - (end - start) % 8..end {
+            row[position(keys[i], limit)] += values[i];
         }
     })?;
     each!(recorder, (sum in sums, column in rows.columns(bins)) { *sum = column.iter().fold(V::ZERO, |sum, &part| sum + part) })

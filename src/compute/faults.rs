@@ -79,10 +79,12 @@ impl Legend {
             index /= extent;
         }
         let outside = |(axis, along): (usize, &u64)| {
-            along.wrapping_sub(self.shape[words::STARTS + axis]) >= self.shape[words::EXTENTS + axis]
+            along.wrapping_sub(self.shape[words::STARTS + axis])
+                >= self.shape[words::EXTENTS + axis]
         };
         let extra = program.group.is_some() && position.iter().enumerate().any(outside);
-        let remark = if extra { ", which is past the shape and only fills up its group" } else { "" };
+        let remark =
+            if extra { ", which is past the shape and only fills up its group" } else { "" };
         if let [only] = position[..] {
             format!("item {only}{remark}")
         } else {

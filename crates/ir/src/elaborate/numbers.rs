@@ -99,7 +99,9 @@ impl Elaborator {
         }
         let result = match name {
             _ if name.starts_with("is_") => Kind::Bool,
-            "count_ones" | "count_zeros" | "ilog2" | "leading_zeros" | "trailing_zeros" => Kind::U32,
+            "count_ones" | "count_zeros" | "ilog2" | "leading_zeros" | "trailing_zeros" => {
+                Kind::U32
+            }
             "abs_diff" | "to_bits" | "unsigned_abs" => kind.unsigned(),
             _ => kind,
         };

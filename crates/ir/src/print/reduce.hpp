@@ -64,6 +64,16 @@ INLINE auto total_of(u64 index, u64 end, Fold by, Source values) {
         totals[lane] = by.combine(totals[lane], totals[lane + half]);
     total = totals[0];
   }
+  // Where the order matters, a core can still work on four quarters at once.
+  if (const u64 quarter = (end - index) / 4; ORDERED && sizeof(T) <= 16 && quarter >= 16) {
+    T totals[] = {total, total, total, total};
+    for (const u64 stop = index + quarter; index < stop; ++index)
+#pragma unroll
+      for (u64 part = 0; part < 4; ++part)
+        totals[part] = by.combine(totals[part], values.one(index + part * quarter));
+    total = by.combine(by.combine(totals[0], totals[1]), by.combine(totals[2], totals[3]));
+    index += 3 * quarter;
+  }
   for (; index < end; ++index)
     total = by.combine(total, values.one(index));
   return total;

@@ -31,7 +31,7 @@ template <class T> struct entry {
   static INLINE entry peek(u64 *totals, u64 number) {
     words_of<T> all;
     u32 status = Own | Prefix;
-#pragma unroll unrolled<T>(16)
+#pragma unroll unrolled < T>(16)
     for (u32 index = 0; index < all.len; ++index) {
       const u64 word = atomic::load(at(totals, number) + index);
       all.at[index] = u32(word), status &= word >> 32;
@@ -49,7 +49,7 @@ template <class T> struct entry {
 
   INLINE void publish(u64 *totals, u64 number) const {
     const words_of<T> all = value;
-#pragma unroll unrolled<T>(16)
+#pragma unroll unrolled < T>(16)
     for (u32 index = 0; index < all.len; ++index)
       atomic::store(at(totals, number) + index, u64(status) << 32 | all.at[index]);
   }
@@ -82,7 +82,7 @@ template <bool Inclusive, class T, class Fold, class Source>
 INLINE void scan(u64 items, T *out, u64 *totals, Fold by, Source values) {
   const u64 tile = draw_tile(totals), first = tile * TILE, end = rust::min(first + TILE, items);
   T total = by.identity();
-#pragma unroll unrolled<T>(4)
+#pragma unroll unrolled < T>(4)
   for (u64 index = first; index < end; ++index) {
     const T next = by.combine(total, values.one(index));
     out[index] = Inclusive ? next : total, total = next;
@@ -97,7 +97,7 @@ INLINE void scan(u64 items, T *out, u64 *totals, Fold by, Source values) {
 template <class T, class Source>
 INLINE u32 choose_from(u64 items, u64 tile, T *chosen, Source values) {
   u64 count = 0;
-#pragma unroll unrolled<T>(4)
+#pragma unroll unrolled < T>(4)
   for (u64 index = tile * TILE; index < rust::min((tile + 1) * TILE, items); ++index) {
     const flagged<T> value = values.one(index);
     chosen[count] = value.f1, count += value.f0;

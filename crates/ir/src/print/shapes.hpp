@@ -120,8 +120,8 @@ inline INLINE void end_of_kernel(u64 items) {
 #endif
 }
 
-// The driver would also compile a SCALAR_KERNEL for vectors of work-items, which takes five times as long
-// and never runs. It gives up at a loop with two entries, which is never reached.
+// The driver would also compile a SCALAR_KERNEL for vectors of work-items, which takes five times
+// as long and never runs. It gives up at a loop with two entries, which is never reached.
 inline INLINE void stay_scalar(u64 items) {
   if (i64(items) >= 0)
     return;
