@@ -7,6 +7,7 @@ use oneapi_rs::range::LaunchRange;
 use std::hint::black_box;
 
 type Floats = DeviceBuffer<f32>;
+type Run = Box<dyn Fn(&mut Floats, &Floats) -> oneapi_rs::Result<Event>>;
 
 /// The side of a tile of a transpose, and the items of a group of N-body or softmax.
 const SIDE: usize = 16;
@@ -25,9 +26,7 @@ fn ways(
     ours: impl Fn(&mut Floats, &Floats) -> oneapi_rs::Result<Event> + 'static,
 ) -> Result<Ways> {
     let (values, mut ways) = (numbers(from, fraction), Ways::new());
-    let mut add = |way,
-                   run: Box<dyn Fn(&mut Floats, &Floats) -> oneapi_rs::Result<Event>>|
-     -> Result {
+    let mut add = |way, run: Run| -> Result {
         let (a, mut out) = (queue.upload(&values)?, buffer![queue; 0.0; to]?);
         run(&mut out, &a)?;
         for i in (0..16).map(|k| k * 0x9e37_79b9 % to).chain([to - 1]) {
