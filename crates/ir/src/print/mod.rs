@@ -1,4 +1,4 @@
-//! From a [`Program`] to SYCL C++ that needs no header but its own.
+//! From a [`Program`](crate::program::Program) to SYCL C++ that needs no header but its own.
 
 mod gpu;
 mod kernels;
