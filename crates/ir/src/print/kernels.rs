@@ -200,7 +200,11 @@ impl Writer<'_> {
             (None | Some(Spread::Rows), _) => "SCALAR_KERNEL".to_owned(),
             _ => format!("KERNEL({})", self.grid()),
         };
-        if heading == "SCALAR_KERNEL" {
+        // With a large value, 2026.2's CPU driver takes minutes to make vectors of work-items.
+        let is_large = matches!(self.target.processor, Processor::Cpu { .. })
+            && self.program.group.is_none()
+            && self.program.value.layout().0 > 256;
+        if heading == "SCALAR_KERNEL" || is_large {
             inside += "  stay_scalar(items);\n";
         }
         let run = match spread {
