@@ -1,5 +1,5 @@
 // The tasks of `algorithms`, done with CUB and in CUDA. Scratch memory is allocated beforehand.
-#include "contender.hpp"
+#include "cuda.hpp"
 
 #include <cub/cub.cuh>
 #include <thrust/iterator/counting_iterator.h>
@@ -10,19 +10,9 @@
 using u32 = unsigned;
 using u64 = unsigned long;
 
-constexpr size_t len = 1 << 28, room = 8 * len;
+constexpr size_t len = stream_len(false), room = 8 * len;
 constexpr int side = 16, tile = 32, group = 256;
 char *arrays[3];
-
-void finish() {
-  check(cudaDeviceSynchronize() == cudaSuccess && cudaGetLastError() == cudaSuccess);
-}
-
-template <class T> T read(const T *element) {
-  T value;
-  check(cudaMemcpy(&value, element, sizeof value, cudaMemcpyDeviceToHost) == cudaSuccess);
-  return value;
-}
 
 template <class Body> __global__ void each(size_t count, Body body) {
   if (size_t i = size_t(blockIdx.x) * group + threadIdx.x; i < count)

@@ -1,6 +1,6 @@
 // The tasks of `ours` and `gpu`, done in CUDA. Streams move 16 bytes for each thread, and the other
 // kernels take the fastest of several shapes of block.
-#include "contender.hpp"
+#include "cuda.hpp"
 
 #include <cub/block/block_reduce.cuh>
 
@@ -11,16 +11,6 @@
 constexpr size_t len = stream_len(false), room = 8 * len;
 constexpr int block = 256, bodies = 1 << 16;
 char *arrays[3];
-
-void finish() {
-  check(cudaDeviceSynchronize() == cudaSuccess && cudaGetLastError() == cudaSuccess);
-}
-
-template <class T> T read(const T *element) {
-  T value;
-  check(cudaMemcpy(&value, element, sizeof value, cudaMemcpyDeviceToHost) == cudaSuccess);
-  return value;
-}
 
 __host__ __device__ unsigned noise(int input, size_t i) {
   return unsigned(i + input) * 2654435761u >> 24;

@@ -99,7 +99,7 @@ fn deal<W: Word, V: Word>(
             }
             (before, largest) = (before + total, total.max(largest));
         }
-        // A bin of equal keys is only copied.
+        // With no shift, the keys of a bin are equal, and its size does not count.
         *skewed = (bins_of(range[0]).1 > 0 && largest > FEW.max(len / cores)) as u8;
         let mut next = 0;
         for (bucket, end) in ends.iter_mut().enumerate() {

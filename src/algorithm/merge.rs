@@ -2,9 +2,8 @@
 
 use super::copy_of;
 use crate::buffer::{Destination, ViewMut};
-use crate::compute::as_one;
 use crate::compute::shapes::is_cpu;
-use crate::compute::{Atomic, Target, Value};
+use crate::compute::{Atomic, Target, Value, as_one};
 use crate::graph::Recorder;
 use crate::queue::Sink;
 use crate::{Result, device};

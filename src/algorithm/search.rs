@@ -3,8 +3,7 @@
 use super::require_equal;
 use super::words::{Order, Word, require_room, with_word};
 use crate::buffer::{Destination, Source, View, ViewMut};
-use crate::compute::as_one;
-use crate::compute::{Integer, Scalar, Target};
+use crate::compute::{Integer, Scalar, Target, as_one};
 use crate::graph::Recorder;
 use crate::{Result, each};
 use oneapi_rs_ir::types::Kind;

@@ -2,8 +2,7 @@
 
 use super::{copy_of, scratch};
 use crate::buffer::{Destination, DeviceBuffer, Source, View, ViewMut};
-use crate::compute::Value;
-use crate::compute::as_one;
+use crate::compute::{Value, as_one};
 use crate::event::Pending;
 use crate::graph::Recorder;
 use crate::queue::Queue;

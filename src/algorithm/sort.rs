@@ -3,9 +3,8 @@
 use super::words::{Word, require_room, with_word};
 use super::{buckets, copy_of, radix, require_equal, scratch, sweep};
 use crate::buffer::{Destination, Source, ViewMut};
-use crate::compute::as_one;
 use crate::compute::shapes::{is_cpu, looks_back};
-use crate::compute::{Integer, Scalar, Target};
+use crate::compute::{Integer, Scalar, Target, as_one};
 use crate::graph::Recorder;
 use crate::queue::Sink;
 use crate::{Result, each};

@@ -27,9 +27,25 @@ pub fn job(queue: &'static Queue, name: &str) -> Result<Ways> {
     }
 }
 
+/// Both ways write `len` sums, which must agree.
+fn writing_sums<T: Number>(
+    queue: &'static Queue,
+    len: usize,
+    host: impl Fn(&mut [T]) + 'static,
+    device: impl Fn(&mut DeviceBuffer<T>) -> oneapi_rs::Result<Event> + 'static,
+) -> Result<Ways> {
+    let (mut expected, mut sums) = (vec![T::ZERO; len], queue.alloc_device(len)?.wait()?);
+    host(&mut expected);
+    device(&mut sums)?;
+    require(queue, &sums, |i, sum| sum == expected[i])?;
+    Ok(Ways::from([
+        ("ours", on_device(queue, move || device(&mut sums))),
+        ("host", on_host(move || host(black_box(&mut expected)))),
+    ]))
+}
+
 fn scan<T: Number>(queue: &'static Queue, values: Vec<T>) -> Result<Ways> {
-    let (x, mut sums) = (queue.upload(&values)?, queue.alloc_device(values.len())?.wait()?);
-    let mut expected = values.clone();
+    let (x, len) = (queue.upload(&values)?, values.len());
     let host = move |sums: &mut [T]| {
         let mut total = T::ZERO;
         for (sum, value) in sums.iter_mut().zip(&values) {
@@ -39,13 +55,7 @@ fn scan<T: Number>(queue: &'static Queue, values: Vec<T>) -> Result<Ways> {
     };
     let device =
         move |sums: &mut DeviceBuffer<T>| inclusive_scan!(queue, Sum => sums, (&x in &x) { x });
-    host(&mut expected);
-    device(&mut sums)?;
-    require(queue, &sums, |i, sum| sum == expected[i])?;
-    Ok(Ways::from([
-        ("ours", on_device(queue, move || device(&mut sums))),
-        ("host", on_host(move || host(black_box(&mut expected)))),
-    ]))
+    writing_sums(queue, len, host, device)
 }
 
 /// It times `run` alone.
@@ -189,19 +199,12 @@ fn argmax(queue: &'static Queue, values: Vec<f32>) -> Result<Ways> {
 }
 
 fn rows(queue: &'static Queue, values: Vec<f32>, width: usize) -> Result<Ways> {
-    let mut expected = vec![0.0; values.len() / width];
-    let (x, mut sums) = (queue.upload(&values)?, queue.upload(&expected)?);
+    let (x, len) = (queue.upload(&values)?, values.len() / width);
     let host = move |sums: &mut [f32]| {
         sums.par_iter_mut()
             .zip(values.par_chunks(width))
             .for_each(|(sum, row)| *sum = row.iter().sum())
     };
     let device = move |sums: &mut DeviceBuffer<f32>| reduce!(queue, Sum => sums, (&x in &x) { x });
-    host(&mut expected);
-    device(&mut sums)?;
-    require(queue, &sums, |i, sum| sum == expected[i])?;
-    Ok(Ways::from([
-        ("ours", on_device(queue, move || device(&mut sums))),
-        ("host", on_host(move || host(black_box(&mut expected)))),
-    ]))
+    writing_sums(queue, len, host, device)
 }

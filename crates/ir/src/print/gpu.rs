@@ -65,15 +65,14 @@ impl Program {
 
     /// About how many instructions these come to, unless they have a loop that is not unrolled.
     fn weight(&self, statements: &[Statement]) -> Option<usize> {
-        let is_long = |statement: &Statement| {
-            match statement {
-            Statement::Let(var) => self.op(*var).is_some_and(|op| {
-                self.is_costly(statement)
-                    || matches!(op, Op::Divide(..) | Op::Binary(Operator::Rem, ..) | Op::Atomic(..))
-                    || matches!(op, Op::Method(name, _) if name.contains("div") || name.contains("rem") || name.contains("pow"))
-            }),
+        let is_long = |statement: &Statement| match statement {
+            _ if self.is_costly(statement) => true,
+            Statement::Let(var) => match self.op(*var) {
+                Some(Op::Divide(..) | Op::Binary(Operator::Rem, ..) | Op::Atomic(..)) => true,
+                Some(Op::Method(name, _)) => ["div", "rem", "pow"].iter().any(|s| name.contains(s)),
+                _ => false,
+            },
             other => matches!(other, Statement::Print(..)),
-        }
         };
         Some(loops::size(self, statements)? + COSTLY * matching(statements, is_long).len())
     }
