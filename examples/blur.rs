@@ -19,7 +19,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     };
     let output = arguments.next().unwrap_or_else(|| "blurred.png".to_owned());
 
-    let queue = Queue::try_new()?;
+    let mut queue = Queue::try_new()?;
+    // Older Intel GPUs and drivers have images only through OpenCL.
+    if queue.get_context().get_image_formats::<2>()?.is_empty() {
+        queue = Queue::builder().device(&Device::select("opencl")?).build()?;
+    }
     let bindless = queue.get_device().get_backend() != Backend::OpenCl;
     let context = queue.get_context();
     let blur = context

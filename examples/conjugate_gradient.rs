@@ -7,23 +7,23 @@ use oneapi_rs::prelude::*;
 
 /// The inner grid points along each side. The solution is 0 on the boundary.
 const N: usize = 200;
-const H: f64 = 1.0 / (N + 1) as f64;
+const H: f32 = 1.0 / (N + 1) as f32;
 
 /// The host looks at the residual after so many iterations.
 const BATCH: usize = 25;
 
 /// x(1 - x) at an inner grid point.
 #[device]
-fn bump(index: usize) -> f64 {
-    let x = (index + 1) as f64 * H;
+fn bump(index: usize) -> f32 {
+    let x = (index + 1) as f32 * H;
     x * (1.0 - x)
 }
 
 fn main() -> oneapi_rs::Result<()> {
     let queue = Queue::try_new()?;
-    let zeros = || buffer![&queue; 0.0_f64; N * N];
+    let zeros = || buffer![&queue; 0.0_f32; N * N];
     let (mut u, mut residual, mut direction) = (zeros()?, zeros()?, zeros()?);
-    let scalar = || buffer![&queue; 0.0_f64];
+    let scalar = || buffer![&queue; 0.0_f32];
     let mut norm = scalar()?;
 
     // -Δu for u = x(1 - x) y(1 - y), which the five-point stencil reproduces exactly.
@@ -50,8 +50,8 @@ fn main() -> oneapi_rs::Result<()> {
         recorder.copy(&next, &mut norm)
     })?;
 
-    let (goal, mut steps) = (queue.download(&norm)?.wait()?[0] * 1e-24, 0);
-    while queue.download(&norm)?.wait()?[0] > goal {
+    let (goal, mut steps) = (queue.download(&norm)?.wait()?[0] * 1e-12, 0);
+    while steps < 5 * N && queue.download(&norm)?.wait()?[0] > goal {
         for _ in 0..BATCH {
             queue.replay(&iteration, (&mut u, &mut residual, &mut direction, &mut norm))?;
         }
@@ -59,9 +59,7 @@ fn main() -> oneapi_rs::Result<()> {
     }
 
     let solution = queue.download(&u)?.wait()?;
-    assert!(
-        solution.iter().enumerate().all(|(i, u)| (u - bump(i % N) * bump(i / N)).abs() < 1e-10)
-    );
-    println!("correct to 1e-10 on a {N} x {N} grid after {steps} steps");
+    assert!(solution.iter().enumerate().all(|(i, u)| (u - bump(i % N) * bump(i / N)).abs() < 1e-5));
+    println!("correct to 1e-5 on a {N} x {N} grid after {steps} steps");
     Ok(())
 }

@@ -8,16 +8,16 @@ const IOTA_SRC: &str = include_str!("iota.cpp");
 
 fn main() -> oneapi_rs::Result<()> {
     let queue = Queue::try_new()?;
-    let mut device_buffer = queue.alloc_device::<f64>(1024)?.wait()?;
+    let mut device_buffer = queue.alloc_device::<f32>(1024)?.wait()?;
     let kernel = queue
         .get_context()
         .create_kernel_bundle_from_source(IOTA_SRC)?
         .build()?
         .get_kernel("iota")?;
     // SAFETY: `iota` writes one element for each of the 1024 work-items.
-    unsafe { queue.launch(NdRange::new([1024], [16]), &kernel, (3.14, &mut device_buffer)) }?
+    unsafe { queue.launch(NdRange::new([1024], [16]), &kernel, (3.14_f32, &mut device_buffer)) }?
         .wait()?;
-    let mut host_buffer = queue.alloc_host::<f64>(1024)?.wait()?;
+    let mut host_buffer = queue.alloc_host::<f32>(1024)?.wait()?;
     queue.copy(&device_buffer, &mut host_buffer)?.wait()?;
     for e in host_buffer.iter() {
         print!("{e:.2} ");

@@ -4,7 +4,7 @@
 namespace syclext = sycl::ext::oneapi;
 
 extern "C" SYCL_EXT_ONEAPI_FUNCTION_PROPERTY((syclext::experimental::nd_range_kernel<1>))
-void iota(double start, double *out) {
+void iota(float start, float *out) {
   size_t i = syclext::this_work_item::get_nd_item<1>().get_global_id(0);
   out[i] = start + i;
 }

@@ -34,7 +34,7 @@ fn main() -> oneapi_rs::Result<()> {
     // For each cluster, the sum of its points and then their number.
     let mut sums = buffer![&queue; 0.0_f32; CLUSTERS * (DIMENSIONS + 1)]?;
     let (mut rounds, mut moved) = (0, POINTS);
-    while moved > 0 {
+    while moved > 0 && rounds < 300 {
         queue.fill(&mut sums, 0.0)?;
         moved =
             reduce!(&queue, Sum, (label in &mut labels, point in &points, sums in sums.atomic()) {

@@ -5,17 +5,20 @@
 use oneapi_rs::prelude::*;
 use std::time::Instant;
 
-const LEN: usize = 1 << 25;
+const LEN: usize = 1 << 26;
 const ROUNDS: usize = 10;
-const SCALAR: f64 = 0.4;
+const SCALAR: f32 = 0.4;
 /// Each kernel, and the number of arrays that it moves.
 const KERNELS: [(&str, usize); 5] =
     [("copy", 2), ("scale", 2), ("add", 3), ("triad", 3), ("dot", 2)];
 
 fn main() -> oneapi_rs::Result<()> {
     let queue = Queue::try_new()?;
-    let (mut a, mut b, mut c) =
-        (buffer![&queue; 0.1; LEN]?, buffer![&queue; 0.2; LEN]?, buffer![&queue; 0.0; LEN]?);
+    let (mut a, mut b, mut c) = (
+        buffer![&queue; 0.1_f32; LEN]?,
+        buffer![&queue; 0.2_f32; LEN]?,
+        buffer![&queue; 0.0_f32; LEN]?,
+    );
     let (mut best, mut dot) = ([f64::INFINITY; 5], 0.0);
     for _ in 0..ROUNDS {
         for (kernel, best) in best.iter_mut().enumerate() {
@@ -41,11 +44,11 @@ fn main() -> oneapi_rs::Result<()> {
     for (buffer, expected) in [(&a, host_a), (&b, host_b), (&c, host_c)] {
         assert!(queue.download(buffer)?.wait()? == vec![expected; LEN]);
     }
-    assert!((dot / (host_a * host_b * LEN as f64) - 1.0).abs() < 1e-12);
+    assert!((dot / (host_a * host_b * LEN as f32) - 1.0).abs() < 1e-4);
 
     println!("{}: the results are correct", queue.get_device());
     for ((name, arrays), seconds) in KERNELS.into_iter().zip(best) {
-        println!("{name:<6}{:8.1} GB/s", (arrays * LEN * size_of::<f64>()) as f64 / seconds / 1e9);
+        println!("{name:<6}{:8.1} GB/s", (arrays * LEN * size_of::<f32>()) as f64 / seconds / 1e9);
     }
     Ok(())
 }

@@ -46,7 +46,13 @@ fn rows(device: &Device) -> oneapi_rs::Result<Vec<(&'static str, String)>> {
         ("largest allocation", bytes(device.get_info::<query::MaxMemAllocSize>()?)),
         ("local memory", bytes(device.get_info::<query::LocalMemSize>()?)),
         ("work-group size", device.get_info::<query::MaxWorkGroupSize>()?.to_string()),
-        ("sub-group sizes", format!("{:?}", device.get_info::<query::SubGroupSizes>()?)),
+        (
+            "sub-group sizes",
+            match &device.get_info::<query::SubGroupSizes>()?[..] {
+                sizes @ [first, .., last] if sizes.len() > 16 => format!("{first} to {last}"),
+                sizes => format!("{sizes:?}"),
+            },
+        ),
         ("sub-devices", device.get_info::<query::PartitionMaxSubDevices>()?.to_string()),
         (
             "arithmetic",
