@@ -1,8 +1,9 @@
-//! Compiles `sycl-shim/` into the shared library that the crate embeds.
+//! Compiles `sycl-shim/` into the shared libraries that the crate embeds: one for each version of the
+//! runtime that is found.
 
 use oneapi_rs_build::toolchain::{Search, Toolchain, shim};
 use std::error::Error;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{env, fs};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
@@ -34,33 +35,30 @@ fn build() -> Result {
     if env::var("CARGO_CFG_TARGET_OS")? != "linux" {
         return Err("oneapi-rs supports only Linux".into());
     }
-    let out = PathBuf::from(env::var("OUT_DIR")?);
     #[cfg(feature = "bindgen")]
-    generate_bindings(&out)?;
+    generate_bindings(env::var("OUT_DIR")?.as_ref())?;
 
-    let shim = out.join("libsycl_shim.so");
-    let (prefix, soname) = if env::var_os("DOCS_RS").is_some() {
-        fs::write(shim, "")?;
-        (PathBuf::new(), "libsycl.so".to_owned())
-    } else {
+    let mut toolchains = Vec::new();
+    if env::var_os("DOCS_RS").is_none() {
         let search = Search::from_build_script();
-        let toolchain = search.toolchains().next().ok_or_else(|| {
-            format!(
+        if search.toolchains().next().is_none() {
+            return Err(format!(
                 "no SYCL toolchain was found. Looked in:\n{search}\
                  Run `scripts/with-sycl true` from the oneapi-rs repository to install one,\n\
                  or source oneAPI's setvars.sh, or set ONEAPI_RS_ROOT to an installation."
             )
-        })?;
-        compile_shim(&toolchain, &out, &shim)?;
-        (toolchain.prefix, toolchain.soname)
-    };
-    println!("cargo::rustc-env=ONEAPI_RS_BUILD_PREFIX={}", prefix.display());
-    println!("cargo::rustc-env=ONEAPI_RS_SONAME={soname}");
-    Ok(())
+            .into());
+        }
+        toolchains = search.one_of_each_version()?;
+    }
+    shim::compile_each(&toolchains, |toolchain, library| {
+        compile_shim(toolchain, library)?;
+        Ok(Some(format!("prefix: {:?}", toolchain.prefix.display().to_string())))
+    })
 }
 
-fn compile_shim(toolchain: &Toolchain, out: &Path, library: &Path) -> Result {
-    fs::write(out.join("table.hpp"), TABLE)?;
+fn compile_shim(toolchain: &Toolchain, library: &Path) -> Result {
+    fs::write(library.with_file_name("table.hpp"), TABLE)?;
     let mut build = cc::Build::new();
     build.cpp(true).opt_level(2).debug(false).warnings(true).include("sycl-shim/include");
     if let Some(icpx) = &toolchain.icpx {

@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::buffer::{DeviceBuffer, Source};
-use crate::device::Device;
+use crate::device::{Device, without_twins};
 use crate::error::error;
 use crate::info::DeviceType;
 use crate::queue::Queue;
@@ -38,17 +38,18 @@ impl QueueGroup {
         Ok(Self { queues: queues.collect::<Result<_>>()? })
     }
 
-    /// A queue for every device. One that two backends serve counts twice.
+    /// A queue for every device. One that several drivers serve counts once, and Level Zero or CUDA
+    /// comes before OpenCL.
     pub fn all() -> Result<QueueGroup> {
         // If there is none, this says why.
         Device::select("")?;
-        Self::new(&Device::get_devices()?)
+        Self::new(&without_twins(Device::get_devices()?))
     }
 
-    /// A queue for every device of one type.
+    /// A queue for every device of one type, each once as in [`QueueGroup::all`].
     pub fn of_type(kind: DeviceType) -> Result<QueueGroup> {
         Device::select(&kind.to_string())?;
-        Self::new(&Device::get_devices_of_type(kind)?)
+        Self::new(&without_twins(Device::get_devices_of_type(kind)?))
     }
 
     /// The queues; at least one.

@@ -84,6 +84,8 @@ mod manual {
     mod asynchronous {}
     #[doc = include_str!("../docs/kernels.md")]
     mod kernels {}
+    #[doc = include_str!("../docs/existing-sycl.md")]
+    mod existing_sycl {}
     #[doc = include_str!("../docs/compute.md")]
     mod compute {}
     #[doc = include_str!("../docs/groups.md")]

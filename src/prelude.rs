@@ -19,6 +19,6 @@ pub use crate::platform::Platform;
 pub use crate::queue::{BoundLaunch, Queue, Rect};
 pub use crate::range::NdRange;
 pub use crate::usm::{DeviceMemory, HostMemory, SharedMemory};
-pub use crate::{buffer, each, include_kernels, kernel, reduce};
+pub use crate::{buffer, each, include_functions, include_kernels, kernel, reduce};
 pub use bytemuck::{Pod, Zeroable};
 pub use oneapi_rs_macros::device;

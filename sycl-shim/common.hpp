@@ -8,11 +8,14 @@
 
 #include <sycl/backend/opencl.hpp>
 
+#include <dlfcn.h>
+
 #include <atomic>
 #include <mutex>
 #include <set>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 namespace syclx = sycl::ext::oneapi::experimental;
@@ -77,9 +80,14 @@ using executable = sycl::kernel_bundle<sycl::bundle_state::executable>;
 SYCL_SHIM_HANDLE(platform, sycl::platform);
 SYCL_SHIM_HANDLE(device, sycl::device);
 SYCL_SHIM_HANDLE(context, sycl::context);
-SYCL_SHIM_HANDLE(bundle, shim::executable);
 SYCL_SHIM_HANDLE(draft, shim::draft);
 SYCL_SHIM_HANDLE(graph, syclx::command_graph<syclx::graph_state::executable>);
+
+struct sycl_shim_bundle final : shim::handle<shim::executable> {
+  using handle::handle;
+  // What it was linked from, if that is more than one image. Only those have contents.
+  std::optional<sycl::kernel_bundle<sycl::bundle_state::object>> parts;
+};
 
 // A launch bypasses SYCL if both its queue and its kernel have a driver's object.
 struct sycl_shim_queue final : shim::handle<sycl::queue> {
@@ -90,6 +98,15 @@ struct sycl_shim_queue final : shim::handle<sycl::queue> {
 
 struct sycl_shim_kernel final : shim::handle<sycl::kernel> {
   using handle::handle;
+
+  const sycl::kernel &on(const sycl::device &device) const {
+    auto found = elsewhere.find(device);
+    return found == elsewhere.end() ? value : found->second;
+  }
+
+  // A kernel that is loaded on Level Zero is for one device, so the context's others have their
+  // own.
+  std::unordered_map<sycl::device, sycl::kernel> elsewhere;
   std::shared_ptr<shim::opencl_kernel> opencl;
   shim::cuda::function cuda = nullptr;
   // Held while SYCL sets the arguments. It takes no lock of its own when it finalizes a graph, so
@@ -116,6 +133,16 @@ namespace shim {
 // How often USM memory was about to be freed.
 inline std::atomic<uint64_t> frees;
 
+// The shim links no driver, as a machine has only some. Whenever a backend's object exists, the
+// runtime has loaded its library.
+inline void *symbol_of(const char *library, const char *name) {
+  void *loaded = dlopen(library, RTLD_NOW | RTLD_NOLOAD);
+  void *symbol = loaded ? dlsym(loaded, name) : nullptr;
+  if (!symbol)
+    throw sycl::exception(sycl::errc::feature_not_supported, std::string(name) + " is missing");
+  return symbol;
+}
+
 // Describes the exception being handled.
 sycl_shim_result current_error() noexcept;
 
@@ -134,6 +161,21 @@ template <class Body> sycl_shim_result guard(Body &&body) noexcept {
 // belong to.
 void on_async_errors(sycl::exception_list errors);
 void wait_and_throw(sycl::event &event);
+
+// A plain pointer, because a thread-local with a destructor could be gone when it is needed.
+inline thread_local std::exception_ptr *async_error = nullptr;
+
+// Runs `body`, and throws the first error that the handler was given meanwhile.
+template <class Body> void throwing_async_errors(Body &&body) {
+  struct slot {
+    std::exception_ptr error;
+    slot() { async_error = &error; }
+    ~slot() { async_error = nullptr; }
+  } slot;
+  body();
+  if (slot.error)
+    std::rethrow_exception(slot.error);
+}
 
 // `new` allocates before it evaluates `command()`, so an enqueued command never loses its event.
 template <class Command> sycl_shim_result enqueue(sycl_shim_event **out, Command &&command) {

@@ -1,7 +1,5 @@
 #include "cuda.hpp"
 
-#include <dlfcn.h>
-
 namespace shim::cuda {
 
 namespace {
@@ -10,19 +8,11 @@ constexpr int success = 0, out_of_memory = 2, not_ready = 600;
 constexpr unsigned without_timing = 2;
 constexpr size_t most_spare_events = 2048;
 
-// The shim does not link the driver. Whenever a CUDA object exists, the runtime has loaded it.
-void *symbol(const char *name) {
-  void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
-  void *address = library ? dlsym(library, name) : nullptr;
-  if (!address)
-    throw sycl::exception(sycl::errc::feature_not_supported, std::string(name) + " is missing");
-  return address;
-}
-
 // Without the driver's header, the arguments must have exactly the parameters' types.
 #define STATUS(name, ...)                                                                          \
   [](auto... arguments) {                                                                          \
-    static auto call = reinterpret_cast<int (*)(decltype(arguments)...)>(symbol(#name));           \
+    static auto call =                                                                             \
+        reinterpret_cast<int (*)(decltype(arguments)...)>(symbol_of("libcuda.so.1", #name));       \
     return call(arguments...);                                                                     \
   }(__VA_ARGS__)
 #define CHECKED(name, ...) check(STATUS(name, __VA_ARGS__), #name)

@@ -28,6 +28,16 @@ sycl_shim_result sycl_shim_device_has(const sycl_shim_device *device, const char
   return shim::guard([&] { *out = device->value.has(shim::value_of<sycl::aspect>(aspect)); });
 }
 
+sycl_shim_result sycl_shim_device_uuid(const sycl_shim_device *device,
+                                       sycl_shim_sink out) noexcept {
+  return shim::guard([&] {
+    if (!device->value.has(sycl::aspect::ext_intel_device_info_uuid))
+      return;
+    const auto uuid = device->value.get_info<sycl::ext::intel::info::device::uuid>();
+    out.push(out.state, uuid.data(), uuid.size());
+  });
+}
+
 sycl_shim_result sycl_shim_device_partition_equally(const sycl_shim_device *device, size_t units,
                                                     sycl_shim_sink out) noexcept {
   return shim::guard([&] { partition<partition_property::partition_equally>(device, units, out); });

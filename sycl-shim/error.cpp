@@ -9,9 +9,6 @@ struct owned_error : sycl_shim_error {
 
 constexpr sycl_shim_error no_memory{SYCL_SHIM_ERROR_OUT_OF_MEMORY, "the host is out of memory"};
 
-// A plain pointer, because a thread-local with a destructor could be gone when it is needed.
-thread_local std::exception_ptr *async_error = nullptr;
-
 sycl_shim_result make_error(sycl_shim_error_kind kind, const char *message) noexcept {
   try {
     auto *error = new owned_error{{kind, nullptr}, message};
@@ -42,7 +39,8 @@ sycl_shim_error_kind kind_of(const sycl::exception &error) noexcept {
     return SYCL_SHIM_ERROR_OUT_OF_MEMORY;
   if (code == sycl::errc::build)
     return SYCL_SHIM_ERROR_BUILD;
-  if (code == sycl::errc::feature_not_supported || code == sycl::errc::kernel_not_supported)
+  if (code == sycl::errc::feature_not_supported || code == sycl::errc::kernel_not_supported ||
+      sycl::detail::get_ur_error(error) == UR_RESULT_ERROR_UNSUPPORTED_FEATURE)
     return SYCL_SHIM_ERROR_UNSUPPORTED;
   return SYCL_SHIM_ERROR_OTHER;
 }
@@ -76,14 +74,7 @@ void shim::on_async_errors(sycl::exception_list errors) {
 }
 
 void shim::wait_and_throw(sycl::event &event) {
-  struct slot {
-    std::exception_ptr error;
-    slot() { async_error = &error; }
-    ~slot() { async_error = nullptr; }
-  } slot;
-  event.wait_and_throw();
-  if (slot.error)
-    std::rethrow_exception(slot.error);
+  throwing_async_errors([&] { event.wait_and_throw(); });
 }
 
 void sycl_shim_error_release(const sycl_shim_error *error) noexcept {

@@ -11,6 +11,15 @@ size_t local_memory_of(const sycl::kernel &kernel, const sycl::device &device) {
       shim::native_of(device, OPENCL(clReleaseDevice)).get(), CL_KERNEL_LOCAL_MEM_SIZE);
 }
 
+// On OpenCL this is a query of Intel's, which other drivers refuse.
+size_t required_sub_group_size(const sycl::kernel &kernel, const sycl::device &device) {
+  try {
+    return kernel.get_info<sycl::info::kernel_device_specific::compile_sub_group_size>(device);
+  } catch (const sycl::exception &) {
+    return 0;
+  }
+}
+
 const char *passing_of(cl_kernel kernel, cl_uint index) {
   auto info = OPENCL(clGetKernelArgInfo);
   switch (shim::opencl_value<cl_kernel_arg_address_qualifier>(info, kernel, index,
@@ -46,10 +55,10 @@ sycl_shim_result sycl_shim_kernel_query(const sycl_shim_kernel *kernel,
                                         sycl_shim_kernel_limits *out) noexcept {
   namespace query = sycl::info::kernel_device_specific;
   return shim::guard([&] {
-    const sycl::kernel &k = kernel->value;
     const sycl::device &d = device->value;
+    const sycl::kernel &k = kernel->on(d);
     auto required = k.get_info<query::compile_work_group_size>(d);
-    size_t sub_group = k.get_info<query::compile_sub_group_size>(d);
+    size_t sub_group = required_sub_group_size(k, d);
     *out = {k.get_info<query::work_group_size>(d),
             k.get_info<query::preferred_work_group_size_multiple>(d),
             {required[0], required[1], required[2]},

@@ -2,6 +2,17 @@
 
 namespace {
 
+using image = std::vector<std::byte>;
+
+template <sycl::bundle_state State>
+std::vector<image> images_of(const sycl::kernel_bundle<State> &bundle) {
+  std::vector<image> images;
+  for (const auto &each : bundle)
+    images.push_back(
+        each.template ext_oneapi_get_backend_content<sycl::bundle_state::executable>());
+  return images;
+}
+
 sycl_shim_bundle *build(sycl::kernel_bundle<sycl::bundle_state::ext_oneapi_source> &source,
                         sycl_shim_strings options, sycl_shim_strings names, sycl_shim_sink log) {
   std::string text;
@@ -24,7 +35,15 @@ sycl_shim_result sycl_shim_bundle_build(const sycl_shim_context *context,
       headers.add(source->header_names.items[i], source->header_texts.items[i]);
     auto bundle = syclx::create_kernel_bundle_from_source(
         context->value, syclx::source_language::sycl, source->text, syclx::properties{headers});
-    *out = build(bundle, source->options, source->registered_names, log);
+    std::unique_ptr<sycl_shim_bundle> built(
+        build(bundle, source->options, source->registered_names, log));
+    // So it is with `bfloat16`, whose conversions are an image of their own.
+    if (auto images = images_of(built->value); std::count(images.begin(), images.end(), image()))
+      built->parts = syclx::compile(
+          bundle,
+          syclx::properties{syclx::build_options(shim::values_of(source->options)),
+                            syclx::registered_names(shim::values_of(source->registered_names))});
+    *out = built.release();
   });
 }
 
@@ -51,10 +70,8 @@ sycl_shim_result sycl_shim_bundle_load(const sycl_shim_context *context, sycl_sh
 sycl_shim_result sycl_shim_bundle_images(const sycl_shim_bundle *bundle,
                                          sycl_shim_sink out) noexcept {
   return shim::guard([&] {
-    for (const auto &image : bundle->value) {
-      auto bytes = image.ext_oneapi_get_backend_content();
+    for (const image &bytes : bundle->parts ? images_of(*bundle->parts) : images_of(bundle->value))
       out.push(out.state, bytes.data(), bytes.size());
-    }
   });
 }
 

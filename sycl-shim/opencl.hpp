@@ -3,19 +3,7 @@
 
 #include "common.hpp"
 
-#include <dlfcn.h>
-
 namespace shim {
-
-// The shim does not link OpenCL, which a machine with only another backend lacks. Whenever an
-// OpenCL object exists, the runtime has loaded the library already.
-inline void *opencl_symbol(const char *name) {
-  void *library = dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_NOLOAD);
-  void *symbol = library ? dlsym(library, name) : nullptr;
-  if (!symbol)
-    throw sycl::exception(sycl::errc::feature_not_supported, std::string(name) + " is missing");
-  return symbol;
-}
 
 struct opencl_error : std::runtime_error {
   opencl_error(cl_int status, const char *call)
@@ -38,7 +26,7 @@ inline void check_opencl(cl_int status, const char *call) {
 
 #define OPENCL(name)                                                                               \
   ([] {                                                                                            \
-    static void *symbol = shim::opencl_symbol(#name);                                              \
+    static void *symbol = shim::symbol_of("libOpenCL.so.1", #name);                                \
     return reinterpret_cast<decltype(&name)>(symbol);                                              \
   }())
 

@@ -136,16 +136,18 @@ sycl_shim_result sycl_shim_queue_launch(sycl_shim_order order, const sycl_shim_k
         out, [&] { return queue.cuda->launch(kernel->cuda, *range, arguments, count); });
   std::lock_guard lock(kernel->arguments);
   return submit(order, out, [&](sycl::handler &handler) {
+    const sycl::kernel &chosen =
+        kernel->elsewhere.empty() ? kernel->value : kernel->on(queue.value.get_device());
     if (order.draft)
       order.draft->value.kernel_locks.insert(&kernel->arguments);
     for (size_t i = 0; i < count; ++i)
       set_argument(handler, static_cast<int>(i), arguments[i]);
     if (range->dimensions == 1)
-      handler.parallel_for(nd_range_of<1>(*range), kernel->value);
+      handler.parallel_for(nd_range_of<1>(*range), chosen);
     else if (range->dimensions == 2)
-      handler.parallel_for(nd_range_of<2>(*range), kernel->value);
+      handler.parallel_for(nd_range_of<2>(*range), chosen);
     else
-      handler.parallel_for(nd_range_of<3>(*range), kernel->value);
+      handler.parallel_for(nd_range_of<3>(*range), chosen);
   });
 }
 
@@ -167,6 +169,18 @@ sycl_shim_result sycl_shim_queue_graph(sycl_shim_order order, const sycl_shim_gr
                                        sycl_shim_event **out) noexcept {
   return submit(order, out,
                 [&](sycl::handler &handler) { handler.ext_oneapi_graph(graph->value); });
+}
+
+sycl_shim_result sycl_shim_queue_call(sycl_shim_queue *queue,
+                                      void (*function)(void *const *, void *),
+                                      void *const *arguments, void *result, bool wait) noexcept {
+  auto run = [](auto body) { return shim::guard([&] { shim::throwing_async_errors(body); }); };
+  const sycl_shim_result called = run([&] { function(arguments, result); });
+  // What it enqueued before it threw must end too.
+  const sycl_shim_result waited = wait ? run([&] { queue->value.wait_and_throw(); }) : nullptr;
+  if (called && waited)
+    sycl_shim_error_release(waited);
+  return called ? called : waited;
 }
 
 sycl_shim_result sycl_shim_queue_natives(sycl_shim_queue *queue, sycl_shim_natives *out) noexcept {

@@ -1,9 +1,10 @@
-//! Compiles `shim/` into the shared library that the crate embeds, if oneMKL is installed.
+//! Compiles `shim/` into the shared libraries that the crate embeds: one for each runtime whose oneMKL
+//! is installed.
 
-use oneapi_rs_build::toolchain::{Search, Toolchain, mkl, shim};
+use oneapi_rs_build::toolchain::{Search, Toolchain, library, mkl, shim};
+use std::env;
 use std::error::Error;
-use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::path::Path;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
@@ -22,33 +23,36 @@ fn main() {
 fn build() -> Result {
     println!("cargo::rerun-if-env-changed=DOCS_RS");
     println!("cargo::rustc-check-cfg=cfg(mkl)");
-    let out = PathBuf::from(env::var("OUT_DIR")?);
-    let library = out.join("libmkl_shim.so");
-    if env::var_os("DOCS_RS").is_none() {
-        if let Some(toolchain) = Search::from_build_script().toolchains().next()
-            && let Some(root) =
-                mkl::first_for(&mkl::search_from_build_script(&toolchain.prefix), &toolchain.soname)
-        {
-            return compile_shim(&toolchain, &root, &library);
-        }
+    let docs_only = env::var_os("DOCS_RS").is_some();
+    let toolchains =
+        if docs_only { Vec::new() } else { Search::from_build_script().one_of_each_version()? };
+    let root_for = |toolchain: &Toolchain| {
+        mkl::first_for(&mkl::search_from_build_script(&toolchain.prefix), &toolchain.soname)
+    };
+    if toolchains.first().and_then(root_for).is_some() {
+        println!("cargo::rustc-cfg=mkl");
+    } else if !docs_only {
         // A file that does not exist, so that each build looks again.
-        println!("cargo::rerun-if-changed={}", out.join("missing").display());
+        println!("cargo::rerun-if-changed={}/missing", env::var("OUT_DIR")?);
     }
-    for name in ["ROOT", "HOST", "SYCL", "KERNELS"] {
-        export(name, "");
-    }
-    Ok(fs::write(library, "")?)
+    shim::compile_each(&toolchains, |toolchain, library| {
+        root_for(toolchain).map(|root| compile_shim(toolchain, &root, library)).transpose()
+    })
 }
 
-fn compile_shim(toolchain: &Toolchain, root: &Path, library: &Path) -> Result {
+/// Gives the other fields of the loader's `Shim`.
+fn compile_shim(toolchain: &Toolchain, root: &Path, library: &Path) -> Result<String> {
     let required = |names: &[&str]| -> std::result::Result<Vec<_>, _> {
         let lacks = |name| format!("the oneMKL in {} lacks lib{name}; install it", root.display());
-        names.iter().map(|name| mkl::library(root, name).ok_or_else(|| lacks(name))).collect()
+        names
+            .iter()
+            .map(|name| library::with_major(root, name).ok_or_else(|| lacks(name)))
+            .collect()
     };
     let (host, sycl) = (required(&HOST)?, required(&SYCL)?);
     let kernels =
         INSTRUCTION_SETS.iter().flat_map(|set| [format!("mkl_{set}"), format!("mkl_vml_{set}")]);
-    let kernels: Vec<_> = kernels.filter_map(|name| mkl::library(root, &name)).collect();
+    let kernels: Vec<_> = kernels.filter_map(|name| library::with_major(root, &name)).collect();
 
     let mut build = cc::Build::new();
     build.cpp(true).opt_level(1).debug(false).warnings(true);
@@ -59,15 +63,6 @@ fn compile_shim(toolchain: &Toolchain, root: &Path, library: &Path) -> Result {
     compiler.arg("-isystem").arg(root.join("include"));
     let needed: Vec<_> = sycl.iter().map(|file| root.join("lib").join(file)).collect();
     shim::compile(toolchain, compiler, "shim", &needed, library)?;
-
-    println!("cargo::rustc-cfg=mkl");
-    export("ROOT", &root.to_string_lossy());
-    export("HOST", &host.join(" "));
-    export("SYCL", &sycl.join(" "));
-    export("KERNELS", &kernels.join(" "));
-    Ok(())
-}
-
-fn export(name: &str, value: &str) {
-    println!("cargo::rustc-env=ONEAPI_RS_MKL_{name}={value}");
+    let root = root.display().to_string();
+    Ok(format!("root: {root:?}, host: &{host:?}, sycl: &{sycl:?}, kernels: &{kernels:?}"))
 }

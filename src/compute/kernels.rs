@@ -5,6 +5,7 @@ use super::launch::Packed;
 use super::shapes;
 use super::value::TypeOf;
 use crate::context::Context;
+use crate::device::{Device, Features};
 use crate::error::error;
 use crate::event::Payload;
 use crate::info::Aspect;
@@ -50,6 +51,8 @@ pub(super) struct Compiled {
     pub(super) inputs: Vec<link::Input>,
     pub(super) place: &'static str,
     pub(super) processor: Processor,
+    /// It is for this device, and for the others of its context that have the same limits.
+    device: Device,
     /// The words on which a proof depends.
     relevant: Vec<usize>,
     /// Locked while one is built, so that threads share the build.
@@ -73,6 +76,8 @@ pub(super) struct Variant {
     /// Whether its fast way leaves the flags alone.
     pub(super) silent: bool,
     assumes: Vec<bool>,
+    /// The most work-items whose variables a driver's thread can hold.
+    most_stacked: usize,
 }
 
 impl Payload for Variant {}
@@ -80,6 +85,7 @@ impl Payload for Variant {}
 /// A body with one set of types and of values that are compiled in.
 struct Entry {
     key: (TypeId, Processor, bool),
+    device: Device,
     constants: SmallVec<[u64; 4]>,
     /// Locked while it is compiled, so that other bodies do not wait for it.
     turn: Mutex<()>,
@@ -90,18 +96,24 @@ struct Entry {
 struct Bodies([Chain<Entry>; CHAINS]);
 
 pub(super) fn get<'a>(
-    context: &'a Context,
+    queue: &'a Queue,
     call: &Call<'_>,
     packed: &Packed,
     form: Form,
 ) -> Result<&'a Arc<Compiled>> {
     fork::refuse_child()?;
-    let Bodies(chains) = context.attachment(|| Bodies(std::array::from_fn(|_| Chain::default())));
+    let device = queue.device();
+    let Bodies(chains) =
+        queue.context().attachment(|| Bodies(std::array::from_fn(|_| Chain::default())));
     let key = (call.body.id, form.processor, packed.merged);
     let entry = chains[std::ptr::from_ref(call.template).addr() % CHAINS].find_or_push(
-        |entry| (entry.key == key && entry.constants == packed.compiled).then_some(entry),
+        |entry| {
+            let suits = || entry.device == *device || entry.device.limits() == device.limits();
+            (entry.key == key && entry.constants == packed.compiled && suits()).then_some(entry)
+        },
         || Entry {
             key,
+            device: device.clone(),
             constants: packed.compiled.clone(),
             turn: Mutex::default(),
             body: OnceLock::new(),
@@ -113,7 +125,7 @@ pub(super) fn get<'a>(
     let _turn = lock(&entry.turn);
     let body = match entry.body.get() {
         Some(body) => body.clone(),
-        None => Arc::new(compile(context, call, packed.merged, form)?),
+        None => Arc::new(compile(device, call, packed.merged, form)?),
     };
     Ok(entry.body.get_or_init(|| body))
 }
@@ -123,17 +135,14 @@ fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T>
     on_stack_of(64, sys::Need { code: 64, data: 16 }, work)
 }
 
-fn compile(context: &Context, call: &Call<'_>, merged: bool, form: Form) -> Result<Compiled> {
+fn compile(device: &Device, call: &Call<'_>, merged: bool, form: Form) -> Result<Compiled> {
     let (place, describe) = (call.template.place, call.body.describe);
     let inputs: Vec<_> = call.inputs.iter().map(|input| input.describe()).collect();
     let firsts = if merged { call.template.firsts.to_vec() } else { Vec::new() };
     let (Form { task, processor, .. }, result) = (form, (form.result)(&mut Default::default()));
     for input in &inputs {
         if let link::Input::Group(size, _) = input {
-            context
-                .get_devices()
-                .iter()
-                .try_for_each(|device| shapes::check_group(device, size, place))?;
+            shapes::check_group(device, size, place)?;
         }
     }
     let mut program = on_large_stack(|| {
@@ -147,21 +156,23 @@ fn compile(context: &Context, call: &Call<'_>, merged: bool, form: Form) -> Resu
                 error!(Unsupported, "the kernel at {place} cannot run{culprit}: {problem}")
             })
     })?;
-    for (kind, aspect) in [(Kind::F64, Aspect::Fp64), (Kind::F16, Aspect::Fp16)] {
-        if let Some(device) = context.get_devices().iter().find(|device| !device.has(aspect))
-            && program.uses(kind)
-        {
-            return Err(error!(
-                Unsupported,
-                "the kernel at {place} uses {kind}, which {device} lacks; use f32, in literals too"
-            ));
-        }
+    let needs = Features::of(|aspect| match aspect {
+        Aspect::Fp64 => program.uses(Kind::F64),
+        Aspect::Fp16 => program.uses(Kind::F16),
+        _ => false,
+    });
+    if let Some(lacking) = needs.lacking_on(device) {
+        return Err(error!(
+            Unsupported,
+            "the kernel at {place} uses {lacking}, which {device} lacks; use f32, in literals too"
+        ));
     }
     if matches!(processor, Processor::Gpu { .. }) {
         program.allow_narrow_indices();
     }
     let relevant = prove::relevant_words(&program);
-    Ok(Compiled { program, inputs, place, processor, relevant, built: Mutex::default() })
+    let device = device.clone();
+    Ok(Compiled { program, inputs, place, processor, device, relevant, built: Mutex::default() })
 }
 
 impl Variant {
@@ -180,7 +191,7 @@ impl Variant {
     pub(super) fn most_items(&self, queue: &Queue) -> Result<usize> {
         let mut own =
             self.kernels.iter().filter(|(role, _)| matches!(role, Role::First | Role::Sure));
-        own.try_fold(usize::MAX, |most, (_, kernel)| {
+        own.try_fold(self.most_stacked, |most, (_, kernel)| {
             Ok(kernel
                 .limits_in(queue.context().handle(), queue.device())?
                 .work_group_size
@@ -250,33 +261,42 @@ impl Compiled {
     }
 
     fn build(&self, context: &Context, assumes: Vec<bool>) -> Result<Variant> {
-        let quirks = context.get_devices().iter().map(|device| device.quirks());
+        let (device, quirks) = (&self.device, self.device.quirks());
         let target = print::Target {
             processor: self.processor,
-            reorders_float_loops: quirks.clone().any(|quirks| quirks.reorders_float_loops),
-            loses_negations: quirks.clone().any(|quirks| quirks.barriers_lose_negations),
-            has_warps: quirks.clone().all(|quirks| quirks.takes_ptx),
-            looks_back: context.get_devices().iter().all(shapes::looks_back),
+            reorders_float_loops: quirks.reorders_float_loops,
+            loses_negations: quirks.barriers_lose_negations,
+            merges_variables: quirks.barriers_merge_variables,
+            has_warps: quirks.takes_ptx,
+            looks_back: shapes::looks_back(device),
         };
-        let print::Source { text, kernels, parameters, plan, local_memory } =
+        let print::Source { text, kernels, parameters, plan, local_memory, private_memory } =
             on_large_stack(|| Ok(print::source(&self.program, &assumes, target)))?;
         if std::env::var_os("ONEAPI_RS_PRINT_KERNELS").is_some_and(|value| value != "0") {
             eprintln!("// {}\n{text}", self.place);
         }
-        let blame = || self.blame_parameters(context, &parameters);
+        let blame = || self.blame_parameters(&parameters);
         if let Some(error) = (parameters.len() > 4 * MOST_PARAMETERS).then(blame).flatten() {
             return Err(error);
         }
-        for device in context.get_devices() {
-            let most = device.limits().local_memory.min(device.quirks().most_declared_local_memory);
-            if self.program.group.is_some() && local_memory > most {
-                return Err(error!(
-                    Unsupported,
-                    "the kernel at {} needs {local_memory} bytes of local memory, and {device} gives it at most {most}; \
-                     use smaller groups or tiles",
-                    self.place
-                ));
-            }
+        let most = device.limits().local_memory.min(quirks.most_declared_local_memory);
+        if self.program.group.is_some() && local_memory > most {
+            return Err(error!(
+                Unsupported,
+                "the kernel at {} needs {local_memory} bytes of local memory, and {device} gives it at most {most}; \
+                 use smaller groups or tiles",
+                self.place
+            ));
+        }
+        let stack = if quirks.stacks_whole_groups { sys::thread_stack() / 2 } else { usize::MAX };
+        let most_stacked = stack / private_memory.max(1);
+        if most_stacked < plan.fold.map_or(1, |fold| fold.tile().1.max(print::LANES)) {
+            return Err(error!(
+                Unsupported,
+                "the variables of the kernel at {} take up to {private_memory} bytes for each item, which is too \
+                 much for the stacks of {device}; use smaller arrays, or raise `ulimit -s`",
+                self.place
+            ));
         }
         let bundle =
             build_with_headers(context, &text).map_err(|error| blame().unwrap_or(error))?;
@@ -288,16 +308,18 @@ impl Compiled {
             looks_back: target.looks_back,
             silent: self.program.is_silent_given(&assumes),
             assumes,
+            // Sizes are rounded to powers of two.
+            most_stacked: 1 << most_stacked.ilog2(),
         })
     }
 
     /// The likely cause of a failed build, if the parameters are more than a kernel is sure to take.
-    fn blame_parameters(&self, context: &Context, parameters: &[Parameter]) -> Option<Error> {
+    fn blame_parameters(&self, parameters: &[Parameter]) -> Option<Error> {
         let (count, bytes) = (
             parameters.len(),
             parameters.iter().map(|parameter| parameter.size.unwrap_or(8)).sum(),
         );
-        let device = context.get_devices().iter().find(|device| {
+        let device = Some(&self.device).filter(|device| {
             count > MOST_PARAMETERS
                 || device.get_info::<MaxParameterSize>().is_ok_and(|most| most < bytes)
         })?;

@@ -71,13 +71,20 @@ fn enumerate() -> Result<Listing> {
             listing.push((platform, devices));
         }
     }
-    let quirks = || listing.iter().flat_map(|(_, devices)| devices).map(Device::quirks);
-    if quirks().any(|quirks| !quirks.reloads_binaries) {
+    if !listing.iter().all(|(_, devices)| Device::reload_binaries(devices)) {
         KernelCache::default().share_with_runtime();
     }
     // The limit keeps SYCLBINs out. Compiled source is cached regardless.
+    let quirks = || listing.iter().flat_map(|(_, devices)| devices).map(Device::quirks);
     if quirks().any(|quirks| quirks.disk_cache_spoils_syclbins) {
         sys::change_environment(&[("SYCL_CACHE_MAX_DEVICE_IMAGE_SIZE", Some("1".as_ref()))]);
+    }
+    if quirks().any(|quirks| quirks.compiler_recurses) {
+        sys::end_compilers_recursion();
+    }
+    const METHOD: &str = "POCL_WORK_GROUP_METHOD";
+    if quirks().any(|quirks| quirks.miscompiles_barriers) && std::env::var_os(METHOD).is_none() {
+        sys::change_environment(&[(METHOD, Some("cbs".as_ref()))]);
     }
     Ok(listing)
 }

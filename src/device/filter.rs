@@ -1,7 +1,7 @@
 //! Filter strings: `backend:type:index`.
 
 use super::discovery::device_selector;
-use super::{Device, nvidia};
+use super::{Device, misfit, nvidia};
 use crate::error::error;
 use crate::info::{Backend, DeviceType};
 use crate::{Error, Result, sys};
@@ -122,6 +122,7 @@ fn no_match(text: &str, filters: &[Filter], devices: &[Device]) -> Error {
     {
         message += &format!("\n{explanation}");
     }
+    message.extend(misfit::explain_old_loader().map(|explanation| format!("\n{explanation}")));
     Error::NoDevice { message }
 }
 

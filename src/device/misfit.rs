@@ -1,4 +1,5 @@
-//! Keeps a CUDA adapter of another revision from the runtime, which would crash in it.
+//! Keeps from the runtime what it would crash in: a CUDA adapter of another revision, and an old
+//! loader of Level Zero.
 
 use super::discovery::device_selector;
 use crate::sys::{self, Fit};
@@ -7,7 +8,7 @@ use std::sync::OnceLock;
 
 pub(super) const ADAPTER: &str = "libur_adapter_cuda.so.0";
 const VARIABLE: &str = "ONEAPI_DEVICE_SELECTOR";
-const OTHER_BACKENDS: [&str; 4] = ["opencl", "level_zero", "hip", "native_cpu"];
+const BACKENDS: [&str; 5] = ["opencl", "level_zero", "cuda", "hip", "native_cpu"];
 
 static LEFT_OUT: OnceLock<PathBuf> = OnceLock::new();
 
@@ -15,13 +16,29 @@ pub(super) fn left_out() -> Option<&'static Path> {
     LEFT_OUT.get().map(PathBuf::as_path)
 }
 
-/// Runs the first enumeration of platforms, with such an adapter hidden.
+/// A sentence that explains the lack of Level Zero's devices, if its loader is the cause.
+pub(super) fn explain_old_loader() -> Option<&'static str> {
+    has_old_loader().then_some(
+        "Level Zero is not used, as its loader (libze_loader.so.1) is so old that it would crash the \
+         runtime. Install version 1.21 or later, or use the same GPUs through OpenCL.",
+    )
+}
+
+/// The adapter calls this function unchecked. Debian 12's loader, 1.8, lacks it.
+fn has_old_loader() -> bool {
+    sys::lacks_function("libze_loader.so.1", "zeDeviceGetRootDevice")
+}
+
+/// Runs the first enumeration of platforms, with those hidden.
 pub(super) fn hidden_from<T>(enumerate: impl FnOnce() -> T) -> T {
     let selector = device_selector().unwrap_or_default().to_ascii_lowercase();
-    let Some(adapter) = find(&selector) else { return enumerate() };
-    LEFT_OUT.get_or_init(|| adapter);
+    let cuda = find(&selector).map(|adapter| _ = LEFT_OUT.set(adapter)).map(|()| "cuda");
+    let hidden = Vec::from_iter(cuda.into_iter().chain(has_old_loader().then_some("level_zero")));
+    if hidden.is_empty() {
+        return enumerate();
+    }
     let before = std::env::var_os(VARIABLE);
-    sys::change_environment(&[(VARIABLE, Some(without_cuda(&selector).as_ref()))]);
+    sys::change_environment(&[(VARIABLE, Some(without(&hidden, &selector).as_ref()))]);
     let result = enumerate();
     sys::change_environment(&[(VARIABLE, before.as_deref())]);
     result
@@ -55,13 +72,14 @@ fn find(selector: &str) -> Option<PathBuf> {
 }
 
 /// The runtime loads an adapter that any term accepts, even if another discards it.
-fn without_cuda(selector: &str) -> String {
+fn without(hidden: &[&str], selector: &str) -> String {
     let (accepting, discarding) = terms(selector);
     let spelled_out = |term: &str| match term.split_once(':') {
         Some(("*", devices)) => {
-            OTHER_BACKENDS.map(|backend| format!("{backend}:{devices}")).join(";") + ";"
+            let others = BACKENDS.iter().filter(|backend| !hidden.contains(backend));
+            others.map(|backend| format!("{backend}:{devices};")).collect()
         }
-        Some(("cuda", _)) => String::new(),
+        Some((backend, _)) if hidden.contains(&backend) => String::new(),
         _ => format!("{term};"),
     };
     match String::from_iter(accepting.into_iter().map(spelled_out)) {
@@ -81,6 +99,6 @@ fn a_selector_keeps_its_meaning_for_the_other_backends() {
         ("cuda:0;opencl:cpu", "opencl:cpu"),
         ("cuda:*", "opencl:*;!opencl:*"),
     ] {
-        assert_eq!(without_cuda(selector), expected);
+        assert_eq!(without(&["cuda"], selector), expected);
     }
 }

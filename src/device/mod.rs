@@ -1,14 +1,18 @@
 //! Devices: choosing, querying and splitting them.
 
 mod discovery;
+mod features;
 pub(crate) mod filter;
 mod misfit;
 mod nvidia;
 mod partition;
 mod quirks;
+mod twins;
 
+pub(crate) use features::Features;
 pub use partition::Partition;
 pub(crate) use quirks::Quirks;
+pub(crate) use twins::without_twins;
 
 use crate::info::{self, Aspect, Backend, DeviceType, Query, device as query};
 use crate::platform::Platform;
@@ -55,10 +59,13 @@ pub enum PeerAccess {
 }
 
 /// The answers that hot paths need.
+#[derive(PartialEq)]
 pub(crate) struct Limits {
+    pub(crate) features: Features,
     pub(crate) compute_units: usize,
     pub(crate) work_item_sizes: [usize; 3],
     pub(crate) global_memory: u64,
+    pub(crate) largest_allocation: u64,
     pub(crate) local_memory: usize,
 }
 
@@ -73,12 +80,21 @@ impl Device {
         family: Option<&'static Family>,
     ) -> Result<Self> {
         let kind = ask::<query::DeviceType>(&handle)?;
+        let driver = quirks::Driver {
+            backend: platform.get_backend(),
+            kind,
+            vendor: ask::<query::VendorId>(&handle)?,
+            version: &ask::<query::DriverVersion>(&handle)?,
+            platform: &platform.get_info::<info::platform::Name>()?,
+        };
         let inner = Inner {
             platform: platform.clone(),
             name: ask::<query::Name>(&handle)?,
             kind,
-            quirks: Quirks::of(platform.get_backend(), kind, sys::SONAME, sys::release()),
+            quirks: Quirks::of(&driver, sys::soname(), sys::release()),
             limits: Limits {
+                features: Features::of(|aspect| handle.has(aspect.sycl_name()).unwrap_or(false)),
+                largest_allocation: ask::<query::MaxMemAllocSize>(&handle)?,
                 compute_units: ask::<query::MaxComputeUnits>(&handle)? as usize,
                 work_item_sizes: ask::<query::MaxWorkItemSizes>(&handle)?,
                 local_memory: ask::<query::LocalMemSize>(&handle)? as usize,
@@ -165,6 +181,14 @@ impl Device {
 
     pub(crate) fn quirks(&self) -> &'static Quirks {
         &self.0.quirks
+    }
+
+    /// Whether this crate's own cache serves a context of `devices`.
+    pub(crate) fn reload_binaries(devices: &[Device]) -> bool {
+        devices.iter().all(|device| {
+            let is_alike = || device.0.name == devices[0].0.name;
+            device.quirks().reloads_binaries && (!device.quirks().gives_one_binary || is_alike())
+        })
     }
 
     pub(crate) fn is_cpu(&self) -> bool {

@@ -6,7 +6,7 @@
 
 use super::listeners::Listener;
 use super::{Command, Timeline};
-use crate::sync::Worker;
+use crate::sync::{Job, Worker};
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
@@ -15,12 +15,23 @@ use std::time::{Duration, Instant};
 const BUSY: Duration = Duration::from_micros(200);
 /// After that it pauses for a tenth of the time that it has been idle, up to this.
 const LONGEST_PAUSE: Duration = Duration::from_millis(1);
+/// A command that has been polled for this long may be on a GPU that has hung.
+const OVERDUE: Duration = Duration::from_secs(2);
 
+/// Waits for overdue commands where only that tells of a hang. Polling goes on beside it, and finds
+/// them concluded.
+static SENTRY: Worker<Job> = Worker::for_jobs("oneapi-rs-wait");
 static WATCHER: Worker<Message> = Worker::new("oneapi-rs-wake", run);
 
 enum Message {
     Ended(Arc<Command>),
     Poll(Arc<Command>),
+}
+
+struct Polled {
+    command: Arc<Command>,
+    /// When it goes to the sentry, if it is still to.
+    due: Option<Instant>,
 }
 
 impl Command {
@@ -83,7 +94,10 @@ fn run(messages: Receiver<Message>) {
             last_news = Instant::now();
             match message {
                 Message::Ended(command) => announce(&command),
-                Message::Poll(command) => polled.push(command),
+                Message::Poll(command) => {
+                    let may_hang = command.timeline().quirks.hang_shows_only_in_a_wait;
+                    polled.push(Polled { command, due: may_hang.then(|| last_news + OVERDUE) });
+                }
             }
         }
         if poll_round(&mut polled) {
@@ -93,16 +107,20 @@ fn run(messages: Receiver<Message>) {
 }
 
 /// Announces the commands that have ended, and tells whether there were any.
-fn poll_round(polled: &mut Vec<Arc<Command>>) -> bool {
+fn poll_round(polled: &mut Vec<Polled>) -> bool {
     let before = polled.len();
     // On an in-order queue, nothing behind a running command needs asking.
     let mut running: Vec<(*const Timeline, u64)> = Vec::new();
-    polled.retain(|command| {
+    polled.retain_mut(|Polled { command, due }| {
         let (timeline, position) = (std::ptr::from_ref(command.timeline()), command.position());
         if running.iter().any(|ahead| ahead.0 == timeline && ahead.1 < position) {
             return true;
         }
         let ended = command.is_ripe();
+        if !ended && due.take_if(|due| *due < Instant::now()).is_some() {
+            let command = command.clone();
+            SENTRY.run(Box::new(move || _ = command.conclude()));
+        }
         if ended {
             announce(command);
         } else if command.timeline().in_order {

@@ -131,6 +131,10 @@ impl Queue {
                 "an image of size {size:?} takes {bytes} bytes, and {device} allows {largest} in one allocation"
             ));
         }
+        let need = sys::Need { code: 0, data: (bytes as u64).div_ceil(1 << 20) };
+        if device.quirks().allocates_images_late {
+            sys::Room::reserve(&format!("find room for an image of {bytes} bytes"), need)?;
+        }
         let padded = std::array::from_fn(|i| size.get(i).copied().unwrap_or(1));
         let create =
             || sys::Opaque::image::<D>(backend, context.handle(), device.handle(), padded, format);

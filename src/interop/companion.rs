@@ -112,6 +112,11 @@ pub fn drop_behind<T: Pod>(token: &impl Source<T>, object: impl Send + 'static) 
     token.__region().allocation.dispose(object);
 }
 
+/// The file name of the runtime, which tells its version. Loads it if need be.
+pub fn runtime_soname() -> Result<&'static str> {
+    sys::runtime_prefix().map(|_| sys::soname())
+}
+
 /// Loads the shim of the library `name` for good, once `prepare` has opened what that needs.
 /// `prepare` is given the runtime's prefix.
 ///

@@ -1,6 +1,7 @@
 //! Working with other libraries.
 
 pub(crate) mod companion;
+pub mod functions;
 #[cfg(feature = "image")]
 pub mod image;
 #[cfg(feature = "mpi")]

@@ -103,11 +103,21 @@ impl Queue {
                 false => submission.add(borrowed.allocation, borrowed.access),
             }
         }
+        self.submit_around(submission, stand_in.is_some(), || enqueue(queue))
+    }
+
+    /// Makes one command of what `enqueue` gives this queue behind our back. With `when_idle`, that is
+    /// called only once all that the command follows has ended.
+    pub(super) fn submit_around<R>(
+        &self,
+        submission: Submission<'_>,
+        when_idle: bool,
+        enqueue: impl FnOnce() -> R,
+    ) -> Result<(Event, R)> {
         // What it enqueued before a panic is running, and must be recorded.
         let mut outcome = None;
         let event = self.submit(submission, |stream| {
-            let run = || outcome = Some(catch_unwind(AssertUnwindSafe(|| enqueue(queue))));
-            stream.foreign(stand_in.is_some(), run)
+            stream.foreign(when_idle, || outcome = Some(catch_unwind(AssertUnwindSafe(enqueue))))
         });
         let value = outcome.map(|outcome| outcome.unwrap_or_else(|panic| resume_unwind(panic)));
         Ok((event?, value.ok_or_else(|| error!(Runtime, "the native code was not run"))?))

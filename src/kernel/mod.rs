@@ -17,10 +17,10 @@ pub use signature::{Parameter, ParameterKind, Signature};
 pub use source::{Precompiled, SourceBundle};
 
 use crate::context::Context;
-use crate::device::Device;
+use crate::device::{Device, Features};
 use crate::error::error;
 use crate::event::Payload;
-use crate::{Result, sys};
+use crate::{Error, Result, sys};
 use std::fmt;
 use std::sync::Arc;
 
@@ -37,7 +37,8 @@ struct Inner {
     handle: sys::Kernel,
     /// Not the `Context`, which may itself keep kernels.
     context: Arc<sys::Context>,
-    limits: Vec<(Device, sys::KernelLimits)>,
+    /// For each device of the context: its limits there, or what it needs and that device lacks.
+    limits: Vec<(Device, Result<sys::KernelLimits, Features>)>,
 }
 
 impl Payload for Inner {}
@@ -65,10 +66,21 @@ impl Kernel {
         signature: Signature,
         handle: sys::Kernel,
     ) -> Result<Self> {
-        let limits = context
-            .get_devices()
-            .iter()
-            .map(|device| Ok((device.clone(), handle.limits(device.handle())?)));
+        Self::needing(Features::default(), context, name, signature, handle)
+    }
+
+    /// A kernel that was built only for those devices of the context that have `needs`.
+    fn needing(
+        needs: Features,
+        context: &Context,
+        name: String,
+        signature: Signature,
+        handle: sys::Kernel,
+    ) -> Result<Self> {
+        let limits = context.get_devices().iter().map(|device| match needs.lacking_on(device) {
+            Some(lacking) => Ok((device.clone(), Err(lacking))),
+            None => Ok((device.clone(), Ok(handle.limits(device.handle())?))),
+        });
         let limits = limits.collect::<Result<_>>()?;
         Ok(Self(Arc::new(Inner {
             name,
@@ -107,7 +119,8 @@ impl Kernel {
 
     /// The work-group size that it requires, fastest first, or zeros.
     fn required_size(&self) -> [usize; 3] {
-        self.0.limits.first().map_or([0; 3], |(_, limits)| limits.required_work_group_size)
+        let limits = self.0.limits.iter().find_map(|(_, limits)| limits.as_ref().ok());
+        limits.map_or([0; 3], |limits| limits.required_work_group_size)
     }
 
     /// What a command must keep while it runs the kernel.
@@ -126,10 +139,25 @@ impl Kernel {
             .limits
             .iter()
             .find(|(known, _)| known == device && Arc::ptr_eq(&self.0.context, context));
-        found.map(|(_, limits)| limits).ok_or_else(|| {
-            error!(WrongContext, "kernel `{}` was built for another context; build it from this queue's `get_context()`", self.name())
-        })
+        match found {
+            Some((_, Ok(limits))) => Ok(limits),
+            Some((_, Err(lacking))) => Err(lacks(self.name(), lacking, device)),
+            None => Err(error!(
+                WrongContext,
+                "kernel `{}` was built for another context; build it from this queue's `get_context()`",
+                self.name()
+            )),
+        }
     }
+}
+
+/// The refusal of a kernel that uses a `feature` which `device` lacks.
+fn lacks(kernel: &str, feature: impl fmt::Display, device: &Device) -> Error {
+    error!(
+        Unsupported,
+        "kernel `{kernel}` uses {feature}, which {device} lacks; do without (a literal such as `2.0` is a \
+         double too), or use another device"
+    )
 }
 
 impl fmt::Debug for Kernel {

@@ -245,8 +245,8 @@ impl SourceBundle {
         self
     }
 
-    /// Uses `cache` in place of the default one. This applies to OpenCL devices; other backends
-    /// have one cache for the process.
+    /// Uses `cache` in place of the default one. This applies to OpenCL, Level Zero and CUDA; other
+    /// backends have one cache for the process.
     pub fn cache(self, cache: KernelCache) -> Self {
         Self { cache, ..self }
     }

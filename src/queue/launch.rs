@@ -4,7 +4,7 @@ use super::{Queue, Sink, Submission};
 use crate::error::error;
 use crate::event::Event;
 use crate::kernel::arguments::{Argument, Arguments, Content};
-use crate::kernel::{Indexing, Kernel, KernelArgumentList, ParameterKind};
+use crate::kernel::{Indexing, Kernel, KernelArgumentList, ParameterKind, Signature};
 use crate::range::{ErasedRange, LaunchRange, Order};
 use crate::usm::Access;
 use crate::{Error, Result, sys};
@@ -14,7 +14,7 @@ impl Queue {
     /// Runs `kernel` over `range` with a tuple of `arguments`.
     ///
     /// The range and the arguments are checked against the kernel's
-    /// [`Signature`](crate::kernel::Signature) first. A buffer given for a `const` pointer is
+    /// [`Signature`] first. A buffer given for a `const` pointer is
     /// ordered as a read, and any other as a write. An image given for an `unsampled_image_handle`
     /// is ordered as its borrow says.
     ///
@@ -40,7 +40,7 @@ impl Queue {
         let limits = kernel.limits_in(self.inner.context.handle(), &self.inner.device)?;
         let (declared, order) = match kernel.signature().indexing {
             Indexing::Sycl(dimensions) => (dimensions, Order::LastFastest),
-            Indexing::OpenCl => (None, Order::FirstFastest),
+            Indexing::OpenCl | Indexing::Host => (None, Order::FirstFastest),
         };
         let resolved = match declared {
             Some(0) if range.global.iter().any(|size| *size > 1) => {
@@ -88,14 +88,25 @@ impl Queue {
                 kernel.name()
             )
         })?;
-        signature.check(kernel.name(), arguments, room)?;
+        self.check_against(signature, kernel.name(), arguments, room)
+    }
+
+    /// Checks arguments that are in place. Their local memory must fit in `local_room` bytes.
+    pub(crate) fn check_against(
+        &self,
+        signature: &Signature,
+        name: &str,
+        arguments: &[Argument<'_>],
+        local_room: usize,
+    ) -> Result<()> {
+        signature.check(name, arguments, local_room)?;
         for (index, argument) in arguments.iter().enumerate() {
             let Some(allocation) = argument.content.allocation() else { continue };
             // Submitting checks this too, but cannot name the parameter.
             self.check_reach(allocation, false).map_err(|mut error| {
                 if let Error::WrongContext { message } | Error::WrongDevice { message } = &mut error
                 {
-                    *message = format!("{}: {message}", signature.locate(kernel.name(), index));
+                    *message = format!("{}: {message}", signature.locate(name, index));
                 }
                 error
             })?;
@@ -112,8 +123,20 @@ impl Queue {
         range: &sys::Range,
         arguments: &[Argument<'_>],
     ) -> Result<S::Output> {
-        let mut submission = Submission::named(kernel.name()).keeps(kernel.payload());
-        for (parameter, argument) in kernel.signature().parameters().iter().zip(arguments) {
+        let submission = Submission::named(kernel.name())
+            .keeps(kernel.payload())
+            .passing(kernel.signature(), arguments);
+        let raw: SmallVec<[_; 8]> =
+            arguments.iter().map(|argument| argument.content.raw()).collect();
+        // SAFETY: the submission names every buffer, and the caller vouches for the rest.
+        sink.accept(submission, |stream| unsafe { stream.launch(kernel.handle(), range, &raw) })
+    }
+}
+
+impl<'a> Submission<'a> {
+    /// Uses the memory of `arguments` as their parameters may.
+    pub(crate) fn passing(mut self, signature: &Signature, arguments: &'a [Argument<'_>]) -> Self {
+        for (parameter, argument) in signature.parameters().iter().zip(arguments) {
             if let Some(allocation) = argument.content.allocation() {
                 let access = match (parameter.kind(), &argument.content) {
                     (ParameterKind::Pointer, _) => Access::Write,
@@ -121,12 +144,9 @@ impl Queue {
                     (ParameterKind::Image, Content::Image { access, .. }) => *access,
                     _ => Access::Read,
                 };
-                submission.add(allocation, access);
+                self.add(allocation, access);
             }
         }
-        let raw: SmallVec<[_; 8]> =
-            arguments.iter().map(|argument| argument.content.raw()).collect();
-        // SAFETY: the submission names every buffer, and the caller vouches for the rest.
-        sink.accept(submission, |stream| unsafe { stream.launch(kernel.handle(), range, &raw) })
+        self
     }
 }

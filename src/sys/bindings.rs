@@ -236,6 +236,10 @@ pub struct Api {
         aspect: *const ::std::os::raw::c_char,
         out: *mut bool,
     ) -> sycl_shim_result,
+    pub sycl_shim_device_uuid: unsafe extern "C" fn(
+        device: *const sycl_shim_device,
+        out: sycl_shim_sink,
+    ) -> sycl_shim_result,
     pub sycl_shim_device_partition_equally: unsafe extern "C" fn(
         device: *const sycl_shim_device,
         units: usize,
@@ -314,6 +318,18 @@ pub struct Api {
         size: usize,
         hint: sycl_shim_hint,
         out: *mut *mut sycl_shim_event,
+    ) -> sycl_shim_result,
+    pub sycl_shim_queue_call: unsafe extern "C" fn(
+        queue: *mut sycl_shim_queue,
+        function: ::std::option::Option<
+            unsafe extern "C" fn(
+                arg1: *const *mut ::std::os::raw::c_void,
+                arg2: *mut ::std::os::raw::c_void,
+            ),
+        >,
+        arguments: *const *mut ::std::os::raw::c_void,
+        result: *mut ::std::os::raw::c_void,
+        wait: bool,
     ) -> sycl_shim_result,
     pub sycl_shim_queue_natives: unsafe extern "C" fn(
         queue: *mut sycl_shim_queue,
@@ -443,6 +459,7 @@ pub struct Api {
     pub sycl_shim_program_build: unsafe extern "C" fn(
         context: *const sycl_shim_context,
         source: *const sycl_shim_source,
+        link_options: *const ::std::os::raw::c_char,
         log: sycl_shim_sink,
         out: *mut *mut sycl_shim_program,
     ) -> sycl_shim_result,
@@ -504,6 +521,8 @@ impl Api {
             unsafe { __library.get(b"sycl_shim_device_info\0") }.map(|sym| *sym)?;
         let sycl_shim_device_has =
             unsafe { __library.get(b"sycl_shim_device_has\0") }.map(|sym| *sym)?;
+        let sycl_shim_device_uuid =
+            unsafe { __library.get(b"sycl_shim_device_uuid\0") }.map(|sym| *sym)?;
         let sycl_shim_device_partition_equally =
             unsafe { __library.get(b"sycl_shim_device_partition_equally\0") }.map(|sym| *sym)?;
         let sycl_shim_device_partition_by_counts =
@@ -532,6 +551,8 @@ impl Api {
             unsafe { __library.get(b"sycl_shim_queue_launch\0") }.map(|sym| *sym)?;
         let sycl_shim_queue_hint =
             unsafe { __library.get(b"sycl_shim_queue_hint\0") }.map(|sym| *sym)?;
+        let sycl_shim_queue_call =
+            unsafe { __library.get(b"sycl_shim_queue_call\0") }.map(|sym| *sym)?;
         let sycl_shim_queue_natives =
             unsafe { __library.get(b"sycl_shim_queue_natives\0") }.map(|sym| *sym)?;
         let sycl_shim_draft_create =
@@ -607,6 +628,7 @@ impl Api {
             sycl_shim_platform_default_context,
             sycl_shim_device_info,
             sycl_shim_device_has,
+            sycl_shim_device_uuid,
             sycl_shim_device_partition_equally,
             sycl_shim_device_partition_by_counts,
             sycl_shim_device_partition_by_domain,
@@ -621,6 +643,7 @@ impl Api {
             sycl_shim_queue_memset,
             sycl_shim_queue_launch,
             sycl_shim_queue_hint,
+            sycl_shim_queue_call,
             sycl_shim_queue_natives,
             sycl_shim_draft_create,
             sycl_shim_draft_finalize,
@@ -708,6 +731,13 @@ impl Api {
         out: *mut bool,
     ) -> sycl_shim_result {
         unsafe { (self.sycl_shim_device_has)(device, aspect, out) }
+    }
+    pub unsafe fn sycl_shim_device_uuid(
+        &self,
+        device: *const sycl_shim_device,
+        out: sycl_shim_sink,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_device_uuid)(device, out) }
     }
     pub unsafe fn sycl_shim_device_partition_equally(
         &self,
@@ -828,6 +858,21 @@ impl Api {
         out: *mut *mut sycl_shim_event,
     ) -> sycl_shim_result {
         unsafe { (self.sycl_shim_queue_hint)(order, start, size, hint, out) }
+    }
+    pub unsafe fn sycl_shim_queue_call(
+        &self,
+        queue: *mut sycl_shim_queue,
+        function: ::std::option::Option<
+            unsafe extern "C" fn(
+                arg1: *const *mut ::std::os::raw::c_void,
+                arg2: *mut ::std::os::raw::c_void,
+            ),
+        >,
+        arguments: *const *mut ::std::os::raw::c_void,
+        result: *mut ::std::os::raw::c_void,
+        wait: bool,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_queue_call)(queue, function, arguments, result, wait) }
     }
     pub unsafe fn sycl_shim_queue_natives(
         &self,
@@ -1034,10 +1079,11 @@ impl Api {
         &self,
         context: *const sycl_shim_context,
         source: *const sycl_shim_source,
+        link_options: *const ::std::os::raw::c_char,
         log: sycl_shim_sink,
         out: *mut *mut sycl_shim_program,
     ) -> sycl_shim_result {
-        unsafe { (self.sycl_shim_program_build)(context, source, log, out) }
+        unsafe { (self.sycl_shim_program_build)(context, source, link_options, log, out) }
     }
     pub unsafe fn sycl_shim_program_binaries(
         &self,

@@ -12,7 +12,7 @@ use std::ffi::{CStr, c_char, c_int, c_void};
 use std::sync::Once;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
-const COMPILER: &str = "lib/libsycl-jit.so";
+pub(super) const COMPILER: &str = "lib/libsycl-jit.so";
 const STAT: &str = "__xstat64";
 const FOLDER: &str = "/sycl-jit-toolchain/lib";
 

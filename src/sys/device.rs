@@ -1,6 +1,8 @@
 //! Platforms, devices and contexts.
 
-use super::{Handle, Items, Need, Room, c_string, environment, exit, ffi, get, loader, signals};
+use super::{
+    Handle, Items, Need, Room, c_string, cpu_driver, environment, exit, ffi, get, loader, signals,
+};
 use crate::Result;
 
 pub(crate) type Platform = Handle<ffi::sycl_shim_platform>;
@@ -31,7 +33,7 @@ impl Platform {
         let list = || unsafe {
             Ok(Items::of("list the platforms", |api, out| api.sycl_shim_platforms(out))?.handles())
         };
-        loader::with_driver_registered(|| environment::with_slot_for_sysman(|| starting(list)))
+        cpu_driver::announced(|| environment::with_slots_for_drivers(|| starting(list)))
     }
 
     pub(crate) fn backend(&self) -> Result<Vec<String>> {
@@ -85,6 +87,13 @@ impl Device {
         get("query an aspect", false, |api, out| unsafe {
             api.sycl_shim_device_has(self.raw(), aspect.as_ptr(), out)
         })
+    }
+
+    /// The same under every backend, if the driver tells it.
+    pub(crate) fn uuid(&self) -> Option<Vec<u8>> {
+        // SAFETY: the handle is live.
+        let ask = |api: &ffi::Api, out| unsafe { api.sycl_shim_device_uuid(self.raw(), out) };
+        Items::of("identify a device", ask).ok()?.0.pop()
     }
 
     pub(crate) fn can_access_peer(&self, peer: &Self, atomics: bool) -> Result<bool> {

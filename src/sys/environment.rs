@@ -45,18 +45,17 @@ pub(crate) fn change_environment(changes: &[(&str, Option<&OsStr>)]) {
     published.push(list);
 }
 
-/// Runs `start_up`, in which the Level Zero adapters of 2025.3 and 2026.2 call `setenv` for
-/// `ZES_ENABLE_SYSMAN`. If the variable exists, that replaces one pointer and frees nothing.
-pub(super) fn with_slot_for_sysman<T>(start_up: impl FnOnce() -> T) -> T {
-    const VARIABLE: &str = "ZES_ENABLE_SYSMAN";
-    let off = OsStr::new("0");
-    if std::env::var_os(VARIABLE).is_some() {
-        return start_up();
-    }
-    change_environment(&[(VARIABLE, Some(off))]);
+/// What drivers give to `setenv` as they start: the Level Zero adapters of 2025.3 and 2026.2, and PoCL.
+/// Each is with a value that changes nothing.
+const SET_BY_DRIVERS: [(&str, &str); 2] = [("ZES_ENABLE_SYSMAN", "0"), ("HWLOC_PLUGINS_PATH", "")];
+
+/// Runs `start_up` with those variables in place, so that `setenv` replaces one pointer and frees nothing.
+pub(super) fn with_slots_for_drivers<T>(start_up: impl FnOnce() -> T) -> T {
+    let absent = SET_BY_DRIVERS.into_iter().filter(|(name, _)| std::env::var_os(name).is_none());
+    let mut slots = Vec::from_iter(absent.map(|(name, value)| (name, Some(OsStr::new(value)))));
+    change_environment(&slots);
     let result = start_up();
-    if std::env::var_os(VARIABLE).is_some_and(|value| value == off) {
-        change_environment(&[(VARIABLE, None)]);
-    }
+    slots.retain_mut(|(name, value)| std::env::var_os(name).as_deref() == value.take());
+    change_environment(&slots);
     result
 }

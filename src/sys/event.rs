@@ -4,7 +4,6 @@ use super::{Handle, call, ffi, get};
 use crate::Result;
 use std::ffi::c_void;
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
 
 /// The event of a command that was really enqueued; only [`Stream`](super::Stream) makes them.
 /// The runtime crashes when asked for the native handle of any other.
@@ -74,14 +73,11 @@ impl Event {
         taken
     }
 
-    /// Blocks outside the driver, until the event is complete or cannot be asked.
+    /// Blocks outside the driver until the event is complete, if the backend will tell of that.
     pub(crate) fn sleep_until_complete(&self) {
         let ended = Arc::new(OnceLock::new());
         if self.notify(ended.clone(), |ended| _ = ended.set(())) {
-            return *ended.wait();
-        }
-        while self.state(false).is_ok_and(|state| state != State::Complete) {
-            std::thread::sleep(Duration::from_micros(100));
+            ended.wait();
         }
     }
 }

@@ -132,6 +132,7 @@ pub(super) enum Step {
     BuildOpenCl,
     BuildSpirv,
     LoadSyclbin,
+    CallFunction,
     LoadBinary,
 }
 
@@ -139,7 +140,7 @@ pub(super) enum Step {
 /// cannot be taken back, and a part of the runtime registers its own when it is first used.
 pub(super) fn arm_after(step: Step) {
     const EARLY: u64 = 32;
-    static COUNTS: [AtomicU64; Step::LoadBinary as usize + 1] = [const { AtomicU64::new(0) }; 6];
+    static COUNTS: [AtomicU64; Step::LoadBinary as usize + 1] = [const { AtomicU64::new(0) }; 7];
     let count = COUNTS[step as usize].fetch_add(1, Ordering::Relaxed) + 1;
     if count <= EARLY || count.is_power_of_two() {
         arm();

@@ -1,4 +1,4 @@
-//! The folders that the runtime takes for granted.
+//! The folders and files that the runtime takes for granted.
 
 use crate::error::error;
 use crate::{Error, Result};
@@ -31,4 +31,17 @@ pub(super) fn blame_temporary_folder(error: Error) -> Error {
          folder that exists and can be written to",
         folder.display()
     )
+}
+
+/// Without its compiler, the runtime says only that it does not support source.
+pub(super) fn blame_missing_compiler(error: Error) -> Error {
+    match super::runtime_prefix().map(|prefix| prefix.join(super::compiler::COMPILER)) {
+        Ok(compiler) if error.to_string().contains("from source not supported") => error!(
+            RuntimeUnavailable,
+            "Rust bodies and SYCL source need {}, of the package intel-sycl-rt, under exactly that name: {}",
+            compiler.display(),
+            super::load_problem(&compiler).unwrap_or_else(|| error.to_string())
+        ),
+        _ => error,
+    }
 }

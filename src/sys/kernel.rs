@@ -1,11 +1,12 @@
-//! Kernel bundles, OpenCL programs and kernels.
+//! Kernel bundles, drivers' programs and kernels.
 
 use super::exit::{self, Step};
 use super::{Context, Device, Handle, Items, Need, Room, Strings, c_string, ffi, folders, get};
 use crate::Result;
+use std::ffi::CStr;
 
 pub(crate) type Bundle = Handle<ffi::sycl_shim_bundle>;
-/// Only for contexts and kernels of the OpenCL backend; the runtime refuses others.
+/// Only for contexts and kernels of OpenCL and Level Zero; the runtime refuses others.
 pub(crate) type Program = Handle<ffi::sycl_shim_program>;
 pub(crate) type Kernel = Handle<ffi::sycl_shim_kernel>;
 pub(crate) type KernelLimits = ffi::sycl_shim_kernel_limits;
@@ -65,6 +66,7 @@ impl Bundle {
                 api.sycl_shim_bundle_build(context.raw(), source, log, out)
             })
             .map_err(folders::blame_temporary_folder)
+            .map_err(folders::blame_missing_compiler)
         })
     }
 
@@ -128,12 +130,16 @@ impl Bundle {
 }
 
 impl Program {
-    /// Compiles OpenCL C for every device of `context`.
-    pub(crate) fn build(context: &Context, source: &Source<'_>) -> Result<(Self, String)> {
+    /// Compiles OpenCL C for every device of `context`. Only a source with headers is linked apart.
+    pub(crate) fn build(
+        context: &Context,
+        source: &Source<'_>,
+        link_options: &CStr,
+    ) -> Result<(Self, String)> {
         source.with_raw(|source| {
             // SAFETY: the handle and the strings are live.
             compile(Step::BuildOpenCl, |api, log, out| unsafe {
-                api.sycl_shim_program_build(context.raw(), source, log, out)
+                api.sycl_shim_program_build(context.raw(), source, link_options.as_ptr(), log, out)
             })
         })
     }

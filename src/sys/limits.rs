@@ -70,6 +70,12 @@ pub(crate) fn memory_advice(cure: &str) -> String {
     format!("{cure}{}", [ADDRESS_SPACE, DATA].iter().filter_map(describe).collect::<String>())
 }
 
+/// The bytes of stack that the C library gives a thread.
+pub(crate) fn thread_stack() -> usize {
+    let limit = Limit { resource: libc::RLIMIT_STACK, option: "-s", field: "VmStk:" };
+    (limit.allowed().unwrap_or(2) as usize) << 20
+}
+
 struct Limit {
     resource: libc::__rlimit_resource_t,
     /// The shell's name for it.

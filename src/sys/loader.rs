@@ -1,13 +1,12 @@
 //! Finds the SYCL runtime and loads the embedded shim, once, and those of companion crates. Nothing
 //! is ever unloaded, because `dlclose` with work in flight crashes the runtime.
 
-use super::environment::change_environment;
-use super::{exit, ffi, signals};
+use super::{cpu_driver, exit, ffi, signals};
 use crate::error::error;
-use crate::{Result, fork};
+use crate::{Error, Result, fork};
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 use oneapi_rs_toolchain::release;
-use oneapi_rs_toolchain::search::Search;
+use oneapi_rs_toolchain::search::{EXTRA_VARIABLE, Search};
 use std::ffi::{OsStr, c_void};
 use std::fs::File;
 use std::io::{self, Write};
@@ -15,15 +14,19 @@ use std::os::fd::{FromRawFd, IntoRawFd};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-const SHIM: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libsycl_shim.so"));
-/// The runtime's file name, which tells its major version.
-pub(crate) const SONAME: &str = env!("ONEAPI_RS_SONAME");
-const BUILD_PREFIX: &str = env!("ONEAPI_RS_BUILD_PREFIX");
+/// What was built for one version of the runtime.
+struct Shim {
+    soname: &'static str,
+    bytes: &'static [u8],
+    /// Where that runtime was then.
+    prefix: &'static str,
+}
 
-/// The wheels' CPU driver has empty entries in its `RUNPATH`, so it would look for these in the
-/// working directory. Loading the system's copies first settles their names.
-const SYSTEM_LIBRARIES: [&str; 5] =
-    ["libz.so.1", "librt.so.1", "libdl.so.2", "libpthread.so.0", "libgcc_s.so.1"];
+/// In order of preference.
+const SHIMS: &[Shim] = &include!(concat!(env!("OUT_DIR"), "/shims.rs"));
+
+/// Intel's OpenCL loader needs these, in this order, and does not look beside itself.
+const INTEL_LIBRARIES: [&str; 4] = ["libintlc.so.5", "libimf.so", "libsvml.so", "libirng.so"];
 
 /// What Intel's installer keeps beside the compiler, and only `setvars.sh` would make findable.
 const TOOLKIT_LIBRARIES: [&str; 3] =
@@ -37,6 +40,7 @@ struct Runtime {
     /// Hands the shim's exception guard to a companion's shim.
     lend: Lend,
     prefix: PathBuf,
+    soname: &'static str,
 }
 
 fn runtime() -> Result<&'static Runtime> {
@@ -53,11 +57,16 @@ pub(crate) fn runtime_prefix() -> Result<&'static Path> {
     runtime().map(|runtime| runtime.prefix.as_path())
 }
 
+/// The runtime's file name, which tells its major version. Empty if it cannot be loaded.
+pub(crate) fn soname() -> &'static str {
+    runtime().map_or("", |runtime| runtime.soname)
+}
+
 /// Such as `2025.3.2`.
 pub(crate) fn release() -> &'static str {
     static RELEASE: OnceLock<String> = OnceLock::new();
-    let of = |prefix| RELEASE.get_or_init(|| release::of_runtime(prefix, SONAME)).as_str();
-    runtime_prefix().map_or(SONAME, of)
+    let of = |prefix| RELEASE.get_or_init(|| release::of_runtime(prefix, soname())).as_str();
+    runtime_prefix().map_or("", of)
 }
 
 /// Where the library that holds `address` is loaded, if one does.
@@ -73,15 +82,12 @@ fn load() -> Result<Runtime> {
     let _pass = exit::enter_or_park()
         .ok_or_else(|| error!(Runtime, "cannot load the SYCL runtime: the process is exiting"))?;
     let mut search = Search::from_environment();
-    search.add(Some(BUILD_PREFIX.into()), "where it was at build time");
-    let prefix = search.runtime(SONAME).ok_or_else(|| {
-        error!(
-            RuntimeUnavailable,
-            "the SYCL runtime ({SONAME}) was not found. Looked in:\n{search}\
-             Install it, or set ONEAPI_RS_ROOT to the folder that holds lib/{SONAME}."
-        )
-    })?;
-    let (api, lend) = load_from(&prefix).map_err(|problem| {
+    for shim in SHIMS {
+        search.add(Some(shim.prefix.into()), "where it was at build time");
+    }
+    let found = SHIMS.iter().find_map(|shim| Some((shim, search.runtime(shim.soname)?)));
+    let (shim, prefix) = found.ok_or_else(|| not_found(&search))?;
+    let (api, lend) = load_from(&prefix, shim).map_err(|problem| {
         error!(
             RuntimeUnavailable,
             "the SYCL runtime in {} cannot be loaded: {problem}",
@@ -89,22 +95,39 @@ fn load() -> Result<Runtime> {
         )
     })?;
     exit::arm();
-    Ok(Runtime { api, lend, prefix })
+    Ok(Runtime { api, lend, prefix, soname: shim.soname })
 }
 
-fn load_from(prefix: &Path) -> Result<(ffi::Api, Lend), Box<dyn std::error::Error>> {
+fn not_found(search: &Search) -> Error {
+    let wanted = Vec::from_iter(SHIMS.iter().map(|shim| shim.soname)).join(" or ");
+    let other = search.runtimes().next().map(|(prefix, soname)| {
+        format!(
+            "\n{} holds DPC++ {} ({soname}), for which this program was not built. To run on both, build \
+             it with {EXTRA_VARIABLE} set to such an installation.",
+            prefix.display(),
+            release::of_runtime(&prefix, &soname)
+        )
+    });
+    error!(
+        RuntimeUnavailable,
+        "the SYCL runtime ({wanted}) was not found. Looked in:\n{search}\
+         Install it, or set ONEAPI_RS_ROOT to the folder that holds lib/{wanted}.{}",
+        other.unwrap_or_default()
+    )
+}
+
+fn load_from(prefix: &Path, shim: &Shim) -> Result<(ffi::Api, Lend), Box<dyn std::error::Error>> {
     // These only help; the libraries that need them report their absence.
     // Intel's libimf crashes while it is relocated unless libm was there before it.
     drop(pin("libm.so.6"));
-    if unregistered_driver(prefix).is_some() {
-        SYSTEM_LIBRARIES.iter().for_each(|name| drop(pin(name)));
-    }
+    INTEL_LIBRARIES.iter().for_each(|name| drop(pin(prefix.join("lib").join(name))));
+    cpu_driver::prepare(prefix);
     if prefix.parent().is_some_and(|parent| parent.ends_with("compiler")) {
         TOOLKIT_LIBRARIES.iter().for_each(|name| drop(pin(prefix.join("../..").join(name))));
     }
     // By its full path, so that the shim needs no rpath and the runtime can be moved.
-    pin(prefix.join("lib").join(SONAME))?;
-    let shim = open_embedded(SHIM)?;
+    pin(prefix.join("lib").join(shim.soname))?;
+    let shim = open_embedded(shim.bytes)?;
     // SAFETY: the type is that of the function.
     let lend = unsafe { *shim.get::<Lend>(b"sycl_shim_lend")? };
     // SAFETY: the library was compiled from the header that the bindings were generated from.
@@ -121,15 +144,25 @@ pub(crate) unsafe fn load_companion(
     shim: &[u8],
     prepare: impl FnOnce(&Path) -> Result<(), Box<dyn std::error::Error>>,
 ) -> Result<&'static Library> {
+    let lend = runtime()?.lend;
+    load_library(name, |prefix| {
+        prepare(prefix)?;
+        let shim = &*Box::leak(Box::new(open_embedded(shim)?));
+        // SAFETY: the symbol is the table that `lend` fills, and nothing has read it yet.
+        unsafe { lend(*shim.get::<*mut c_void>(b"sycl_shim_borrowed")?) };
+        Ok(shim)
+    })
+}
+
+/// Has `load` open a library that needs the runtime, whose prefix it is given.
+pub(super) fn load_library<T>(
+    name: &str,
+    load: impl FnOnce(&Path) -> Result<T, Box<dyn std::error::Error>>,
+) -> Result<T> {
     let runtime = runtime()?;
     let _pass = exit::enter_or_park()
         .ok_or_else(|| error!(Runtime, "cannot load {name}: the process is exiting"))?;
-    let loaded = prepare(&runtime.prefix).and_then(|()| {
-        let shim = &*Box::leak(Box::new(open_embedded(shim)?));
-        // SAFETY: the symbol is the table that `lend` fills, and nothing has read it yet.
-        unsafe { (runtime.lend)(*shim.get::<*mut c_void>(b"sycl_shim_borrowed")?) };
-        Ok(shim)
-    });
+    let loaded = load(&runtime.prefix);
     exit::arm();
     loaded.map_err(|problem| error!(RuntimeUnavailable, "{name} cannot be loaded: {problem}"))
 }
@@ -145,7 +178,7 @@ pub(crate) unsafe fn call_companion(
     super::call(action, |_| function().cast())
 }
 
-fn open_embedded(shim: &[u8]) -> Result<Library, Box<dyn std::error::Error>> {
+pub(super) fn open_embedded(shim: &[u8]) -> Result<Library, Box<dyn std::error::Error>> {
     Ok(open(shim_file(shim).map_err(|error| format!("no in-memory file for the shim: {error}"))?)?)
 }
 
@@ -155,7 +188,7 @@ fn open(name: impl AsRef<OsStr>) -> Result<Library, libloading::Error> {
     unsafe { Library::open(Some(name), RTLD_NOW | RTLD_LOCAL) }
 }
 
-fn pin(name: impl AsRef<OsStr>) -> Result<(), libloading::Error> {
+pub(super) fn pin(name: impl AsRef<OsStr>) -> Result<(), libloading::Error> {
     open(name).map(std::mem::forget)
 }
 
@@ -173,42 +206,15 @@ fn shim_file(shim: &[u8]) -> io::Result<String> {
     Ok(format!("/proc/self/fd/{}", file.into_raw_fd()))
 }
 
-/// The CPU driver, in the layouts (Intel's wheels and installer) where the OpenCL loader may not
-/// know of it. The wheels' `.icd` file holds a placeholder.
-fn unregistered_driver(prefix: &Path) -> Option<PathBuf> {
-    Some(prefix.join("lib/libintelocl.so")).filter(|driver| driver.is_file())
-}
-
-/// Runs the first enumeration of platforms with the CPU driver announced to the OpenCL loader.
-pub(super) fn with_driver_registered<T>(enumerate: impl FnOnce() -> Result<T>) -> Result<T> {
-    const VARIABLE: &str = "OCL_ICD_FILENAMES";
-    let Some(driver) = unregistered_driver(&runtime()?.prefix) else { return enumerate() };
-    let before = std::env::var_os(VARIABLE);
-    let mut drivers = before.clone().unwrap_or_default();
-    if drivers.to_string_lossy().contains("libintelocl") {
-        return enumerate();
-    }
-    drivers.push(if drivers.is_empty() { "" } else { ":" });
-    drivers.push(driver);
-    change_environment(&[(VARIABLE, Some(&drivers))]);
-    let result = enumerate();
-    change_environment(&[(VARIABLE, before.as_deref())]);
-    result
-}
-
 /// The system's reason why a driver or an adapter of the runtime cannot be loaded, if that is so.
 pub(crate) fn load_problem(library: &Path) -> Option<String> {
     pin(library).err().map(|error| error.to_string())
 }
 
-/// Why the CPU driver cannot be loaded, if that is so. The runtime only says "no device".
-pub(crate) fn driver_problem() -> Option<String> {
-    let prefix = &runtime().ok()?.prefix;
-    let conda =
-        Some(prefix.join("lib/intel-ocl-cpu/libintelocl.so")).filter(|driver| driver.is_file());
-    match unregistered_driver(prefix).or(conda) {
-        Some(driver) => load_problem(&driver)
-            .map(|problem| format!("Intel's CPU driver cannot be loaded: {problem}")),
-        None => Some(format!("the runtime in {} has no CPU driver", prefix.display())),
-    }
+/// Whether `library` can be loaded, and has no such function.
+pub(crate) fn lacks_function(library: &str, function: &str) -> bool {
+    let library = open(library).map(std::mem::ManuallyDrop::new);
+    // SAFETY: the symbol is not used.
+    library
+        .is_ok_and(|library| unsafe { library.get::<*const c_void>(function.as_bytes()) }.is_err())
 }

@@ -2,11 +2,14 @@
 
 mod adapter;
 mod compiler;
+mod cpu_driver;
 mod device;
 mod environment;
 mod event;
 mod exit;
 mod folders;
+mod functions;
+mod gpu_compiler;
 mod image;
 mod kernel;
 mod limits;
@@ -26,17 +29,20 @@ mod ffi {
 
 pub(crate) use adapter::{Fit, fit_of_adapter};
 pub(crate) use compiler::show_compiler_its_library;
+pub(crate) use cpu_driver::driver_problem;
 pub(crate) use device::{Context, Device, Platform};
 pub(crate) use environment::change_environment;
 pub(crate) use event::{Event, Events, State};
 pub(crate) use exit::after_last_command;
 pub(crate) use folders::require_working_directory;
+pub(crate) use functions::{Entry, load_functions};
+pub(crate) use gpu_compiler::end_compilers_recursion;
 pub use image::Addressing;
 pub(crate) use image::{Channel, Format, ImageBackend, ImageOperation, Opaque, Sampling};
 pub(crate) use kernel::{Bundle, Kernel, KernelLimits, Program, Source};
-pub(crate) use limits::{Need, Room, memory_advice, relieve_with};
-pub(crate) use loader::{SONAME, driver_problem, load_problem, release, runtime_prefix};
+pub(crate) use limits::{Need, Room, memory_advice, relieve_with, thread_stack};
 pub(crate) use loader::{call_companion, load_companion};
+pub(crate) use loader::{lacks_function, load_problem, release, runtime_prefix, soname};
 pub(crate) use queue::{Queue, QueueOptions};
 pub(crate) use stream::{Argument, Graph, Range, Step, Steps, Stream};
 pub use usm::MemoryAdvice;

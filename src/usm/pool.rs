@@ -10,7 +10,7 @@ use crate::error::error;
 use crate::event::{Command, Timeline};
 use crate::sync::{JANITOR, WeakList, lock};
 use crate::sys::{self, Kind};
-use crate::{Result, fork};
+use crate::{Error, Result, fork};
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
@@ -105,6 +105,8 @@ impl Evicted {
 
 pub(crate) struct Pool {
     context: Arc<sys::Context>,
+    /// All of these can reach host memory.
+    devices: Vec<Device>,
     stock: Mutex<Stock>,
 }
 
@@ -162,7 +164,8 @@ impl Pool {
         let eighths = context.get_devices().iter().map(|device| device.limits().global_memory / 8);
         let stock =
             Stock { limit: eighths.fold(DEFAULT_LIMIT, u64::min) as usize, ..Stock::default() };
-        let pool = Arc::new(Self { context: context.handle().clone(), stock: Mutex::new(stock) });
+        let (context, devices) = (context.handle().clone(), context.get_devices().to_vec());
+        let pool = Arc::new(Self { context, devices, stock: Mutex::new(stock) });
         if !fork::is_child() {
             POOLS.push(&pool);
             sys::relieve_with(|| POOLS.alive().iter().for_each(|pool| pool.trim()));
@@ -178,6 +181,13 @@ impl Pool {
         size: usize,
         reuse: Reuse<'_>,
     ) -> Result<(Slab, Record)> {
+        let users = if kind == Kind::Host { &self.devices } else { std::slice::from_ref(device) };
+        let is_too_large = |user: &&Device| {
+            user.quirks().grants_too_much && size as u64 > user.limits().largest_allocation
+        };
+        if let Some(user) = users.iter().find(is_too_large) {
+            return Err(no_room(user, kind, size, "use several smaller buffers"));
+        }
         let key = Key {
             device: (kind != Kind::Host).then(|| device.clone()),
             kind,
@@ -195,9 +205,8 @@ impl Pool {
                 .for_each(|block| block.prefer_huge_pages(key.size));
             Ok(block.map(|block| (Slab { block, key }, Record::default())))
         };
-        let memory = device.limits().global_memory;
         // A device may promise more than it has, and fail only when the memory is touched.
-        if kind == Kind::Host || size as u64 <= memory {
+        if kind == Kind::Host || size as u64 <= device.limits().global_memory {
             if let Some(found) = fresh(key.clone())? {
                 return Ok(found);
             }
@@ -206,14 +215,7 @@ impl Pool {
                 return Ok(found);
             }
         }
-        let largest = device.get_info::<crate::info::device::MaxMemAllocSize>()?;
-        let kind = format!("{kind:?}").to_lowercase();
-        Err(error!(
-            OutOfMemory,
-            "cannot allocate {size} bytes of {kind} memory for {device}, which has {memory} bytes and \
-             allows {largest} in one allocation; {}",
-            sys::memory_advice("drop other buffers or ask for less")
-        ))
+        Err(no_room(device, kind, size, &sys::memory_advice("drop other buffers or ask for less")))
     }
 
     fn reuse(&self, key: &Key, reuse: Reuse<'_>) -> Option<Entry> {
@@ -253,6 +255,17 @@ impl Pool {
         drop(stock);
         evicted.iter().filter_map(Weak::upgrade).for_each(|evicted| evicted.free());
     }
+}
+
+fn no_room(device: &Device, kind: Kind, size: usize, advice: &str) -> Error {
+    let (kind, limits) = (format!("{kind:?}").to_lowercase(), device.limits());
+    error!(
+        OutOfMemory,
+        "cannot allocate {size} bytes of {kind} memory for {device}, which has {} bytes and allows {} in \
+         one allocation; {advice}",
+        limits.global_memory,
+        limits.largest_allocation
+    )
 }
 
 /// Has `extra` freed in the background, and the oldest blocks until at most `bytes` are left.

@@ -86,6 +86,9 @@ sycl_shim_result sycl_shim_device_info(const sycl_shim_device *device, const cha
                                        sycl_shim_sink out) SYCL_SHIM_NOEXCEPT;
 sycl_shim_result sycl_shim_device_has(const sycl_shim_device *device, const char *aspect,
                                       bool *out) SYCL_SHIM_NOEXCEPT;
+/* Pushes its bytes, or nothing if the driver does not tell. */
+sycl_shim_result sycl_shim_device_uuid(const sycl_shim_device *device,
+                                       sycl_shim_sink out) SYCL_SHIM_NOEXCEPT;
 sycl_shim_result sycl_shim_device_partition_equally(const sycl_shim_device *device, size_t units,
                                                     sycl_shim_sink out) SYCL_SHIM_NOEXCEPT;
 sycl_shim_result sycl_shim_device_partition_by_counts(const sycl_shim_device *device,
@@ -186,6 +189,13 @@ typedef enum {
 sycl_shim_result sycl_shim_queue_hint(sycl_shim_order order, const void *start, size_t size,
                                       sycl_shim_hint hint,
                                       sycl_shim_event **out) SYCL_SHIM_NOEXCEPT;
+
+/* Calls a function of the user's that works on `queue`, and catches what it throws. With `wait`,
+ * also waits for the queue, and takes the errors of its host tasks. */
+sycl_shim_result sycl_shim_queue_call(sycl_shim_queue *queue,
+                                      void (*function)(void *const *, void *),
+                                      void *const *arguments, void *result,
+                                      bool wait) SYCL_SHIM_NOEXCEPT;
 
 /* These live as long as the queue. OpenCL's are NULL on other backends. */
 typedef struct {
@@ -354,13 +364,16 @@ sycl_shim_result sycl_shim_kernel_query(const sycl_shim_kernel *kernel,
                                         const sycl_shim_device *device,
                                         sycl_shim_kernel_limits *out) SYCL_SHIM_NOEXCEPT;
 
-/* OpenCL programs. These take only contexts and kernels of the OpenCL backend. */
+/* A driver's programs. These take only contexts and kernels of OpenCL and Level Zero. */
 
-/* Compiles OpenCL C. The options are joined with spaces; `registered_names` is ignored. */
+/* Compiles OpenCL C, on OpenCL. The options are joined with spaces; `registered_names` is ignored.
+ */
 sycl_shim_result sycl_shim_program_build(const sycl_shim_context *context,
-                                         const sycl_shim_source *source, sycl_shim_sink log,
+                                         const sycl_shim_source *source, const char *link_options,
+                                         sycl_shim_sink log,
                                          sycl_shim_program **out) SYCL_SHIM_NOEXCEPT;
-/* Pushes one binary for each device of the context, as sycl_shim_program_load takes them. */
+/* Pushes one binary for each device of the context, as sycl_shim_program_load takes them. On Level
+ * Zero all are the first device's. */
 sycl_shim_result sycl_shim_program_binaries(const sycl_shim_program *program,
                                             sycl_shim_sink out) SYCL_SHIM_NOEXCEPT;
 sycl_shim_result sycl_shim_program_load(const sycl_shim_context *context,

@@ -195,6 +195,11 @@ fn kernels_with_device_globals_are_not_reloaded() -> Result<()> {
         );
         let source = Queue::new().get_context().create_kernel_bundle_from_source(&text)?;
         let source = source.option("-std=c++20").cache(KernelCache::at(root.path()));
+        if is_pocl(&Queue::new()) {
+            let (queue, put) = (Queue::new(), source.build()?.get_kernel("put")?);
+            assert_error!(launch(&queue, 1, &put, (&buffer![&queue; 0]?,)), Unsupported);
+            continue;
+        }
         assert_eq!([run(&source), run(&source)], [(12, false); 2]);
     }
     Ok(())
@@ -308,7 +313,8 @@ fn a_device_global_works_after_other_programs_were_dropped() {
 #[test]
 fn a_cache_that_is_full_read_only_or_killed_mid_write_only_rebuilds() {
     use std::os::unix::process::ExitStatusExt;
-    let Some(queue) = opencl_queue() else { return };
+    // PoCL's compiler ends the process if it cannot write its own files.
+    let Some(queue) = opencl_queue().filter(|queue| !is_pocl(queue)) else { return };
     let source = || putting(&queue, "#define VALUE 5", &KernelCache::default());
     if let Ok(fault) = std::env::var("FAULT") {
         // SAFETY: these calls have no preconditions.

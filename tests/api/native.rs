@@ -110,6 +110,9 @@ fn an_asynchronous_error_is_returned_and_does_not_abort() {
 fn the_cpu_drivers_queue_outlives_ours() -> Result<()> {
     let Ok(cpu) = Device::select("opencl:cpu") else { return Ok(()) };
     let queue = Queue::builder().device(&cpu).out_of_order().build()?;
+    if is_pocl(&queue) {
+        return Ok(());
+    }
     let (native, mut references) = (opencl_handles(&queue)?.queue, 0);
     drop(queue);
     type Info = unsafe extern "C" fn(*mut c_void, u32, usize, *mut u32, *mut usize) -> i32;

@@ -123,7 +123,10 @@ fn files_headers_and_logs_work_as_for_sycl() -> Result<()> {
     assert_error!(source.build(), Build, "a b.cl:4:", "OPTION");
     assert_error!(source.clone().instantiate("sum<int>").build(), InvalidArgument, "only SYCL");
     for bundle in compiled_and_reloaded(source.option("-D OPTION=4000"))? {
-        assert!(bundle.log().contains("a b.cl:2:2: warning: mind"), "{}", bundle.log());
+        let is_warning = |line: &str| {
+            ["a b.cl:2:2: ", "warning: ", ": mind"].iter().all(|part| line.contains(part))
+        };
+        assert!(bundle.log().lines().any(is_warning), "{}", bundle.log());
         let out = buffer![&queue; 0]?;
         launch(&queue, 1, &bundle.get_kernel("sum")?, (Named("out", &out),))?;
         assert_eq!(contents(&queue, &out), [4321]);

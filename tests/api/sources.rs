@@ -129,3 +129,31 @@ fn bad_sources_get_clear_errors() -> Result<()> {
     );
     Ok(())
 }
+
+#[test]
+fn a_source_with_only_lambdas_is_refused_with_what_to_do() {
+    let text = "#include <sycl/sycl.hpp>
+        void twice(sycl::queue &queue, float *x) { queue.parallel_for(8, [=](auto i) { x[i] *= 2; }); }";
+    let built = Queue::new().get_context().create_kernel_bundle_from_source(text).unwrap().build();
+    assert_error!(built, InvalidArgument, "`parallel_for`", "lambda", "oneapi_rs_build::Functions");
+}
+
+#[test]
+fn a_kernel_that_the_runtime_leaves_out_is_unsupported() -> Result<()> {
+    let text = "KERNEL(1) [[sycl::reqd_sub_group_size(5000)]] void odd(int *x) { *x = 1; }\nvoid helper() {}";
+    let bundle = build(&Queue::new(), text)?;
+    assert_error!(bundle.get_kernel("odd"), Unsupported, "`odd`", "sub-group size");
+    assert_error!(bundle.get_kernel("helper"), UnknownKernel);
+    Ok(())
+}
+
+#[test]
+fn a_kernel_may_use_bfloat16() -> Result<()> {
+    let text = "#include <sycl/ext/oneapi/bfloat16.hpp>
+        KERNEL(1) void cut(float *x) { *x = sycl::ext::oneapi::bfloat16(*x); }";
+    let queue = Queue::new();
+    let x = buffer![&queue; 257.25_f32]?;
+    launch(&queue, 1, &build(&queue, text)?.get_kernel("cut")?, (&x,))?;
+    assert_eq!(contents(&queue, &x), [258.0]);
+    Ok(())
+}

@@ -133,10 +133,16 @@ pub fn opencl_queue() -> Option<Queue> {
     None
 }
 
+pub fn is_pocl(queue: &Queue) -> bool {
+    let platform = queue.get_device().get_platform();
+    platform.get_info::<info::platform::Name>().unwrap() == "Portable Computing Language"
+}
+
 /// The default queue, if this crate's own cache serves its device.
 pub fn caching_queue() -> Option<Queue> {
     Some(Queue::new()).filter(|queue| {
-        [Backend::OpenCl, Backend::Cuda].contains(&queue.get_device().get_backend())
+        [Backend::OpenCl, Backend::LevelZero, Backend::Cuda]
+            .contains(&queue.get_device().get_backend())
     })
 }
 

@@ -34,6 +34,7 @@ fn the_source_is_as_listed_and_includes_no_other_header() {
     let target = Target {
         processor: print::Processor::Cpu { long_rows: false, one_run: false },
         loses_negations: true,
+        merges_variables: false,
         has_warps: false,
         looks_back: true,
         reorders_float_loops: true,

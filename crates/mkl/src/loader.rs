@@ -2,7 +2,7 @@
 
 use crate::sys::Api;
 use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LAZY, RTLD_LOCAL, RTLD_NOW};
-use oneapi_rs::__private::{load_shim, runtime_unavailable};
+use oneapi_rs::__private::{load_shim, runtime_soname, runtime_unavailable};
 use oneapi_rs::Result;
 use oneapi_rs_toolchain::search::mkl;
 use std::error::Error;
@@ -10,12 +10,19 @@ use std::ffi::c_int;
 use std::path::Path;
 use std::sync::OnceLock;
 
-const SHIM: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libmkl_shim.so"));
-const BUILD_ROOT: &str = env!("ONEAPI_RS_MKL_ROOT");
-// Lists of file names; `build.rs` describes them.
-const HOST: &str = env!("ONEAPI_RS_MKL_HOST");
-const SYCL: &str = env!("ONEAPI_RS_MKL_SYCL");
-const KERNELS: &str = env!("ONEAPI_RS_MKL_KERNELS");
+/// What was built for one runtime.
+struct Shim {
+    soname: &'static str,
+    bytes: &'static [u8],
+    /// Where oneMKL was then.
+    root: &'static str,
+    // File names; `build.rs` describes them.
+    host: &'static [&'static str],
+    sycl: &'static [&'static str],
+    kernels: &'static [&'static str],
+}
+
+const SHIMS: &[Shim] = &include!(concat!(env!("OUT_DIR"), "/shims.rs"));
 
 pub(crate) fn api() -> Result<&'static Api> {
     static API: OnceLock<Result<Api>> = OnceLock::new();
@@ -23,23 +30,23 @@ pub(crate) fn api() -> Result<&'static Api> {
 }
 
 fn load() -> Result<Api> {
-    if !cfg!(mkl) {
-        return Err(runtime_unavailable(
-            "this program was built without oneMKL, as none was found for its SYCL runtime. Run \
+    let soname = runtime_soname()?;
+    let shim = SHIMS.iter().find(|shim| shim.soname == soname).ok_or_else(|| {
+        runtime_unavailable(format!(
+            "this program was built without oneMKL, as none was found for its SYCL runtime ({soname}). Run \
              `scripts/with-sycl --mkl true` from the oneapi-rs repository to install it, or set \
              MKLROOT to a oneMKL of the runtime's year; then build again."
-                .into(),
-        ));
-    }
-    // SAFETY: `build.rs` compiled the shim from `shim/`, with the toolchain that the core found.
-    unsafe { Api::new(load_shim("oneMKL", SHIM, open_libraries)?) }
+        ))
+    })?;
+    // SAFETY: `build.rs` compiled the shim from `shim/`, for this runtime.
+    unsafe { Api::new(load_shim("oneMKL", shim.bytes, |runtime| open_libraries(shim, runtime))?) }
         .map_err(|problem| runtime_unavailable(format!("oneMKL cannot be loaded: {problem}")))
 }
 
-fn open_libraries(runtime: &Path) -> Result<(), Box<dyn Error>> {
+fn open_libraries(shim: &Shim, runtime: &Path) -> Result<(), Box<dyn Error>> {
     let mut search = mkl::search(runtime);
-    search.add(Some(BUILD_ROOT.into()), "where it was at build time");
-    let first = SYCL.split(' ').next().unwrap_or_default();
+    search.add(Some(shim.root.into()), "where it was at build time");
+    let first = shim.sycl[0];
     let root = search.runtime(first).ok_or_else(|| {
         format!(
             "{first} was not found. Looked in:\n{search}\
@@ -48,7 +55,7 @@ fn open_libraries(runtime: &Path) -> Result<(), Box<dyn Error>> {
     })?;
     let lib = root.join("lib");
     // oneMKL ends the process if it lacks the one for this CPU.
-    if let Some(file) = KERNELS.split_whitespace().find(|file| !lib.join(file).is_file()) {
+    if let Some(file) = shim.kernels.iter().find(|file| !lib.join(file).is_file()) {
         return Err(format!("{} lacks {file}; install oneMKL again", lib.display()).into());
     }
     // These only help; the libraries that need them report their absence.
@@ -56,9 +63,9 @@ fn open_libraries(runtime: &Path) -> Result<(), Box<dyn Error>> {
         drop(pin(&runtime.join("lib").join(file), RTLD_NOW | RTLD_LOCAL));
     }
     // They need each other's symbols without naming each other, so they are global and lazy.
-    HOST.split(' ').try_for_each(|file| pin(&lib.join(file), RTLD_LAZY | RTLD_GLOBAL))?;
+    shim.host.iter().try_for_each(|file| pin(&lib.join(file), RTLD_LAZY | RTLD_GLOBAL))?;
     // Bound at once, so that a release that does not match is an error here and no abort later.
-    Ok(SYCL.split(' ').try_for_each(|file| pin(&lib.join(file), RTLD_NOW | RTLD_LOCAL))?)
+    Ok(shim.sycl.iter().try_for_each(|file| pin(&lib.join(file), RTLD_NOW | RTLD_LOCAL))?)
 }
 
 fn pin(path: &Path, flags: c_int) -> Result<(), libloading::Error> {

@@ -18,4 +18,6 @@ pub mod scan;
 #[doc(hidden)]
 pub mod search;
 #[doc(hidden)]
+pub mod spirv;
+#[doc(hidden)]
 pub mod syclbin;

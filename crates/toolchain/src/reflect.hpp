@@ -1,11 +1,10 @@
-// Put ahead of a user's SYCL source, so that the compiler itself describes each kernel.
+// Put after describe.hpp and ahead of a user's SYCL source, so that the compiler itself describes
+// each kernel.
 //
 // No runtime reports a kernel's parameter types. So a description is spelled out at compile time
 // and becomes the template arguments of an empty kernel, whose symbol is then read from the device
-// image. This file includes nothing, so that it costs no time and changes no configuration.
+// image.
 namespace oneapi_rs {
-
-using size = decltype(sizeof 0);
 
 constexpr bool equal(const char *a, const char *b) {
   return *a == *b && (!*a || equal(a + 1, b + 1));
@@ -20,65 +19,15 @@ constexpr size mark(const char *property, int value) {
                                                       : 1;
 }
 #define add_ir_attributes_function(...)                                                            \
-  add_ir_attributes_function(__VA_ARGS__), gnu::aligned(::oneapi_rs::mark(__VA_ARGS__))
+  add_ir_attributes_function(__VA_ARGS__),                                                         \
+      gnu::aligned(::oneapi_rs::mark(__VA_ARGS__)) ONEAPI_RS_NEEDS
 
-// The text of a description, eight characters to a word. Past its end only the length counts.
-template <size Words> struct text {
-  unsigned long words[Words] = {};
-  size length = 0;
-
-  constexpr void put(char c) {
-    if (length / 8 < Words)
-      words[length / 8] |= static_cast<unsigned long>(static_cast<unsigned char>(c))
-                           << length % 8 * 8;
-    ++length;
-  }
-  constexpr void digits(size number) {
-    if (number >= 10)
-      digits(number / 10);
-    put(static_cast<char>('0' + number % 10));
-  }
-  constexpr void field(size number) {
-    digits(number);
-    put('\n');
-  }
-  constexpr void field(const char *start) {
-    while (*start)
-      put(*start++);
-    put('\n');
-  }
-};
-
-// Ends in "[T = the type]".
-template <class T> constexpr const char *named() { return __PRETTY_FUNCTION__; }
-
-template <class T, class = void> struct layout { static constexpr size bytes = 0, alignment = 1; };
-template <class T>
-struct layout<T, decltype(void(sizeof(T)), void(static_cast<T (*)[1]>(nullptr)))> {
-  static constexpr size bytes = sizeof(T), alignment = alignof(T);
-};
-
-// What a parameter holds: itself, what it points to, or its first template argument.
-template <class T> struct inner { using type = T; };
-template <class T> struct inner<T *> { using type = T; };
-template <template <class...> class Wrapper, class T, class... Rest>
-struct inner<Wrapper<T, Rest...>> {
-  using type = T;
-};
-
-template <class T, class Text> constexpr void describe_type(Text &out) {
-  out.field(named<T>());
-  out.field(layout<T>::bytes);
-  out.field(layout<T>::alignment);
-}
-
-template <class T, class Text> constexpr void describe_parameter(Text &out) {
-  using held = typename inner<T>::type;
-  out.field(__is_pointer(T) ? __is_const(held) ? "const" : "mutable" : "value");
-  out.field(layout<held>::bytes);
-  describe_type<T>(out);
-  describe_type<__remove_cv(__remove_all_extents(held))>(out);
-}
+// A kernel that claims to need no optional feature gets a warning for each that it uses.
+#ifdef ONEAPI_RS_TELL_NEEDS
+#define ONEAPI_RS_NEEDS , sycl::device_has()
+#else
+#define ONEAPI_RS_NEEDS
+#endif
 
 template <size Words, class Result, class... Parameters>
 constexpr text<Words> oneapi_rs_describe(const char *heading, size marks,

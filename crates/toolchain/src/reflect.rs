@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 /// The C++ that goes ahead of every SYCL source.
-pub const PRELUDE: &str = include_str!("reflect.hpp");
+pub const PRELUDE: &str = concat!(include_str!("describe.hpp"), include_str!("reflect.hpp"));
+/// The part of that which describes types.
+pub const DESCRIBE: &str = include_str!("describe.hpp");
 
 /// What the compiler puts before the name of a free-function kernel.
 const KERNEL_PREFIX: &str = "__sycl_kernel_";
@@ -55,6 +57,26 @@ pub fn compile<'a, T: Compiled, E: ToString>(
         return Ok(compiled);
     }
     attempt(&names, false)
+}
+
+/// `source`, made to describe the function `name`.
+pub fn describing(source: &str, name: &str) -> String {
+    with_descriptions(source, &BTreeSet::new(), false, &[name.to_owned()], &[])
+}
+
+/// What to tell of a source that has no free-function kernel, if it has kernels of the usual kind.
+pub fn advice_for_lambdas<'a>(texts: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    const LAUNCHES: [&str; 4] =
+        ["parallel_for", "parallel_for_work_group", "single_task", "submit"];
+    let launch = texts.into_iter().find_map(|text| {
+        scan::tokens(text).find_map(|token| LAUNCHES.into_iter().find(|launch| *launch == token))
+    })?;
+    Some(format!(
+        "it has no kernel that can be launched by name. It calls `{launch}`, and a lambda can be launched only \
+         by the host code around it. Compile the file in build.rs with `oneapi_rs_build::Functions`, and run \
+         its functions with `Queue::call` (docs/existing-sycl.md in oneapi-rs); or make each kernel a free \
+         function with SYCL_EXT_ONEAPI_FUNCTION_PROPERTY"
+    ))
 }
 
 fn with_descriptions(

@@ -83,9 +83,7 @@ pub fn functions(text: &str) -> Vec<Function> {
         return Vec::new();
     }
     let text = logical_lines(text);
-    let all: Vec<_> = tokens(&text).collect();
-    let lines = all.split(|token| *token == "\n").filter(|line| line.first() != Some(&"#"));
-    let code: Vec<&str> = lines.flatten().copied().collect();
+    let code = without_directives(&text);
     let mut functions = Vec::new();
     // For each open brace, whether what follows is in the global namespace.
     let mut scopes = Vec::new();
@@ -115,6 +113,26 @@ pub fn functions(text: &str) -> Vec<Function> {
         index += 1;
     }
     functions
+}
+
+/// The names of the parameters of the function `name` that `text` defines with a queue among them; none if
+/// that is not found.
+pub fn host_parameters(text: &str, name: &str) -> Vec<String> {
+    let text = logical_lines(if text.len() > MAX_BYTES { "" } else { text });
+    let code = without_directives(&text);
+    let mut lists = code.split(|token| *token == name).filter_map(|rest| rest.strip_prefix(&["("]));
+    let defined = lists.find_map(|list| {
+        let (len, names) = defined_parameters(list);
+        let has_body = matches!(list.get(len + 1), Some(&("{" | "noexcept" | "-" | "try")));
+        names.filter(|_| has_body && list[..len].contains(&"queue"))
+    });
+    defined.unwrap_or_default()
+}
+
+fn without_directives(text: &str) -> Vec<&str> {
+    let all: Vec<_> = tokens(text).collect();
+    let lines = all.split(|token| *token == "\n").filter(|line| line.first() != Some(&"#"));
+    lines.flatten().copied().collect()
 }
 
 /// The length of the parameter list that starts `code`, and its names if a body follows it.

@@ -2,12 +2,16 @@
 
 pub mod mkl;
 
+use crate::library;
 use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 /// The variable that names one installation and ends the search.
 pub const ROOT_VARIABLE: &str = "ONEAPI_RS_ROOT";
+
+/// The variable that lists more installations for a program to be built for, as `PATH` lists folders.
+pub const EXTRA_VARIABLE: &str = "ONEAPI_RS_EXTRA_ROOTS";
 
 /// The folders that `scripts/with-sycl` installs into, in order of preference.
 const MANAGED: [&str; 2] = ["conda-2025.3.2", "wheels-2026.2.1"];
@@ -33,12 +37,17 @@ pub struct Search {
 }
 
 impl Search {
-    /// The search that this process's environment asks for.
+    /// The search that this process's environment asks for. It starts beside the program.
     pub fn from_environment() -> Self {
-        Self::new(|name| std::env::var_os(name))
+        let mut search = Self::new(|name| std::env::var_os(name));
+        let program = std::env::current_exe().ok();
+        let len = search.places.len();
+        search.add(program.as_deref().and_then(Path::parent).map(Into::into), "beside the program");
+        search.places.rotate_left(len);
+        search
     }
 
-    /// Like [`Search::from_environment`], and has cargo rerun the build script on a change.
+    /// The search for a toolchain. Has cargo rerun the build script on a change.
     pub fn from_build_script() -> Self {
         Self::new(watched_variable)
     }
@@ -88,6 +97,28 @@ impl Search {
     /// The first prefix that holds `lib/<soname>`.
     pub fn runtime(&self, soname: &str) -> Option<PathBuf> {
         self.prefixes().find(|prefix| prefix.join("lib").join(soname).is_file())
+    }
+
+    /// Every runtime, of any version: its prefix and its file name.
+    pub fn runtimes(&self) -> impl Iterator<Item = (PathBuf, String)> {
+        self.prefixes()
+            .filter_map(|prefix| Some((prefix.clone(), library::with_major(&prefix, "sycl")?)))
+    }
+
+    /// For a build script: the first toolchain of each version, with those of [`EXTRA_VARIABLE`] last.
+    pub fn one_of_each_version(&self) -> Result<Vec<Toolchain>, String> {
+        let mut all = Vec::from_iter(self.toolchains());
+        let listed = watched_variable(EXTRA_VARIABLE).unwrap_or_default();
+        for root in std::env::split_paths(&listed).filter(|root| !root.as_os_str().is_empty()) {
+            let mut alone = Self { places: Vec::new(), pinned: false, ..*self };
+            alone.add(Some(root.clone()), EXTRA_VARIABLE);
+            all.push(alone.toolchains().next().ok_or_else(|| {
+                format!("{} ({EXTRA_VARIABLE}) holds no SYCL runtime with headers", root.display())
+            })?);
+        }
+        let mut seen = std::collections::HashSet::new();
+        all.retain(|toolchain| seen.insert(toolchain.soname.clone()));
+        Ok(all)
     }
 
     /// The installations that have both the runtime and its headers.

@@ -41,13 +41,8 @@ pub fn signature(
     let mut parameters: Vec<_> =
         lines.chunks(8).map(parameter).collect::<Option<_>>().ok_or_else(unreadable)?;
 
-    // These were read from the source's text, since PTX has none.
-    if names.split(',').count() == parameters.len() {
-        parameters
-            .iter_mut()
-            .zip(names.split(','))
-            .for_each(|(parameter, name)| parameter.name = name.to_owned());
-    }
+    // PTX has none.
+    give_names(&mut parameters, names);
     let mut hidden = None;
     if let Some(compiled) = compiled.map(Signature::parameters) {
         match compiled.get(parameters.len()..) {
@@ -63,6 +58,27 @@ pub fn signature(
         }
     }
     Ok(Signature { parameters, indexing: Indexing::Sycl(dimensions), hidden })
+}
+
+/// The parameters and the result of the host function that `lines` describe.
+pub(crate) fn function(
+    name: &str,
+    lines: &[String],
+) -> Result<(Vec<Parameter>, Option<Parameter>)> {
+    let mut parameters = signature(name, lines, None)?.parameters;
+    let result = parameters.pop();
+    give_names(&mut parameters, &lines[0]);
+    Ok((parameters, result))
+}
+
+/// `names` were read from the source's text, and so may be another function's.
+fn give_names(parameters: &mut [Parameter], names: &str) {
+    if names.split(',').count() == parameters.len() {
+        parameters
+            .iter_mut()
+            .zip(names.split(','))
+            .for_each(|(parameter, name)| parameter.name = name.to_owned());
+    }
 }
 
 fn take_names(parameters: &mut [Parameter], compiled: &[Parameter]) {

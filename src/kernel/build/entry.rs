@@ -121,7 +121,7 @@ pub(super) fn load(source: &SourceBundle, key: u128) -> Option<KernelBundle> {
             kernels.push(Kernel::new(&source.context, name, signature, handle).ok()?);
         }
     }
-    Some(KernelBundle::new(kernels, &log, true))
+    Some(KernelBundle::new(source, kernels, &log, true))
 }
 
 /// Caches `built`, if the driver gives its binaries.

@@ -14,12 +14,13 @@ use std::sync::LazyLock;
 use xxhash_rust::xxh3::Xxh3;
 
 /// Changes whenever an entry's layout or meaning does.
-const FORMAT: u32 = 4;
+const FORMAT: u32 = 5;
 const SYSTEM_FOLDERS: [&str; 3] =
     ["/usr/local/include", "/usr/include/x86_64-linux-gnu", "/usr/include"];
 const FOLDER_VARIABLES: [&str; 3] = ["CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH"];
 /// The starts of the names of variables that configure a compiler.
-const COMPILER_VARIABLES: [&str; 4] = ["SYCL_PROGRAM_", "SYCL_JIT_", "CL_CONFIG_", "IGC_"];
+const COMPILER_VARIABLES: [&str; 7] =
+    ["SYCL_PROGRAM_", "SYCL_JIT_", "CL_CONFIG_", "IGC_", "POCL_", "UR_L0_", "SYCL_PI_LEVEL_ZERO_"];
 /// The starts of options that name no file. With any other, what is included cannot be known.
 const PLAIN_OPTIONS: [&str; 10] =
     ["-D", "-U", "-O", "-W", "-w", "-f", "-g", "-std=", "-cl-", "-Xs-cl-"];
@@ -105,20 +106,19 @@ impl Inputs {
         inputs
     }
 
-    /// The texts of the headers that may define kernels.
-    pub(super) fn user_headers<'a>(
+    /// The source's own `text`, and those of the headers that may define kernels.
+    pub(super) fn texts<'a>(
         &'a self,
         source: &'a SourceBundle,
-    ) -> impl Iterator<Item = Cow<'a, str>> {
+        text: &'a str,
+    ) -> Vec<Cow<'a, str>> {
         let files = self
             .files
             .iter()
             .filter(|(path, _)| !SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder)));
-        source
-            .headers
-            .iter()
-            .map(|(_, text)| text.into())
-            .chain(files.map(|(_, bytes)| String::from_utf8_lossy(bytes)))
+        let headers = source.headers.iter().map(|(_, text)| text.into());
+        let files = files.map(|(_, bytes)| String::from_utf8_lossy(bytes));
+        [text.into()].into_iter().chain(headers).chain(files).collect()
     }
 
     /// The key of `source`, or `None` if its inputs are not all known.
@@ -129,7 +129,7 @@ impl Inputs {
             FORMAT,
             env!("CARGO_PKG_VERSION"),
             reflect::PRELUDE,
-            reflect::options(sys::SONAME),
+            reflect::options(sys::soname()),
             &*MACHINE,
         )
             .hash(state);
@@ -177,7 +177,7 @@ fn stamp(path: PathBuf) -> String {
 /// What stands for the runtime, the C++ library and the processor. A CPU device's name does not
 /// tell its instruction set, and home folders are shared between machines.
 static MACHINE: LazyLock<String> = LazyLock::new(|| {
-    let runtime = sys::runtime_prefix().map(|prefix| prefix.join("lib").join(sys::SONAME));
+    let runtime = sys::runtime_prefix().map(|prefix| prefix.join("lib").join(sys::soname()));
     let libraries = std::fs::read_dir("/usr/include/c++")
         .into_iter()
         .flatten()

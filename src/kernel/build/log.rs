@@ -1,7 +1,12 @@
 //! Makes the log of SYCL's run-time compiler speak of the user's source.
 
-/// For CUDA, the compiler asks a driver about a made-up `a.cpp`, and logs the complaints.
-const NOISE: [&str; 2] = ["no such file or directory: 'a.cpp'", "error: no input files"];
+/// For CUDA, the compiler asks a driver about a made-up `a.cpp`, and logs the complaints. The option is
+/// one of ours.
+const NOISE: [&str; 3] = [
+    "no such file or directory: 'a.cpp'",
+    "error: no input files",
+    "option '-fno-sycl-device-lib=",
+];
 
 /// `log` without noise, and with the places that the `#line` directives in `text` give. The
 /// compiler ignores those, and names a file of its own such as `rtc_3.cpp`.
@@ -30,8 +35,17 @@ fn relocated(line: &str, directives: &[(usize, &str)]) -> Option<String> {
     Some(format!("{lead}{file}:{}:{rest}", number - start))
 }
 
-/// The log of a failed build, with what to do if a standard header is missing.
-pub(super) fn with_advice(mut log: String) -> String {
+/// The log of a failed build, with what to do if a standard header or a library is missing. `libraries`
+/// tells why some were left out.
+pub(super) fn with_advice(mut log: String, libraries: Option<&str>) -> String {
+    if log.contains(".bc: error: Could not open input file") {
+        log += "\nThat file comes with the compiler: conda-forge's dpcpp_impl_linux-64.";
+    }
+    if let Some(advice) =
+        libraries.filter(|_| ["unresolved", "undefined"].iter().any(|word| log.contains(word)))
+    {
+        log = format!("{log}\n{advice}");
+    }
     let missing =
         log.split_once("' file not found").and_then(|(before, _)| before.rsplit('\'').next());
     if missing

@@ -3,6 +3,7 @@
 pub(crate) mod described;
 pub(crate) mod entry;
 mod inputs;
+mod left_out;
 mod log;
 mod opencl;
 pub(crate) mod ptx;
@@ -12,9 +13,11 @@ pub(super) mod syclbin;
 
 use super::source::{Code, SourceBundle};
 use super::{Kernel, KernelBundle};
+use crate::device::Device;
 use crate::error::error;
 use crate::{Result, fork, sys};
 use inputs::Inputs;
+pub(super) use left_out::why_left_out;
 use oneapi_rs_toolchain::{reflect, scan};
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -57,7 +60,7 @@ fn load_or_compile(source: &SourceBundle) -> Result<KernelBundle> {
     check(source)?;
     let inputs = Inputs::of(source);
     let cached = source.cache.folder().is_some()
-        && source.context.get_devices()[0].quirks().reloads_binaries
+        && Device::reload_binaries(source.context.get_devices())
         && !matches!(source.code, Code::Syclbin { .. });
     let key = cached.then(|| inputs.key(source)).flatten();
     if let Some(bundle) = key.and_then(|key| entry::load(source, key)) {
@@ -76,6 +79,7 @@ fn load_or_compile(source: &SourceBundle) -> Result<KernelBundle> {
         entry::store(source, key, &built);
     }
     Ok(KernelBundle::new(
+        source,
         built.kernels.into_iter().map(|(kernel, _)| kernel).collect(),
         &built.log,
         false,

@@ -1,6 +1,6 @@
 //! Building SYCL C++ with the runtime's compiler.
 
-use super::spirv::Module;
+use super::spirv::{self, Module};
 use super::{Built, Inputs, described, log, ptx, with_defines};
 use crate::context::Context;
 use crate::device::Device;
@@ -26,12 +26,16 @@ pub(super) fn keep(context: &Context, bundle: sys::Bundle) -> Arc<sys::Bundle> {
 /// there it gets this name, which nothing defines, and only a source that really calls it fails.
 const NO_SCRATCH_MEMORY: &str = "oneapi_rs_no_scratch_memory";
 
-struct Compiled {
+const UNOPTIMISED: &str = "-fno-sycl-early-optimizations";
+/// The first of the device libraries that 2025's compiler links. Intel's wheels have none of them.
+const DEVICE_LIBRARY: &str = "lib/libsycl-crt.bc";
+
+pub(super) struct Compiled {
     bundle: Arc<sys::Bundle>,
-    images: Vec<Vec<u8>>,
+    pub(super) images: Vec<Vec<u8>>,
     /// Those of the images that are SPIR-V.
     modules: Vec<Module>,
-    log: String,
+    pub(super) log: String,
 }
 
 impl reflect::Compiled for Compiled {
@@ -42,6 +46,25 @@ impl reflect::Compiled for Compiled {
 
 fn crashes_on_local_memory(source: &SourceBundle) -> bool {
     source.context.get_devices()[0].quirks().compiler_crashes_on_local_memory
+}
+
+/// The option that leaves device libraries out, if any must be, and what to say if they are missed.
+fn without_libraries(source: &SourceBundle) -> Option<(&'static str, &'static str)> {
+    let devices = source.context.get_devices();
+    let is_missing = sys::soname().ends_with(".8")
+        && sys::runtime_prefix().is_ok_and(|prefix| !prefix.join(DEVICE_LIBRARY).exists());
+    if is_missing && !devices[0].quirks().takes_ptx {
+        return Some((
+            "-fno-sycl-device-lib=all",
+            "This runtime lacks lib/libsycl-crt.bc and the other device libraries, so a kernel can call \
+             only SYCL's own functions. They come with the compiler: conda-forge's dpcpp_impl_linux-64.",
+        ));
+    }
+    devices.iter().any(|device| device.quirks().optimiser_crashes_driver).then_some((
+        "-fno-sycl-device-lib=libc",
+        "With DPC++ 2025, `assert` and `rand` would crash this driver, and are left out. Remove them, or \
+         install Intel's GPU driver 23.43 or later.",
+    ))
 }
 
 fn options_of(source: &SourceBundle) -> Vec<String> {
@@ -57,16 +80,23 @@ fn options_of(source: &SourceBundle) -> Vec<String> {
     let scratch = crashes_on_local_memory(source)
         .then(|| format!("-D__sycl_dynamicLocalMemoryPlaceholder={NO_SCRATCH_MEMORY}"));
     let takes_ptx = source.context.get_devices()[0].quirks().takes_ptx;
+    let unoptimised = (source.context.get_devices().iter())
+        .any(|device| device.quirks().optimiser_crashes_driver)
+        .then(|| UNOPTIMISED.to_owned());
     (takes_ptx.then(|| ptx::options(&source.context)).into_iter().flatten())
         .chain(own)
         .chain(folders)
         .chain(memory)
         .chain(scratch)
-        .chain(reflect::options(sys::SONAME).map(String::from))
+        .chain(unoptimised)
+        .chain(without_libraries(source).map(|(option, _)| option.to_owned()))
+        .chain(reflect::options(sys::soname()).map(String::from))
         .collect()
 }
 
-fn compile(source: &SourceBundle, text: &str, options: &[String]) -> Result<Compiled> {
+/// Runs the compiler once, with `more` options than those of `source`.
+pub(super) fn compile(source: &SourceBundle, text: &str, more: &[String]) -> Result<Compiled> {
+    let options = &[&options_of(source), more].concat();
     let input = sys::Source {
         text,
         headers: &source.headers,
@@ -80,7 +110,14 @@ fn compile(source: &SourceBundle, text: &str, options: &[String]) -> Result<Comp
                 "DPC++ 2026 cannot compile `get_work_group_scratch_memory` at run time; declare a \
                  `work_group_memory<T[]>` parameter instead, and pass a `Local`"
             ),
-            Error::Build { log } => Error::Build { log: log::with_advice(log::tidied(&log, text)) },
+            Error::Build { log } if log.contains("does not support the following opcode") => error!(
+                Unsupported,
+                "this source uses an extension, such as bindless images, that the driver lacks:\n{log}"
+            ),
+            Error::Build { log } => {
+                let libraries = without_libraries(source).map(|(_, advice)| advice);
+                Error::Build { log: log::with_advice(log::tidied(&log, text), libraries) }
+            }
             other => other,
         })?;
     let bundle = keep(&source.context, bundle);
@@ -90,8 +127,8 @@ fn compile(source: &SourceBundle, text: &str, options: &[String]) -> Result<Comp
 }
 
 pub(super) fn build(source: &SourceBundle, text: &str, inputs: &Inputs) -> Result<Built> {
-    let headers: Vec<_> = inputs.user_headers(source).collect();
-    let texts: Vec<&str> = [text].into_iter().chain(headers.iter().map(AsRef::as_ref)).collect();
+    let texts = inputs.texts(source, text);
+    let texts: Vec<&str> = texts.iter().map(AsRef::as_ref).collect();
     if crashes_on_local_memory(source) {
         refuse_group_local_memory(&texts)?;
     }
@@ -111,13 +148,13 @@ pub(super) fn build(source: &SourceBundle, text: &str, inputs: &Inputs) -> Resul
     }
     // In PTX, one that has a value and no linkage looks like any table.
     let names_a_global = texts.iter().any(|text| text.contains("device_global"));
-    let (names, mut options) = (&source.instantiations, options_of(source));
+    let (names, mut options) = (&source.instantiations, Vec::new());
     let Compiled { bundle, images, modules, log } =
-        reflect::compile(&with_defines(source, text), texts, names, |text| {
+        reflect::compile(&with_defines(source, text), texts.clone(), names, |text| {
             let compiled = compile(source, text, &options)?;
             if compiled.modules.iter().any(Module::has_faulty_saturation) {
                 // The driver then optimises alone, which is right but can be much slower.
-                options.push("-fno-sycl-early-optimizations".to_owned());
+                options.push(UNOPTIMISED.to_owned());
                 return compile(source, text, &options);
             }
             match ptx::options_to_inline(&source.context, &compiled.images) {
@@ -128,9 +165,17 @@ pub(super) fn build(source: &SourceBundle, text: &str, inputs: &Inputs) -> Resul
 
     let reloadable = match takes_ptx {
         true => !names_a_global && !images.iter().any(|image| ptx::has_global_variables(image)),
-        false => modules.len() == images.len() && !modules.iter().any(Module::has_global_variables),
+        false => {
+            let runs_on_all = |module: &Module| {
+                devices.iter().all(|device| module.needs().lacking_on(device).is_none())
+            };
+            modules.len() == images.len()
+                && modules
+                    .iter()
+                    .all(|module| !module.has_global_variables() && runs_on_all(module))
+        }
     };
-    let descriptions = reflect::descriptions(&images);
+    let (descriptions, mended) = (reflect::descriptions(&images), mended(source, &images)?);
     let mut handles = BTreeMap::<String, Kernel>::new();
     let mut kernels = Vec::new();
     // An `extern "C"` kernel and an instantiation are known to the runtime by name, others by symbol.
@@ -152,16 +197,37 @@ pub(super) fn build(source: &SourceBundle, text: &str, inputs: &Inputs) -> Resul
                 twin.name()
             ));
         }
-        let compiled = modules.iter().find_map(|module| module.signature(&symbol));
+        let module = modules.iter().find(|module| module.signature(&symbol).is_some());
+        let compiled = module.and_then(|module| module.signature(&symbol));
         let signature = described::signature(&name, description, compiled)?;
-        let handle = bundle.kernel(key)?;
+        let handle = match mended.iter().find(|(module, _)| module.signature(&symbol).is_some()) {
+            Some((_, bundle)) => bundle.kernel(&symbol)?,
+            None => bundle.kernel(key)?,
+        };
         let handle = if reloadable { handle.into_direct() } else { handle };
-        let kernel = Kernel::new(&source.context, name.clone(), signature, handle)?;
+        let needs = module.map(Module::needs).unwrap_or_default();
+        let kernel = Kernel::needing(needs, &source.context, name.clone(), signature, handle)?;
         handles.insert(symbol.clone(), kernel.clone());
         kernels.push((kernel, symbol));
     }
+    if kernels.is_empty()
+        && let Some(advice) = reflect::advice_for_lambdas(texts)
+    {
+        return Err(error!(InvalidArgument, "cannot use this source: {advice}"));
+    }
     let ptx = if takes_ptx { images } else { Vec::new() };
     Ok(Built { kernels, log, reloadable, ptx, _program: None })
+}
+
+/// Builds again those of `images` that the driver has got wrong.
+fn mended(source: &SourceBundle, images: &[Vec<u8>]) -> Result<Vec<(Module, sys::Bundle)>> {
+    let for_driver =
+        source.options.iter().filter_map(|option| Some(option.strip_prefix("-Xs")?.to_owned()));
+    let options = Vec::from_iter(for_driver);
+    let wrong = images.iter().filter(|image| spirv::would_share_locals(&source.context, image));
+    // SAFETY: the compiler wrote it.
+    let build = |image| unsafe { spirv::build_mended(&source.context, image, &options) };
+    wrong.map(|image| Ok((Module::parse(image)?, build(image)?.0))).collect()
 }
 
 fn refuse_group_local_memory(texts: &[&str]) -> Result<()> {

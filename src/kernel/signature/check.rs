@@ -1,7 +1,7 @@
 //! Checking arguments against a signature. The runtime checks next to nothing: it reuses the last
 //! launch's arguments for missing ones, and reinterprets those of a wrong type.
 
-use super::{Hidden, Parameter, ParameterKind, Signature};
+use super::{Hidden, Indexing, Parameter, ParameterKind, Signature};
 use crate::error::error;
 use crate::kernel::arguments::{Argument, Arguments, Content};
 use crate::sys::ImageBackend;
@@ -9,6 +9,10 @@ use crate::usm::Access;
 use crate::{Error, Result};
 
 impl Signature {
+    fn noun(&self) -> &'static str {
+        if self.indexing == Indexing::Host { "function" } else { "kernel" }
+    }
+
     /// Refuses a kernel that no arguments can satisfy.
     pub(crate) fn check_launchable(&self, kernel: &str) -> Result<()> {
         let problem = match self.hidden {
@@ -46,14 +50,20 @@ impl Signature {
             }
         }
         let mut unnamed = unnamed.into_iter();
-        let takes = || format!("the kernel takes {count} arguments {self}, and got {given}");
+        let takes =
+            || format!("the {} takes {count} arguments {self}, and got {given}", self.noun());
         for (index, slot) in slots.into_iter().enumerate() {
             let missing =
                 || self.mistake(kernel, index, &format!("it has no argument; {}", takes()));
             arguments.push(slot.or_else(|| unnamed.next()).ok_or_else(missing)?);
         }
         unnamed.next().map_or(Ok(()), |_| {
-            Err(error!(InvalidArgument, "kernel `{kernel}` has too many arguments: {}", takes()))
+            Err(error!(
+                InvalidArgument,
+                "{} `{kernel}` has too many arguments: {}",
+                self.noun(),
+                takes()
+            ))
         })
     }
 
@@ -62,7 +72,8 @@ impl Signature {
             || {
                 error!(
                     InvalidArgument,
-                    "kernel `{kernel}` has no parameter named `{name}`; it takes {self}"
+                    "{} `{kernel}` has no parameter named `{name}`; it takes {self}",
+                    self.noun()
                 )
             },
         )
@@ -99,7 +110,7 @@ impl Signature {
 
     pub(crate) fn locate(&self, kernel: &str, index: usize) -> String {
         let name = self.parameters[index].name().map(|name| format!(" (`{name}`)"));
-        format!("kernel `{kernel}`, parameter {index}{}", name.unwrap_or_default())
+        format!("{} `{kernel}`, parameter {index}{}", self.noun(), name.unwrap_or_default())
     }
 }
 

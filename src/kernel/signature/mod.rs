@@ -38,6 +38,8 @@ pub enum Indexing {
     Sycl(Option<usize>),
     /// The first dimension is the fastest, and there may be an offset.
     OpenCl,
+    /// It is a host function, which has no range.
+    Host,
 }
 
 /// One parameter of a kernel.
@@ -89,7 +91,7 @@ impl Signature {
     pub fn dimensions(&self) -> Option<usize> {
         match self.indexing {
             Indexing::Sycl(dimensions) => dimensions,
-            Indexing::OpenCl => None,
+            Indexing::OpenCl | Indexing::Host => None,
         }
     }
 }

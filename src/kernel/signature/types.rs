@@ -146,7 +146,7 @@ impl ForeignType {
     }
 
     /// Whether a value of type `given` can be passed as this.
-    pub(super) fn accepts_value(&self, given: &RustType) -> bool {
+    pub(crate) fn accepts_value(&self, given: &RustType) -> bool {
         let scalars = self.scalar.zip(given.scalar());
         given.size > 0
             && (self.size == given.size || self.size == 0)

@@ -1,6 +1,6 @@
 //! Work-groups on the host: a thread for each item, which meets the others at each collective call.
 
-use super::{Captures, Drawn, OnDevice, banded, mismatch, unless_it_panics};
+use super::{Captures, Drawn, OnDevice, banded, judge, mismatch, unless_it_panics};
 use fastrand::Rng;
 use oneapi_rs::Result;
 use oneapi_rs::prelude::*;
@@ -165,8 +165,8 @@ impl<Y: Drawn + Scalar, X: Drawn + Scalar, T: Drawn + Scalar, P: Size> GroupCase
         for round in 0..20 {
             // One launch is large enough to get a kernel of its own.
             let len = if round == 1 { 288 } else { rng.choice([1, 7, 16, 48, 96, 100]).unwrap() };
-            if let Some(problem) = self.difference(&queue, len, &mut rng).unwrap() {
-                panic!("round {round}, with {len} elements: {problem}\n{}", self.text);
+            if !judge(&queue, self.text, (round, len), self.difference(&queue, len, &mut rng)) {
+                break;
             }
         }
     }

@@ -2,7 +2,7 @@
 //!
 //! `generator/` writes them at build time. `DIFFERENTIAL_BODIES=1000` and `DIFFERENTIAL_GROUPS=300` make a long run, and
 //! `DIFFERENTIAL_FIRST` picks the number of the first body. If the process crashes,
-//! `--test-threads=1` shows in which.
+//! `--test-threads=1` shows in which. `DIFFERENTIAL_ONLY_BUILD=1` is for a driver that runs nothing.
 #![forbid(unsafe_code)]
 
 mod group_model;
@@ -160,6 +160,27 @@ fn mismatch<T: Scalar>(name: &str, host: &[T], device: &[T], start: usize) -> Op
     Some(format!("element {i} of {name} is {device:?}, and on the host {host:?}"))
 }
 
+/// Fails the test of the body `text` if a round has found a difference. Tells whether to go on.
+fn judge(
+    queue: &Queue,
+    text: &str,
+    (round, len): (u64, usize),
+    found: Result<Option<String>>,
+) -> bool {
+    let only_build = std::env::var_os("DIFFERENTIAL_ONLY_BUILD").is_some();
+    match found {
+        Err(Error::Unsupported { message, .. })
+            if message.contains("uses f64") && !queue.get_device().has(Aspect::Fp64) =>
+        {
+            false
+        }
+        Ok(_) if only_build => round == 0,
+        Ok(None) => true,
+        Ok(Some(problem)) => panic!("round {round}, with {len} elements: {problem}\n{text}"),
+        Err(error) => panic!("{error}\n{text}"),
+    }
+}
+
 type OnDevice<Y, X, T, R> = fn(
     &Queue,
     &mut ViewMut<'_, Y>,
@@ -227,8 +248,8 @@ where
                 0 if !self.loops_long => 66_003,
                 _ => rng.choice([1, 2, 7, 16, 17, 64, 100, 257, 300, 1000]).unwrap(),
             };
-            if let Some(problem) = self.difference(&queue, len, &mut rng).unwrap() {
-                panic!("round {round}, with {len} elements: {problem}\n{}", self.text);
+            if !judge(&queue, self.text, (round, len), self.difference(&queue, len, &mut rng)) {
+                break;
             }
         }
     }

@@ -79,3 +79,23 @@ fn large_private_arrays_last_through_a_barrier_or_are_refused() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn what_a_reference_carries_across_a_barrier_is_each_items_own() -> Result<()> {
+    let queue = Queue::new();
+    let mut rows = map!(&queue, (index i in 0..512) { [i as u32; 5] })?;
+    let picked = map!(&queue, (index i, group g of 64, row in &mut rows) {
+        let (mut even, mut odd, table) = (i as u32, 3 * i as u32, [i as u32, 1, 2 * i as u32]);
+        let (own, cell) = (if i % 2 == 0 { &mut even } else { &mut odd }, &mut row[i % 5]);
+        let entry = &table[i % 2 * 2];
+        g.barrier();
+        *own += *entry;
+        *cell += 1;
+        g.barrier();
+        *own
+    })?;
+    assert!(read(&queue, &picked).into_iter().eq((0..512).map(|i| [2, 5][i as usize % 2] * i)));
+    let expected = (0..512).map(|i| std::array::from_fn(|at| i as u32 + u32::from(at == i % 5)));
+    assert_eq!(read(&queue, &rows), Vec::<[u32; 5]>::from_iter(expected));
+    Ok(())
+}

@@ -14,6 +14,46 @@ pub fn report(outcome: Result<(), Box<dyn Error>>) {
     }
 }
 
+/// Builds a shim for each of `toolchains` at once, and writes `shims.rs`: an array of their `Shim`s.
+///
+/// `build` is given the file to make, in a folder of its own. It gives the fields that the crate's `Shim`
+/// has besides `soname` and `bytes`, or `None` if it has nothing to build for that toolchain. Only the
+/// first toolchain must succeed, as the others may be too old.
+pub fn compile_each(
+    toolchains: &[Toolchain],
+    build: impl Fn(&Toolchain, &Path) -> Result<Option<String>, Box<dyn Error>> + Sync,
+) -> Result<(), Box<dyn Error>> {
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let row = |toolchain: &Toolchain| -> Result<_, Box<dyn Error>> {
+        let (soname, library) = (&toolchain.soname, out.join(&toolchain.soname).join("shim.so"));
+        fs::create_dir_all(out.join(soname))?;
+        let fields = build(toolchain, &library)?;
+        Ok(fields.map(|fields| {
+            format!(
+                "Shim {{ soname: {soname:?}, bytes: include_bytes!({library:?}), {fields} }},\n"
+            )
+        }))
+    };
+    let rows = std::thread::scope(|scope| {
+        let start =
+            |toolchain| scope.spawn(move || row(toolchain).map_err(|error| error.to_string()));
+        let threads = Vec::from_iter(toolchains.iter().map(start));
+        Vec::from_iter(threads.into_iter().map(|thread| thread.join().expect("a build panicked")))
+    });
+    let mut table = String::new();
+    for (index, row) in rows.into_iter().enumerate() {
+        match row {
+            Err(error) if index > 0 => {
+                let (soname, cause) =
+                    (&toolchains[index].soname, error.lines().next().unwrap_or_default());
+                println!("cargo::warning=programs will not run on {soname}: {cause}");
+            }
+            row => table.extend(row?),
+        }
+    }
+    Ok(fs::write(out.join("shims.rs"), format!("[\n{table}]\n"))?)
+}
+
 /// Has `compiler` make `library` of the `.cpp` files in `folder`, linked against the runtime and
 /// `needed`. The folder of `library` takes generated files, and is searched for headers.
 pub fn compile(

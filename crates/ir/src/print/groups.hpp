@@ -181,6 +181,13 @@ struct member : item {
 
 inline void report(u64 *flag, member at) { report(flag, item{at.padded}); }
 
+// PoCL gives each item its own copy of a variable only if that is named on both sides of a barrier,
+// and not if its address is carried across. This names it once more when it goes out of scope.
+struct apart {
+  const void *variable;
+  INLINE ~apart() { *(const volatile char __attribute__((opencl_private)) *)variable; }
+};
+
 // A copy of the item's element, or a zero for an extra item.
 template <Use Using, class T> struct own {
   T *buffer, value;
@@ -244,5 +251,8 @@ INLINE void for_groups(shape<Dimensions> all, Body body, Elements... elements) {
   }
   body(known<Proved>(), at, elements.load(at)...);
   (elements.store(at), ...);
+#ifdef KEPT_APART
+  (void(apart{&elements}), ...);
+#endif
   end_of_kernel(all.items);
 }

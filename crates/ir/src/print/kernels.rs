@@ -43,7 +43,10 @@ pub fn source(program: &Program, assumes: &[bool], target: Target) -> Source {
     let sizes = program.used().into_iter().filter_map(|var| program.storage(var, target));
     let sizes = sizes
         .map(|(ty, len)| ty.layout().0.saturating_mul(len.max(1)).saturating_add(15) / 16 * 16);
+    let variables = program.used().into_iter().map(|var| program.ty(var).layout().0);
+    let copies = (1 + usize::from(twice)) * plan.pack();
     Source {
+        private_memory: variables.fold(0, usize::saturating_add).saturating_mul(copies),
         text,
         kernels: roles,
         parameters: parameters.iter().map(|(&word, &(_, size))| Parameter { word, size }).collect(),
@@ -83,15 +86,10 @@ impl Writer<'_> {
     fn settings(&self) -> Vec<(&'static str, usize)> {
         let Self { program, target, plan, .. } = self;
         let aligned = matches!(target.processor, Processor::Gpu { aligned: true, .. });
-        let pack = match (plan.spread, plan.fold) {
-            (Some(Spread::Packs(len) | Spread::Tiles(len)), _) => len,
-            (_, Some(Fold::Warps { pack, .. })) => pack,
-            _ => 1,
-        };
         let has_barriers = program.group.is_some() || matches!(plan.fold, Some(Fold::Warps { .. }));
         let mut all = vec![
             ("GRID", self.grid()),
-            ("PACK", pack),
+            ("PACK", plan.pack()),
             ("LOG", words::LOG),
             ("CPU", matches!(target.processor, Processor::Cpu { .. }).into()),
             ("VEILED", (target.loses_negations && has_barriers).into()),
@@ -103,6 +101,7 @@ impl Writer<'_> {
                     .into_iter()
                     .zip(group.size.iter().rev().copied().chain([1, 1])),
             );
+            all.extend(target.merges_variables.then_some(("KEPT_APART", 1)));
             all.push(("IN_A_ROW", (plan.spread == Some(Spread::Groups { in_a_row: true })).into()));
         }
         if let Some(fold) = plan.fold {

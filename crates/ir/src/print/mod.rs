@@ -55,6 +55,8 @@ pub struct Target {
     pub reorders_float_loops: bool,
     /// It loses a negated float at a barrier; see `numbers.hpp`.
     pub loses_negations: bool,
+    /// It may give a group's items one copy of a variable that is reached by address; see `groups.hpp`.
+    pub merges_variables: bool,
     /// The source becomes PTX.
     pub has_warps: bool,
     /// A work-group that has started will go on, so a tile of a scan may wait for those before it.
@@ -89,4 +91,6 @@ pub struct Source {
     pub plan: Plan,
     /// How many bytes of local memory the body's work-groups take.
     pub local_memory: usize,
+    /// At most how many bytes the variables of one work-item take.
+    pub private_memory: usize,
 }

@@ -66,6 +66,15 @@ impl Fold {
 }
 
 impl Plan {
+    /// How many items a work-item runs side by side.
+    pub(super) fn pack(self) -> usize {
+        match (self.spread, self.fold) {
+            (Some(Spread::Packs(len) | Spread::Tiles(len)), _) => len,
+            (_, Some(Fold::Warps { pack, .. })) => pack,
+            _ => 1,
+        }
+    }
+
     pub(super) fn has_packs(self) -> bool {
         match self.spread {
             Some(spread) => matches!(spread, Spread::Packs(_)),

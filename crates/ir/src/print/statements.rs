@@ -73,6 +73,7 @@ impl<'a> Printer<'a> {
         let Program { body, result, group, .. } = self.program;
         self.declare(self.program.used_in(body, *result));
         if group.is_some() {
+            self.keep_apart();
             self.spine()
         } else {
             self.statements(body, None)
@@ -119,6 +120,17 @@ impl<'a> Printer<'a> {
         self.line(format_args!("return {};", self.name(*result)));
         (self.depth, self.on_fault.1) = (self.depth - 1, outer);
         self.begin(format_args!("}}"));
+    }
+
+    fn keep_apart(&mut self) {
+        let addressed =
+            self.program.used().into_iter().filter_map(|var| match self.program.op(var) {
+                Some(Op::Address(whole)) if self.target.merges_variables => Some(self.name(*whole)),
+                _ => None,
+            });
+        for name in std::collections::BTreeSet::from_iter(addressed) {
+            self.line(format_args!("const apart {name}_apart{{&{name}}};"));
+        }
     }
 
     fn declare(&mut self, used: Vec<Var>) {

@@ -1,6 +1,7 @@
 //! Where oneMKL is looked for, at build time and at run time.
 
 use super::{Search, watched_variable};
+use crate::library;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -19,16 +20,6 @@ pub fn search(runtime: &Path) -> Search {
 /// Like [`search`], and has cargo rerun the build script on a change.
 pub fn search_from_build_script(runtime: &Path) -> Search {
     search_in(runtime, watched_variable)
-}
-
-/// The file `lib<name>.so.<major>` of the oneMKL in `root`. The wheels have no other name for it.
-pub fn library(root: &Path, name: &str) -> Option<String> {
-    let stem = format!("lib{name}.so.");
-    let files = fs::read_dir(root.join("lib")).ok()?;
-    files
-        .filter_map(|entry| entry.ok()?.file_name().into_string().ok())
-        .filter(|file| file.strip_prefix(&stem).is_some_and(|major| major.parse::<u32>().is_ok()))
-        .max()
 }
 
 fn search_in(runtime: &Path, environment: impl Fn(&str) -> Option<OsString>) -> Search {
@@ -54,7 +45,7 @@ pub fn first_for(search: &Search, soname: &str) -> Option<PathBuf> {
         let header = fs::read_to_string(root.join("include/mkl_version.h")).unwrap_or_default();
         header.lines().any(|line| line.split_whitespace().eq(["#define", "__INTEL_MKL__", year]))
             && root.join("include/oneapi/mkl/blas.hpp").is_file()
-            && library(root, "mkl_sycl_blas").is_some()
+            && library::with_major(root, "mkl_sycl_blas").is_some()
     })
 }
 

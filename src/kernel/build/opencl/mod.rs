@@ -3,9 +3,12 @@
 mod probe;
 
 use super::{Built, with_defines};
+use crate::device::Features;
+use crate::error::error;
+use crate::info::Aspect;
 use crate::kernel::signature::{ForeignType, Indexing, Parameter, ParameterKind, Signature};
 use crate::kernel::{Kernel, SourceBundle};
-use crate::{Result, sys};
+use crate::{Error, Result, sys};
 use std::collections::BTreeMap;
 
 /// What the driver tells of a parameter: its name, its type and how it is passed.
@@ -27,7 +30,10 @@ pub(super) fn build(source: &SourceBundle, text: &str) -> Result<Built> {
         options: &options,
         registered_names: &[],
     };
-    let (program, log) = sys::Program::build(source.context.handle(), &input)?;
+    let quirks = source.context.get_devices()[0].quirks();
+    let link_options = if quirks.linker_forgets_parameters { c"-cl-kernel-arg-info" } else { c"" };
+    let (program, log) = sys::Program::build(source.context.handle(), &input, link_options)
+        .map_err(|error| blame_device(source, error))?;
 
     let mut found = Vec::new();
     for symbol in program.symbols()? {
@@ -36,15 +42,32 @@ pub(super) fn build(source: &SourceBundle, text: &str) -> Result<Built> {
         found.push((symbol, handle, reported));
     }
     let unknown = found.iter().flat_map(|(.., reported)| reported).filter_map(unknown_type);
-    let resolved = probe::resolve(source, &input, &unknown.collect());
+    let resolved = probe::resolve(source, &input, &unknown.collect())?;
 
     let mut kernels = Vec::new();
     for (symbol, handle, reported) in found {
         let parameters = reported.iter().map(|reported| resolved_parameter(reported, &resolved));
         let signature = Signature::new(parameters.collect(), Indexing::OpenCl);
-        kernels.push((Kernel::new(&source.context, symbol.clone(), signature, handle)?, symbol));
+        let name =
+            symbol.strip_prefix("_cl_").filter(|_| quirks.renames_kernels).unwrap_or(&symbol);
+        kernels.push((Kernel::new(&source.context, name.to_owned(), signature, handle)?, symbol));
     }
     Ok(Built { kernels, log, reloadable: true, ptx: Vec::new(), _program: Some(program) })
+}
+
+/// To its compiler, a type that the device lacks is an error in the source.
+fn blame_device(source: &SourceBundle, error: Error) -> Error {
+    let Error::Build { log } = &error else { return error };
+    let is_missed = |aspect: Aspect| {
+        let extension = format!("requires cl_khr_{}", aspect.sycl_name());
+        log.lines().any(|line| line.contains("error") && line.contains(&extension))
+    };
+    let needs = Features::of(is_missed);
+    let refusal = source.context.get_devices().iter().find_map(|device| {
+        let lacking = needs.lacking_on(device)?;
+        Some(error!(Unsupported, "this source uses {lacking}, which {device} lacks:\n{log}"))
+    });
+    refusal.unwrap_or(error)
 }
 
 /// The name of a parameter's type or element, if the name alone does not tell what it is.

@@ -3,9 +3,10 @@
 //! So the source is built again with one empty kernel for each name, whose required work-group size
 //! spells out the type's size, its alignment and which built-in type it is.
 
+use crate::error::error;
 use crate::kernel::SourceBundle;
 use crate::kernel::signature::ForeignType;
-use crate::{Result, sys};
+use crate::{Error, Result, sys};
 use std::collections::{BTreeMap, BTreeSet};
 
 const ALWAYS: &str = "1";
@@ -62,12 +63,25 @@ pub(super) fn resolve(
     source: &SourceBundle,
     input: &sys::Source<'_>,
     names: &BTreeSet<&str>,
-) -> BTreeMap<String, ForeignType> {
-    // One incomplete type fails them all. It alone stays unjudged.
-    resolve_together(source, input, names).unwrap_or_else(|_| {
-        let alone = |name: &&str| resolve_together(source, input, &[*name].into());
-        names.iter().flat_map(|name| alone(name).unwrap_or_default()).collect()
-    })
+) -> Result<BTreeMap<String, ForeignType>> {
+    if let Ok(all) = resolve_together(source, input, names) {
+        return Ok(all);
+    }
+    // One incomplete type fails them all. It alone stays unjudged, once the probe is known to work.
+    resolve_together(source, input, &["int"].into()).map_err(|cause| {
+        error!(
+            Unsupported,
+            "cannot find out the types of the kernels' parameters, to check launches: {cause}"
+        )
+    })?;
+    let mut all = BTreeMap::new();
+    for name in names {
+        match resolve_together(source, input, &[*name].into()) {
+            Err(Error::Build { .. }) => {}
+            other => all.extend(other?),
+        }
+    }
+    Ok(all)
 }
 
 fn resolve_together(
@@ -92,7 +106,7 @@ fn resolve_together(
         );
     }
     let (program, _) =
-        sys::Program::build(source.context.handle(), &sys::Source { text: &text, ..*input })?;
+        sys::Program::build(source.context.handle(), &sys::Source { text: &text, ..*input }, c"")?;
     let device = source.context.get_devices()[0].handle();
     let read = |(index, name): (usize, &str)| {
         let [size, alignment, code] = program

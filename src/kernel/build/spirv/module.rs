@@ -4,6 +4,7 @@
 //! it. The numbers are those of the Khronos specification.
 
 use crate::Result;
+use crate::device::Features;
 use crate::error::error;
 use crate::kernel::signature::{ForeignType, Indexing, Parameter, ParameterKind, Signature};
 use std::alloc::Layout;
@@ -21,6 +22,7 @@ mod op {
     pub(super) const NAME: u32 = 5;
     pub(super) const MEMORY_MODEL: u32 = 14;
     pub(super) const ENTRY_POINT: u32 = 15;
+    pub(super) const CAPABILITY: u32 = 17;
     pub(super) const TYPE_INT: u32 = 21;
     pub(super) const TYPE_FLOAT: u32 = 22;
     pub(super) const TYPE_VECTOR: u32 = 23;
@@ -59,6 +61,7 @@ const NO_WRITE: &[u32] = &[38, 6];
 #[derive(Debug)]
 pub struct Module {
     kernels: BTreeMap<String, Signature>,
+    needs: Features,
     has_global_variables: bool,
     has_faulty_saturation: bool,
 }
@@ -97,6 +100,10 @@ impl Module {
         self.kernels.get(symbol)
     }
 
+    pub(crate) fn needs(&self) -> Features {
+        self.needs
+    }
+
     /// Whether there is state such as a `device_global`, which the SYCL runtime has to set up.
     pub(crate) fn has_global_variables(&self) -> bool {
         self.has_global_variables
@@ -133,7 +140,7 @@ impl<'a> Reader<'a> {
     fn read(mut body: &'a [u32]) -> Result<Module, &'static str> {
         let mut reader = Self::default();
         let mut room = size_of_val(body) + MAX_REPEATED_BYTES;
-        let (mut entries, mut called) = (Vec::new(), Vec::new());
+        let (mut entries, mut called, mut capabilities) = (Vec::new(), Vec::new(), Vec::new());
         let (mut open, mut addressing, mut has_global_variables) = (None, None, false);
         let (mut previous, mut has_faulty_saturation) = ([(0, &[][..]); 2], false);
         while let Some(first) = body.first() {
@@ -151,6 +158,7 @@ impl<'a> Reader<'a> {
             }
             previous = [previous[1], current];
             match current {
+                (op::CAPABILITY, &[capability]) => capabilities.push(capability),
                 (op::MEMORY_MODEL, &[model, _]) => addressing = Some(model),
                 (op::ENTRY_POINT, &[KERNEL_MODEL, id, ref name @ ..]) => {
                     entries.push((text(name), id))
@@ -214,7 +222,8 @@ impl<'a> Reader<'a> {
                 return Err("two kernels have the same name");
             }
         }
-        Ok(Module { kernels, has_global_variables, has_faulty_saturation })
+        let needs = Features::of_capabilities(&capabilities);
+        Ok(Module { kernels, needs, has_global_variables, has_faulty_saturation })
     }
 
     /// The type that an instruction declares, if it is one whose layout is known.
