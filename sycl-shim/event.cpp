@@ -1,4 +1,5 @@
 #include "cuda.hpp"
+#include "level_zero.hpp"
 #include "opencl.hpp"
 
 namespace {
@@ -77,6 +78,15 @@ sycl_shim_result sycl_shim_event_status(const sycl_shim_event *event, bool ask_c
     *out = status <= CL_COMPLETE  ? SYCL_SHIM_EVENT_COMPLETE
            : status == CL_RUNNING ? SYCL_SHIM_EVENT_RUNNING
                                   : SYCL_SHIM_EVENT_SUBMITTED;
+  });
+}
+
+sycl_shim_result sycl_shim_event_outlasts(const sycl_shim_event *event, uint64_t nanoseconds,
+                                          bool *out) noexcept {
+  constexpr uint32_t not_ready = 1;
+  return shim::guard([&] {
+    auto native = sycl::get_native<shim::level_zero>(event->value.value());
+    *out = shim::level_zero_status("zeEventHostSynchronize", native, nanoseconds) == not_ready;
   });
 }
 

@@ -1,12 +1,11 @@
-// Level Zero's modules. No toolchain has its header, so the numbers and layouts below are those of
-// its specification.
+// Level Zero's modules.
+#include "level_zero.hpp"
 #include "program.hpp"
-
-#include <sycl/ext/oneapi/backend/level_zero.hpp>
 
 namespace {
 
-constexpr auto level_zero = sycl::backend::ext_oneapi_level_zero;
+using shim::call_level_zero, shim::level_zero;
+
 constexpr auto transfer = sycl::ext::oneapi::level_zero::ownership::transfer;
 
 struct module_description {
@@ -25,15 +24,6 @@ struct kernel_description {
   uint32_t flags = 0;
   const char *name = nullptr;
 };
-
-// The arguments must have exactly the parameters' types.
-template <class... Arguments> void call_level_zero(const char *name, Arguments... arguments) {
-  auto function =
-      reinterpret_cast<uint32_t (*)(Arguments...)>(shim::symbol_of("libze_loader.so.1", name));
-  if (const uint32_t status = function(arguments...))
-    throw std::runtime_error(std::string(name) + " gave Level Zero error " +
-                             std::to_string(status));
-}
 
 std::vector<const char *> kernels_in(ze_module_handle_t module) {
   uint32_t count = 0;

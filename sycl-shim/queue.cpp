@@ -172,10 +172,14 @@ sycl_shim_result sycl_shim_queue_graph(sycl_shim_order order, const sycl_shim_gr
 }
 
 sycl_shim_result sycl_shim_queue_call(sycl_shim_queue *queue,
-                                      void (*function)(void *const *, void *),
-                                      void *const *arguments, void *result, bool wait) noexcept {
+                                      void (*function)(void *const *, void *), void **arguments,
+                                      size_t queue_at, void *result, bool wait) noexcept {
   auto run = [](auto body) { return shim::guard([&] { shim::throwing_async_errors(body); }); };
-  const sycl_shim_result called = run([&] { function(arguments, result); });
+  const sycl_shim_result called = run([&] {
+    sycl::queue copy = queue->value;
+    arguments[queue_at] = &copy;
+    function(arguments, result);
+  });
   // What it enqueued before it threw must end too.
   const sycl_shim_result waited = wait ? run([&] { queue->value.wait_and_throw(); }) : nullptr;
   if (called && waited)

@@ -342,6 +342,9 @@ pub(crate) fn build_with_headers(context: &Context, text: &str) -> Result<Kernel
     if quirks.clone().any(|quirks| quirks.divides_roughly) {
         source = source.option("-Xs-cl-fp32-correctly-rounded-divide-sqrt");
     }
+    if quirks.clone().any(|quirks| quirks.compiler_recurses) && !sys::end_compilers_recursion() {
+        source = source.option("-Xs-cl-opt-disable");
+    }
     (print::HEADERS.into_iter().fold(source, |source, (name, text)| source.include(name, text)))
         // Rust never fuses a product and a sum, and its loops need not end.
         .option("-ffp-contract=off")

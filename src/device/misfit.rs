@@ -26,7 +26,10 @@ pub(super) fn explain_old_loader() -> Option<&'static str> {
 
 /// The adapter calls this function unchecked. Debian 12's loader, 1.8, lacks it.
 fn has_old_loader() -> bool {
-    sys::lacks_function("libze_loader.so.1", "zeDeviceGetRootDevice")
+    const LOADER: &str = "libze_loader.so.1";
+    let beside = sys::runtime_prefix().map(|prefix| prefix.join("lib").join(LOADER));
+    let loader = beside.ok().filter(|beside| beside.exists()).unwrap_or(LOADER.into());
+    sys::lacks_function(&loader, "zeDeviceGetRootDevice")
 }
 
 /// Runs the first enumeration of platforms, with those hidden.

@@ -10,6 +10,8 @@ const INTEL: u32 = 0x8086;
 const POCL: &str = "Portable Computing Language";
 /// The build of Intel's GPU driver in Ubuntu 24.04, which DPC++ 2025 supports. Debian 12 has 24595.
 const SUPPORTED_BUILD: u32 = 27_642;
+/// Those of 22.43, which come with IGC 1.0.12504.
+const RECURSING_BUILDS: std::ops::Range<u32> = 24_558..25_000;
 
 /// What serves a device.
 pub(super) struct Driver<'a> {
@@ -142,7 +144,8 @@ impl Quirks {
             gives_one_binary: level_zero,
             crashes_on_cast_ids: old_intel_gpu,
             optimiser_crashes_driver: old_intel_gpu && !release_2026,
-            compiler_recurses: old_intel_gpu,
+            compiler_recurses: intel_gpu
+                && driver.build().is_some_and(|build| RECURSING_BUILDS.contains(&build)),
             takes_ptx: cuda,
             most_groups: if cuda { [i32::MAX as usize, 65_535, 65_535] } else { [usize::MAX; 3] },
             most_declared_local_memory: if cuda { 48 << 10 } else { usize::MAX },

@@ -15,11 +15,12 @@ use std::time::{Duration, Instant};
 const BUSY: Duration = Duration::from_micros(200);
 /// After that it pauses for a tenth of the time that it has been idle, up to this.
 const LONGEST_PAUSE: Duration = Duration::from_millis(1);
-/// A command that has been polled for this long may be on a GPU that has hung.
-const OVERDUE: Duration = Duration::from_secs(2);
+/// A command that has been polled for the first of these may be on a GPU that has hung. Finding out keeps a
+/// core busy for a while, so the pauses then double, up to the second.
+const SUSPICION: [Duration; 2] = [Duration::from_secs(2), Duration::from_secs(16)];
 
-/// Waits for overdue commands where only that tells of a hang. Polling goes on beside it, and finds
-/// them concluded.
+/// Looks for hangs where only a wait tells of one. Polling goes on beside it, and finds their commands
+/// concluded.
 static SENTRY: Worker<Job> = Worker::for_jobs("oneapi-rs-wait");
 static WATCHER: Worker<Message> = Worker::new("oneapi-rs-wake", run);
 
@@ -30,8 +31,8 @@ enum Message {
 
 struct Polled {
     command: Arc<Command>,
-    /// When it goes to the sentry, if it is still to.
-    due: Option<Instant>,
+    /// When it next goes to the sentry, and the pause before that.
+    due: Option<(Instant, Duration)>,
 }
 
 impl Command {
@@ -96,7 +97,10 @@ fn run(messages: Receiver<Message>) {
                 Message::Ended(command) => announce(&command),
                 Message::Poll(command) => {
                     let may_hang = command.timeline().quirks.hang_shows_only_in_a_wait;
-                    polled.push(Polled { command, due: may_hang.then(|| last_news + OVERDUE) });
+                    polled.push(Polled {
+                        command,
+                        due: may_hang.then(|| (last_news + SUSPICION[0], SUSPICION[0])),
+                    });
                 }
             }
         }
@@ -117,9 +121,15 @@ fn poll_round(polled: &mut Vec<Polled>) -> bool {
             return true;
         }
         let ended = command.is_ripe();
-        if !ended && due.take_if(|due| *due < Instant::now()).is_some() {
+        if let Some((at, pause)) = due.as_mut().filter(|(at, _)| !ended && *at < Instant::now()) {
+            *pause = SUSPICION[1].min(*pause * 2);
+            *at = Instant::now() + *pause;
             let command = command.clone();
-            SENTRY.run(Box::new(move || _ = command.conclude()));
+            SENTRY.run(Box::new(move || {
+                if !command.is_concluded() && !command.events().last.is_under_way() {
+                    command.conclude();
+                }
+            }));
         }
         if ended {
             announce(command);

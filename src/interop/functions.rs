@@ -7,7 +7,7 @@
 //! ```
 //! `examples/existing_sycl` in the repository is a whole crate that does this.
 
-use super::native::sycl_queue;
+use crate::device::Device;
 use crate::error::error;
 use crate::event::{Event, Pending};
 use crate::kernel::arguments::{Argument, Content};
@@ -121,9 +121,13 @@ impl Functions {
                 sys::release()
             ));
         }
+        // All devices share one copy.
+        let mut bytes = self.0.to_vec();
+        let repairs =
+            Device::get_devices()?.iter().any(|device| device.quirks().crashes_on_cast_ids);
         let file = Traps {
             host_tasks: names.iter().any(|name| HOST_TASKS.iter().any(|part| name.contains(part))),
-            cast_ids: !repair_ids(&mut self.0.to_vec()),
+            cast_ids: repairs && !repair_ids(&mut bytes),
             local_variables: has_local_variables(self.0),
         };
         let function = |(description, entry): (String, _)| {
@@ -138,11 +142,11 @@ impl Functions {
             let queue_at =
                 queue_at.ok_or_else(|| error!(Runtime, "function `{name}` takes no queue"))?;
             signature.parameters.remove(queue_at);
-            let result = result.filter(|result| result.size().is_some());
+            let result = result.filter(|result| result.type_name() != "void");
             Ok(Function(Arc::new(Inner { name, signature, queue_at, result, entry, file })))
         };
         // SAFETY: `oneapi-rs-build` wrote it, for this runtime.
-        unsafe { sys::load_functions(self.0) }?.into_iter().map(function).collect()
+        unsafe { sys::load_functions(&bytes) }?.into_iter().map(function).collect()
     }
 }
 
@@ -166,8 +170,8 @@ impl Queue {
     /// function does, so it blocks if that waits. It also blocks
     /// - until earlier commands on its buffers and on this queue have ended, if it is given a host or
     ///   shared buffer, which the function may read and write itself;
-    /// - until its own work has ended too, if the queue is out of order, or if the file uses `host_task` or
-    ///   `sycl::stream`.
+    /// - until its own work has ended too, if the queue is out of order, or if the file uses `host_task`,
+    ///   `sycl::stream` or oneMKL.
     ///
     /// # Errors
     /// [`InvalidArgument`](crate::Error::InvalidArgument) for a wrong argument, or for a function that
@@ -264,7 +268,7 @@ impl Queue {
         };
         let mut addresses =
             arguments.iter().enumerate().map(address).collect::<Result<Vec<_>>>()?;
-        addresses.insert(*queue_at, sycl_queue(queue)?);
+        addresses.insert(*queue_at, std::ptr::null_mut());
 
         let waits = file.host_tasks || stand_in.is_some();
         let mut allocations = arguments.iter().filter_map(|argument| argument.content.allocation());
@@ -272,7 +276,13 @@ impl Queue {
             stand_in.is_some() || allocations.any(|memory| memory.kind() != sys::Kind::Device);
         // SAFETY: the addresses are what the signature asks for, and the submission names their buffers.
         let (event, outcome) = self.submit_around(submission, when_idle, || unsafe {
-            queue.native().call(&format!("call `{name}`"), *entry, &addresses, result, waits)
+            queue.native().call(
+                &format!("call `{name}`"),
+                *entry,
+                (&mut addresses, *queue_at),
+                result,
+                waits,
+            )
         })?;
         outcome.map(|()| event)
     }

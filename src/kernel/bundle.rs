@@ -1,7 +1,7 @@
 //! The kernels built from one source.
 
-use super::source::Code;
-use super::{Kernel, SourceBundle, build};
+use super::build::LeftOut;
+use super::{Kernel, SourceBundle};
 use crate::{Error, Result};
 use std::sync::Arc;
 
@@ -11,8 +11,7 @@ pub struct KernelBundle {
     kernels: Arc<[Kernel]>,
     log: Arc<str>,
     from_cache: bool,
-    /// SYCL source, of which the runtime may have left kernels out.
-    source: Option<Arc<SourceBundle>>,
+    left_out: Option<Arc<LeftOut>>,
 }
 
 impl KernelBundle {
@@ -23,18 +22,21 @@ impl KernelBundle {
         from_cache: bool,
     ) -> Self {
         kernels.sort_by(|a, b| a.name().cmp(b.name()));
-        let source = matches!(source.code, Code::Sycl(_)).then(|| Arc::new(source.clone()));
-        Self { kernels: kernels.into(), log: log.into(), from_cache, source }
+        let left_out = LeftOut::of(source).map(Arc::new);
+        Self { kernels: kernels.into(), log: log.into(), from_cache, left_out }
     }
 
     /// The kernel called `name`: `"scale"`, `"ns::scale"`, or an instantiation as it was spelled.
     ///
     /// One that the source has and no device of the context can run gives [`Error::Unsupported`], with
-    /// the feature that it needs. Finding that out takes another compilation.
+    /// the feature that it needs. Finding that out takes another compilation, once for each name.
     pub fn get_kernel(&self, name: &str) -> Result<Kernel> {
         self.kernels.iter().find(|kernel| kernel.name() == name).cloned().ok_or_else(|| {
+            // With a `using namespace`, the compiler would find it under this name too.
+            let suffix = format!("::{name}");
+            let is_here = self.kernels.iter().any(|kernel| kernel.name().ends_with(&suffix));
             let left_out =
-                self.source.as_ref().and_then(|source| build::why_left_out(source, name));
+                self.left_out.as_ref().filter(|_| !is_here).and_then(|all| all.why(name));
             left_out.unwrap_or_else(|| Error::UnknownKernel {
                 name: name.to_owned(),
                 available: self.kernels.iter().map(|kernel| kernel.name().to_owned()).collect(),

@@ -327,7 +327,8 @@ pub struct Api {
                 arg2: *mut ::std::os::raw::c_void,
             ),
         >,
-        arguments: *const *mut ::std::os::raw::c_void,
+        arguments: *mut *mut ::std::os::raw::c_void,
+        queue_at: usize,
         result: *mut ::std::os::raw::c_void,
         wait: bool,
     ) -> sycl_shim_result,
@@ -406,6 +407,11 @@ pub struct Api {
         event: *const sycl_shim_event,
         ask_cuda: bool,
         out: *mut sycl_shim_event_state,
+    ) -> sycl_shim_result,
+    pub sycl_shim_event_outlasts: unsafe extern "C" fn(
+        event: *const sycl_shim_event,
+        nanoseconds: u64,
+        out: *mut bool,
     ) -> sycl_shim_result,
     pub sycl_shim_event_times: unsafe extern "C" fn(
         event: *const sycl_shim_event,
@@ -583,6 +589,8 @@ impl Api {
             unsafe { __library.get(b"sycl_shim_event_wait\0") }.map(|sym| *sym)?;
         let sycl_shim_event_status =
             unsafe { __library.get(b"sycl_shim_event_status\0") }.map(|sym| *sym)?;
+        let sycl_shim_event_outlasts =
+            unsafe { __library.get(b"sycl_shim_event_outlasts\0") }.map(|sym| *sym)?;
         let sycl_shim_event_times =
             unsafe { __library.get(b"sycl_shim_event_times\0") }.map(|sym| *sym)?;
         let sycl_shim_event_notify =
@@ -659,6 +667,7 @@ impl Api {
             sycl_shim_queue_bindless,
             sycl_shim_event_wait,
             sycl_shim_event_status,
+            sycl_shim_event_outlasts,
             sycl_shim_event_times,
             sycl_shim_event_notify,
             sycl_shim_bundle_build,
@@ -868,11 +877,12 @@ impl Api {
                 arg2: *mut ::std::os::raw::c_void,
             ),
         >,
-        arguments: *const *mut ::std::os::raw::c_void,
+        arguments: *mut *mut ::std::os::raw::c_void,
+        queue_at: usize,
         result: *mut ::std::os::raw::c_void,
         wait: bool,
     ) -> sycl_shim_result {
-        unsafe { (self.sycl_shim_queue_call)(queue, function, arguments, result, wait) }
+        unsafe { (self.sycl_shim_queue_call)(queue, function, arguments, queue_at, result, wait) }
     }
     pub unsafe fn sycl_shim_queue_natives(
         &self,
@@ -994,6 +1004,14 @@ impl Api {
         out: *mut sycl_shim_event_state,
     ) -> sycl_shim_result {
         unsafe { (self.sycl_shim_event_status)(event, ask_cuda, out) }
+    }
+    pub unsafe fn sycl_shim_event_outlasts(
+        &self,
+        event: *const sycl_shim_event,
+        nanoseconds: u64,
+        out: *mut bool,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_event_outlasts)(event, nanoseconds, out) }
     }
     pub unsafe fn sycl_shim_event_times(
         &self,

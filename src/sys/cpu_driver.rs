@@ -1,11 +1,8 @@
-//! Helps Intel's OpenCL driver for CPUs to be found and loaded, in each layout of the runtime.
+//! Helps Intel's OpenCL driver for CPUs to be loaded, in each layout of the runtime.
 
-use super::environment::change_environment;
 use super::loader::{self, pin};
-use crate::Result;
 use libloading::os::unix::{Library, RTLD_NOW};
 use oneapi_rs_toolchain::library;
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 /// The wheels' CPU driver has empty entries in its `RUNPATH`, so it would look for these in the
@@ -15,11 +12,11 @@ const SYSTEM_LIBRARIES: [&str; 5] =
 
 /// The driver of Intel's wheels and installer, of which the OpenCL loader may not know. The wheels'
 /// `.icd` file holds a placeholder.
-fn of_intel(prefix: &Path) -> Option<PathBuf> {
+pub(super) fn of_intel(prefix: &Path) -> Option<PathBuf> {
     library::with_any_version(&prefix.join("lib"), "intelocl")
 }
 
-fn of_conda(prefix: &Path) -> Option<PathBuf> {
+pub(super) fn of_conda(prefix: &Path) -> Option<PathBuf> {
     library::with_any_version(&prefix.join("lib/intel-ocl-cpu"), "intelocl")
 }
 
@@ -40,33 +37,6 @@ pub(super) fn prepare(prefix: &Path) {
         let lenient = library::with_optional_import(&tbb, "__cxa_call_terminate");
         std::mem::forget(lenient.map(|bytes| loader::open_embedded(&bytes).ok()));
     }
-}
-
-/// The variable that tells the OpenCL loader of the driver, and its value, if it needs telling.
-fn announcement(prefix: &Path) -> Option<(&'static str, OsString)> {
-    if let Some(driver) = of_intel(prefix) {
-        let mut drivers = std::env::var_os("OCL_ICD_FILENAMES").unwrap_or_default();
-        let is_known = drivers.to_string_lossy().contains("libintelocl");
-        drivers.extend([if drivers.is_empty() { "" } else { ":" }.as_ref(), driver.as_os_str()]);
-        return (!is_known).then_some(("OCL_ICD_FILENAMES", drivers));
-    }
-    // conda's loader takes no list, and looks where it was installed.
-    let driver = of_conda(prefix).filter(|_| std::env::var_os("OCL_ICD_VENDORS").is_none())?;
-    let listed = std::fs::read_to_string(prefix.join("etc/OpenCL/vendors/intel-ocl-cpu.icd"));
-    let is_known = listed.is_ok_and(|listed| Path::new(listed.trim()).is_file());
-    (!is_known).then(|| ("OCL_ICD_VENDORS", driver.into()))
-}
-
-/// Runs the first enumeration of platforms with the driver announced to the OpenCL loader.
-pub(super) fn announced<T>(enumerate: impl FnOnce() -> Result<T>) -> Result<T> {
-    let Some((variable, value)) = announcement(loader::runtime_prefix()?) else {
-        return enumerate();
-    };
-    let before = std::env::var_os(variable);
-    change_environment(&[(variable, Some(&value))]);
-    let result = enumerate();
-    change_environment(&[(variable, before.as_deref())]);
-    result
 }
 
 /// Why the driver cannot be loaded, if that is so. The runtime only says "no device".

@@ -1,7 +1,7 @@
 //! Platforms, devices and contexts.
 
 use super::{
-    Handle, Items, Need, Room, c_string, cpu_driver, environment, exit, ffi, get, loader, signals,
+    Handle, Items, Need, Room, c_string, environment, exit, ffi, get, icd, loader, signals,
 };
 use crate::Result;
 
@@ -33,7 +33,7 @@ impl Platform {
         let list = || unsafe {
             Ok(Items::of("list the platforms", |api, out| api.sycl_shim_platforms(out))?.handles())
         };
-        cpu_driver::announced(|| environment::with_slots_for_drivers(|| starting(list)))
+        icd::announced(|| environment::with_slots_for_drivers(|| starting(list)))
     }
 
     pub(crate) fn backend(&self) -> Result<Vec<String>> {

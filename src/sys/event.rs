@@ -42,6 +42,17 @@ impl Event {
         })
     }
 
+    /// For Level Zero: whether the command has not ended, and its GPU has not hung. Blocks for a little longer
+    /// than the half second after which a wait looks for a hang.
+    pub(crate) fn is_under_way(&self) -> bool {
+        const NANOSECONDS: u64 = 600_000_000;
+        // SAFETY: the handle is live.
+        let ask = |api: &ffi::Api, out| unsafe {
+            api.sycl_shim_event_outlasts(self.raw(), NANOSECONDS, out)
+        };
+        get("wait for a command", false, ask).unwrap_or(false)
+    }
+
     pub(crate) fn times(&self) -> Result<ffi::sycl_shim_times> {
         let times = ffi::sycl_shim_times { submit: 0, start: 0, end: 0 };
         // SAFETY: the handle is live.

@@ -36,7 +36,7 @@ pub(crate) unsafe fn load_functions(bytes: &[u8]) -> Result<Vec<(String, Entry)>
 }
 
 impl Queue {
-    /// With `wait`, leaves this queue idle. `action` completes "cannot …".
+    /// The queue goes into the argument at `queue_at`. With `wait`, leaves this queue idle. `action` completes "cannot …".
     ///
     /// # Safety
     /// The arguments and the room for the result must be what the function takes, and it must be sound to run.
@@ -44,7 +44,7 @@ impl Queue {
         &self,
         action: &str,
         entry: Entry,
-        arguments: &[*mut c_void],
+        (arguments, queue_at): (&mut [*mut c_void], usize),
         result: &mut [u8],
         wait: bool,
     ) -> Result<()> {
@@ -53,7 +53,8 @@ impl Queue {
             api.sycl_shim_queue_call(
                 self.raw(),
                 Some(entry),
-                arguments.as_ptr(),
+                arguments.as_mut_ptr(),
+                queue_at,
                 result.as_mut_ptr().cast(),
                 wait,
             )

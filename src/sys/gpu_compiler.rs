@@ -9,6 +9,7 @@ use super::loader;
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 use std::fs::File;
 use std::os::unix::fs::FileExt;
+use std::sync::OnceLock;
 
 /// Where the test lies in that build, and its code with that around it.
 const OFFSET: u64 = 0x70_5305;
@@ -16,8 +17,13 @@ const CODE: [u8; 27] = *b"\x0f\xb6\x42\x10\x3c\x1a\x76\xe3\x81\xfd\x2c\x01\0\0\x
 /// The byte of `je` in that, and that of `jae`.
 const JUMP: (u64, u8) = (15, 0x83);
 
-/// Call it before the compiler first runs. `None` if nothing was changed.
-pub(crate) fn end_compilers_recursion() -> Option<()> {
+/// Call it before the compiler first runs. Tells whether that has been done.
+pub(crate) fn end_compilers_recursion() -> bool {
+    static DONE: OnceLock<bool> = OnceLock::new();
+    *DONE.get_or_init(|| mend().is_some())
+}
+
+fn mend() -> Option<()> {
     // SAFETY: the driver loads the same library, and the symbol is not used.
     let start = unsafe {
         let compiler = std::mem::ManuallyDrop::new(

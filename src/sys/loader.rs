@@ -6,7 +6,7 @@ use crate::error::error;
 use crate::{Error, Result, fork};
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 use oneapi_rs_toolchain::release;
-use oneapi_rs_toolchain::search::{EXTRA_VARIABLE, Search};
+use oneapi_rs_toolchain::search::{EXTRA_VARIABLE, Search, beside_program};
 use std::ffi::{OsStr, c_void};
 use std::fs::File;
 use std::io::{self, Write};
@@ -85,7 +85,9 @@ fn load() -> Result<Runtime> {
     for shim in SHIMS {
         search.add(Some(shim.prefix.into()), "where it was at build time");
     }
-    let found = SHIMS.iter().find_map(|shim| Some((shim, search.runtime(shim.soname)?)));
+    // A runtime that was shipped with the program comes first, whatever its year.
+    let found = SHIMS.iter().filter_map(|shim| Some((shim, search.runtime(shim.soname)?)));
+    let found = found.min_by_key(|(_, prefix)| Some(prefix) != beside_program().as_ref());
     let (shim, prefix) = found.ok_or_else(|| not_found(&search))?;
     let (api, lend) = load_from(&prefix, shim).map_err(|problem| {
         error!(
@@ -212,7 +214,7 @@ pub(crate) fn load_problem(library: &Path) -> Option<String> {
 }
 
 /// Whether `library` can be loaded, and has no such function.
-pub(crate) fn lacks_function(library: &str, function: &str) -> bool {
+pub(crate) fn lacks_function(library: &Path, function: &str) -> bool {
     let library = open(library).map(std::mem::ManuallyDrop::new);
     // SAFETY: the symbol is not used.
     library

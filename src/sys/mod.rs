@@ -10,6 +10,7 @@ mod exit;
 mod folders;
 mod functions;
 mod gpu_compiler;
+mod icd;
 mod image;
 mod kernel;
 mod limits;

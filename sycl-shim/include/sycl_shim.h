@@ -190,12 +190,12 @@ sycl_shim_result sycl_shim_queue_hint(sycl_shim_order order, const void *start, 
                                       sycl_shim_hint hint,
                                       sycl_shim_event **out) SYCL_SHIM_NOEXCEPT;
 
-/* Calls a function of the user's that works on `queue`, and catches what it throws. With `wait`,
+/* Calls a function of the user's that works on `queue`, and catches what it throws. The
+ * address of a copy of the queue is put in `arguments[queue_at]`. With `wait`,
  * also waits for the queue, and takes the errors of its host tasks. */
 sycl_shim_result sycl_shim_queue_call(sycl_shim_queue *queue,
-                                      void (*function)(void *const *, void *),
-                                      void *const *arguments, void *result,
-                                      bool wait) SYCL_SHIM_NOEXCEPT;
+                                      void (*function)(void *const *, void *), void **arguments,
+                                      size_t queue_at, void *result, bool wait) SYCL_SHIM_NOEXCEPT;
 
 /* These live as long as the queue. OpenCL's are NULL on other backends. */
 typedef struct {
@@ -310,6 +310,10 @@ sycl_shim_result sycl_shim_event_wait(sycl_shim_event *event) SYCL_SHIM_NOEXCEPT
 /* With `ask_cuda`, a CUDA event that reads unfinished gives an error if the GPU has failed. */
 sycl_shim_result sycl_shim_event_status(const sycl_shim_event *event, bool ask_cuda,
                                         sycl_shim_event_state *out) SYCL_SHIM_NOEXCEPT;
+/* Only for Level Zero. Writes whether a wait of this length in the driver times out. Unlike the
+ * runtime's wait, it holds no lock that a submission needs. */
+sycl_shim_result sycl_shim_event_outlasts(const sycl_shim_event *event, uint64_t nanoseconds,
+                                          bool *out) SYCL_SHIM_NOEXCEPT;
 sycl_shim_result sycl_shim_event_times(const sycl_shim_event *event,
                                        sycl_shim_times *out) SYCL_SHIM_NOEXCEPT;
 /* Writes whether the backend took the callback. If it did, the callback runs once, on any thread,

@@ -139,10 +139,10 @@ fn host_tasks_end_inside_the_command() -> Result<()> {
     Ok(())
 }
 
-/// The build rewrites how they are read, for the sake of old drivers.
+/// If the machine has an old driver for Intel's GPUs, how they are read is rewritten for all devices.
 #[test]
 fn ids_keep_their_values() -> Result<()> {
-    let queue = Queue::new();
+    let queue = Queue::builder().device(&Device::select("cpu,gpu")?).build()?;
     let mut out = buffer![&queue; 0_usize; 240]?;
     call(&queue, &plain("sum_ids"), (&mut out,))?;
     let along =

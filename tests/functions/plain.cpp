@@ -34,7 +34,8 @@ static point shift(queue &q, point *all, const point &by) noexcept {
 void add_first(queue &q, T *shared, size_t len) {
   const T first = std::exchange(shared[0], 0);
   q.parallel_for(len, [=](id<1> i) { shared[i] += first; });
-  q.parallel_for(len, [=](id<1> i) { shared[i] *= 2; });
+  queue taken = std::move(q);
+  taken.parallel_for(len, [=](id<1> i) { shared[i] *= 2; });
 }
 
 void fail(queue &q, T *data, int how) {

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, about};
 use crate::unit::{self, Unit, find_compiler, settings};
-use oneapi_rs_toolchain::{reflect, scan, spirv};
+use oneapi_rs_toolchain::{reflect, scan};
 use std::ffi::OsString;
 use std::fs;
 use std::path::Path;
@@ -79,11 +79,9 @@ impl Functions {
                 toolkit,
             ]);
         }
-        let (mut bytes, log) = self.unit.compile(&compiler, &source, (&options, ""), &library)?;
+        let (_, log) = self.unit.compile(&compiler, &source, (&options, ""), &library)?;
         unit::warn(&log);
-        // What this leaves is refused where it would crash.
-        spirv::repair_ids(&mut bytes);
-        about(&library, fs::write(&library, bytes))
+        Ok(())
     }
 
     /// The file, between `functions.hpp` and the table of its functions.

@@ -4,7 +4,6 @@ use crate::error::{Error, about};
 use crate::unit::{self, Compiler, Unit, find_compiler, settings};
 use oneapi_rs_toolchain::reflect::{self, Compiled};
 use oneapi_rs_toolchain::release;
-use oneapi_rs_toolchain::spirv::repair_ids;
 use oneapi_rs_toolchain::syclbin::{self, Syclbin};
 use std::ffi::OsString;
 use std::fs;
@@ -80,11 +79,7 @@ impl Kernels {
         // First, so that a missing toolkit is reported at once.
         let archive = self.compile_for_nvidia(&compiler, &spirv.with_extension("syclbin"))?;
         about(&nvidia, fs::write(&nvidia, archive))?;
-        let [mut module] =
-            self.compile_to(&compiler, &spirv, &SPIRV_OPTIONS.map(OsString::from), "")?;
-        // What this leaves is refused where it would crash.
-        repair_ids(&mut module);
-        about(&spirv, fs::write(&spirv, module))
+        self.compile_to(&compiler, &spirv, &SPIRV_OPTIONS.map(OsString::from), "").map(drop)
     }
 
     /// An archive with a SYCLBIN for each architecture. Each passes through the file `output`.

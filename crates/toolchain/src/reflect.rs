@@ -66,8 +66,14 @@ pub fn describing(source: &str, name: &str) -> String {
 
 /// What to tell of a source that has no free-function kernel, if it has kernels of the usual kind.
 pub fn advice_for_lambdas<'a>(texts: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    const LAUNCHES: [&str; 4] =
-        ["parallel_for", "parallel_for_work_group", "single_task", "submit"];
+    const LAUNCHES: [&str; 6] = [
+        "nd_launch",
+        "make_device_policy",
+        "parallel_for",
+        "parallel_for_work_group",
+        "single_task",
+        "submit",
+    ];
     let launch = texts.into_iter().find_map(|text| {
         scan::tokens(text).find_map(|token| LAUNCHES.into_iter().find(|launch| *launch == token))
     })?;
@@ -207,6 +213,11 @@ pub fn descriptions(images: &[Vec<u8>]) -> BTreeMap<String, Vec<String>> {
         Some((lines.next()?, lines.collect()))
     };
     symbols(images).into_iter().filter(|symbol| is_description(symbol)).filter_map(decode).collect()
+}
+
+/// Whether the function that these lines describe is marked as a kernel.
+pub fn is_of_kernel(description: &[String]) -> bool {
+    description.get(1).is_some_and(|marks| marks != "0")
 }
 
 /// The options that every SYCL compilation needs, for the release whose runtime is `soname`.

@@ -40,9 +40,8 @@ impl Search {
     /// The search that this process's environment asks for. It starts beside the program.
     pub fn from_environment() -> Self {
         let mut search = Self::new(|name| std::env::var_os(name));
-        let program = std::env::current_exe().ok();
         let len = search.places.len();
-        search.add(program.as_deref().and_then(Path::parent).map(Into::into), "beside the program");
+        search.add(beside_program(), "beside the program");
         search.places.rotate_left(len);
         search
     }
@@ -141,6 +140,14 @@ impl fmt::Display for Search {
             .iter()
             .try_for_each(|place| writeln!(f, "  {} ({})", place.prefix.display(), place.reason))
     }
+}
+
+/// The program's own folder, unless anyone could put a runtime there, as in `/tmp`.
+pub fn beside_program() -> Option<PathBuf> {
+    let folder = std::env::current_exe().ok()?.parent()?.to_owned();
+    #[cfg(unix)]
+    folder.metadata().ok().filter(|it| std::os::unix::fs::MetadataExt::mode(it) & 0o002 == 0)?;
+    Some(folder)
 }
 
 /// Reads a variable in a build script, and has cargo rerun that on a change.

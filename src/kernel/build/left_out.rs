@@ -6,13 +6,31 @@ use crate::device::Features;
 use crate::error::error;
 use crate::kernel::source::Code;
 use crate::kernel::{SourceBundle, lacks};
+use crate::sync::lock;
 use oneapi_rs_toolchain::{reflect, scan};
+use std::collections::BTreeMap;
+use std::sync::Mutex;
 
 /// With these, `reflect.hpp` declares that each kernel needs nothing, and the compiler warns of what it does.
 const OPTIONS: [&str; 3] = ["-DONEAPI_RS_TELL_NEEDS", "-Wno-ignored-attributes", "-Wno-error"];
 
-/// `None` if the source has no such kernel.
-pub(in crate::kernel) fn why_left_out(source: &SourceBundle, name: &str) -> Option<Error> {
+/// SYCL source, and what has been found out about names that its bundle lacks.
+#[derive(Debug)]
+pub(in crate::kernel) struct LeftOut(SourceBundle, Mutex<BTreeMap<String, Option<Error>>>);
+
+impl LeftOut {
+    /// `None` for code of which nothing is left out.
+    pub(in crate::kernel) fn of(source: &SourceBundle) -> Option<Self> {
+        matches!(source.code, Code::Sycl(_)).then(|| Self(source.clone(), Mutex::default()))
+    }
+
+    /// `None` if the source has no such kernel.
+    pub(in crate::kernel) fn why(&self, name: &str) -> Option<Error> {
+        lock(&self.1).entry(name.to_owned()).or_insert_with(|| ask_compiler(&self.0, name)).clone()
+    }
+}
+
+fn ask_compiler(source: &SourceBundle, name: &str) -> Option<Error> {
     let Code::Sycl(text) = &source.code else { return None };
     let (inputs, function) = (Inputs::of(source), name.split('<').next()?);
     let texts = inputs.texts(source, text);
@@ -28,8 +46,9 @@ pub(in crate::kernel) fn why_left_out(source: &SourceBundle, name: &str) -> Opti
     asking.options.extend(OPTIONS.map(String::from));
     let text = reflect::describing(&super::with_defines(source, text), name);
     let compiled = on_large_stack(&source.code, || sycl::compile(&asking, &text, &[])).ok()?;
-    // The second line is 0 for a function that is no kernel.
-    reflect::descriptions(&compiled.images).get(name)?.get(1).filter(|marks| *marks != "0")?;
+    reflect::descriptions(&compiled.images)
+        .get(name)
+        .filter(|lines| reflect::is_of_kernel(lines))?;
 
     let device = &source.context.get_devices()[0];
     let mut needs = compiled.log.lines().filter_map(|line| need(line, function));

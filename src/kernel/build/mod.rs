@@ -17,7 +17,7 @@ use crate::device::Device;
 use crate::error::error;
 use crate::{Result, fork, sys};
 use inputs::Inputs;
-pub(super) use left_out::why_left_out;
+pub(super) use left_out::LeftOut;
 use oneapi_rs_toolchain::{reflect, scan};
 use std::sync::atomic::{AtomicBool, Ordering};
 

@@ -210,7 +210,9 @@ pub(super) fn build(source: &SourceBundle, text: &str, inputs: &Inputs) -> Resul
         handles.insert(symbol.clone(), kernel.clone());
         kernels.push((kernel, symbol));
     }
+    // One that is described and absent was left out, which `get_kernel` explains.
     if kernels.is_empty()
+        && !descriptions.values().any(|lines| reflect::is_of_kernel(lines))
         && let Some(advice) = reflect::advice_for_lambdas(texts)
     {
         return Err(error!(InvalidArgument, "cannot use this source: {advice}"));

@@ -15,17 +15,42 @@ pub fn repair_ids(file: &mut [u8]) -> bool {
     let mut all = true;
     for instructions in modules(file) {
         let (mut module, mut changes) = (Module::default(), Vec::new());
-        for Instruction { at, opcode, operands } in instructions {
-            let Some(mut new) = module.replacement(opcode, &operands) else { continue };
+        let mut others = Vec::new();
+        for instruction in &instructions {
+            let Instruction { at, opcode, operands } = instruction;
+            let Some(mut new) = module.replacement(*opcode, operands) else {
+                others.push(instruction);
+                continue;
+            };
             module.is_stuck |= new.len() > 1 + operands.len();
             new[0] |= (new.len() as u32) << 16;
             new.resize(1 + operands.len(), 1 << 16 | op::NO_LINE);
-            changes.push((at, new));
+            changes.push((*at, new));
         }
+        // Any other use would be given a vector for an address. It may come before its definition.
+        let code = others.into_iter().skip_while(|it| it.opcode != op::FUNCTION);
+        let is_changed =
+            |id: &u32| module.addresses.get(id).is_some_and(|address| address.variable != *id);
+        module.is_stuck |= code.flat_map(ids_in).any(is_changed);
         all &= !module.is_stuck;
         changes.iter().filter(|_| !module.is_stuck).for_each(|(at, new)| overwrite(file, *at, new));
     }
     all
+}
+
+/// The operands that may be ids of values. To take a number for one only refuses a repair.
+fn ids_in(Instruction { opcode, operands, .. }: &Instruction) -> &[u32] {
+    let range = match *opcode {
+        // A load that is left is of the whole vector, or of something else.
+        op::LOAD | op::FUNCTION | op::LINE | op::LOOP_MERGE => 0..0,
+        op::SWITCH | op::LIFETIME_START | op::LIFETIME_STOP => 0..1,
+        op::STORE | op::COPY_MEMORY | op::COPY_MEMORY_SIZED => 0..2,
+        op::COMPOSITE_EXTRACT => 2..3,
+        op::COMPOSITE_INSERT | op::VECTOR_SHUFFLE => 2..4,
+        op::EXT_INST => 4..operands.len(),
+        _ => 0..operands.len(),
+    };
+    operands.get(range).unwrap_or(operands)
 }
 
 /// An address inside a built-in vector.
@@ -88,18 +113,6 @@ impl Module {
                 self.addresses.insert(id, moved?);
                 return Some(vec![LOAD, moved?.vector, id, moved?.variable]);
             }
-            // The other uses of an address.
-            (
-                ACCESS_CHAIN
-                | IN_BOUNDS_ACCESS_CHAIN
-                | COPY_OBJECT
-                | CONVERT_PTR_TO_U
-                | SELECT
-                | PHI
-                | FUNCTION_CALL,
-                [_, _, used @ ..],
-            ) => self.is_stuck |= used.iter().any(|id| self.addresses.contains_key(id)),
-            (STORE, [_, value, ..]) => self.is_stuck |= self.addresses.contains_key(value),
             _ => {}
         }
         None
@@ -147,7 +160,9 @@ mod tests {
             &[VARIABLE, 4, 10, 5],
         ];
         let mut words = vec![super::super::MAGIC, 0, 0, 0, 0];
-        for instruction in declarations.iter().chain(code).chain([&&[FUNCTION_END][..]]) {
+        for instruction in
+            declarations.iter().chain([&&[FUNCTION][..]]).chain(code).chain([&&[FUNCTION_END][..]])
+        {
             words.push((instruction.len() as u32) << 16 | instruction[0]);
             words.extend(&instruction[1..]);
         }
@@ -184,7 +199,8 @@ mod tests {
     #[test]
     fn any_other_use_of_an_address_leaves_the_module_as_it_is() {
         for other in [
-            &[SELECT, 5, 12, 9, 11, 11][..],
+            &[EXT_INST, 1, 12, 9, 171, 7, 11][..],
+            &[STORE, 9, 11],
             &[LOAD, 2, 12, 11, 2, 1],
             &[PTR_ACCESS_CHAIN, 5, 12, 11, 99],
         ] {

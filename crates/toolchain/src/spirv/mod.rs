@@ -19,22 +19,24 @@ mod op {
     pub(super) const CONSTANT: u32 = 43;
     pub(super) const FUNCTION: u32 = 54;
     pub(super) const FUNCTION_END: u32 = 56;
-    pub(super) const FUNCTION_CALL: u32 = 57;
     pub(super) const VARIABLE: u32 = 59;
     pub(super) const LOAD: u32 = 61;
     pub(super) const STORE: u32 = 62;
-    pub(super) const ACCESS_CHAIN: u32 = 65;
-    pub(super) const IN_BOUNDS_ACCESS_CHAIN: u32 = 66;
+    pub(super) const COPY_MEMORY: u32 = 63;
+    pub(super) const COPY_MEMORY_SIZED: u32 = 64;
     pub(super) const PTR_ACCESS_CHAIN: u32 = 67;
     pub(super) const IN_BOUNDS_PTR_ACCESS_CHAIN: u32 = 70;
     pub(super) const DECORATE: u32 = 71;
+    pub(super) const VECTOR_SHUFFLE: u32 = 79;
     pub(super) const COMPOSITE_EXTRACT: u32 = 81;
+    pub(super) const COMPOSITE_INSERT: u32 = 82;
     pub(super) const COPY_OBJECT: u32 = 83;
-    pub(super) const CONVERT_PTR_TO_U: u32 = 117;
     pub(super) const PTR_CAST_TO_GENERIC: u32 = 121;
     pub(super) const BITCAST: u32 = 124;
-    pub(super) const SELECT: u32 = 169;
-    pub(super) const PHI: u32 = 245;
+    pub(super) const LOOP_MERGE: u32 = 246;
+    pub(super) const SWITCH: u32 = 251;
+    pub(super) const LIFETIME_START: u32 = 256;
+    pub(super) const LIFETIME_STOP: u32 = 257;
     /// Means nothing, and may stand anywhere in a function.
     pub(super) const NO_LINE: u32 = 317;
 }

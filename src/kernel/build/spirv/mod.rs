@@ -67,7 +67,7 @@ pub(super) fn build(source: &SourceBundle, bytes: &[u8]) -> Result<Built> {
             return Err(error!(
                 Unsupported,
                 "these compiled kernels use {lacking}, which {device} lacks; keep the kernels that need \
-                 it in a file of their own"
+                 it in a file of their own, and build that for a context without this device"
             ));
         }
     }
