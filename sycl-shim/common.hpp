@@ -94,6 +94,8 @@ struct sycl_shim_queue final : shim::handle<sycl::queue> {
   using handle::handle;
   shim::opencl_ptr<cl_command_queue> opencl{nullptr, nullptr};
   std::shared_ptr<shim::cuda::stream> cuda;
+  // If there is one, a barrier is a fill of this byte.
+  std::shared_ptr<void> barrier_byte;
 };
 
 struct sycl_shim_kernel final : shim::handle<sycl::kernel> {

@@ -63,6 +63,8 @@ sycl_shim_result shim::current_error() noexcept {
     return &no_memory;
   } catch (const std::exception &error) {
     return make_error(SYCL_SHIM_ERROR_OTHER, error.what());
+  } catch (const char *text) {
+    return make_error(SYCL_SHIM_ERROR_OTHER, text ? text : "");
   } catch (...) {
     return make_error(SYCL_SHIM_ERROR_OTHER, "an exception of unknown type");
   }

@@ -65,7 +65,7 @@ sycl_shim_result sycl_shim_queue_create(const sycl_shim_context *context,
                                         sycl_shim_queue_options options,
                                         sycl_shim_queue **out) noexcept {
   return shim::guard([&] {
-    const auto [in_order, profiling, direct, immortal] = options;
+    const auto [in_order, profiling, direct, fills_for_barriers, immortal] = options;
     sycl::property::queue::in_order ordered;
     sycl::property::queue::enable_profiling profiled;
     sycl::property_list properties = in_order && profiling ? sycl::property_list{ordered, profiled}
@@ -78,6 +78,15 @@ sycl_shim_result sycl_shim_queue_create(const sycl_shim_context *context,
       queue->cuda = std::make_shared<shim::cuda::stream>(queue->value);
     else if (direct)
       queue->opencl = shim::native_of(queue->value, OPENCL(clReleaseCommandQueue));
+    if (fills_for_barriers) {
+      void *byte = sycl::malloc_device(1, queue->value);
+      if (!byte)
+        throw std::bad_alloc();
+      queue->barrier_byte = {byte, [owner = context->value](void *own) {
+                               sycl_shim_error_release(
+                                   shim::guard([&] { sycl::free(own, owner); }));
+                             }};
+    }
     // This takes a reference, which is never given back.
     if (immortal)
       sycl::get_native<sycl::backend::opencl>(queue->value);
@@ -96,6 +105,8 @@ sycl_shim_result sycl_shim_queue_wait(sycl_shim_queue *queue) noexcept {
 }
 
 sycl_shim_result sycl_shim_queue_barrier(sycl_shim_order order, sycl_shim_event **out) noexcept {
+  if (void *byte = order.queue->barrier_byte.get())
+    return sycl_shim_queue_memset(order, byte, 0, 1, out);
   // Not the form with a wait list: given an empty one, 2026.2 completes it at once.
   return submit(order, out, [](sycl::handler &handler) { handler.ext_oneapi_barrier(); });
 }

@@ -42,6 +42,46 @@ fn no_kind_of_buffer_is_larger_than_kernels_can_address() -> Result<()> {
     Ok(())
 }
 
+/// On Arc, the driver brings it back from the device in a handler of `SIGSEGV`.
+#[test]
+fn the_host_can_touch_a_shared_buffer_after_a_kernel() -> Result<()> {
+    let queue = Queue::new();
+    let mut shared = queue.alloc_shared::<u32>(1 << 16)?.wait()?;
+    for round in 0..2 {
+        each!(&queue, (x in &mut shared) { *x += 1 })?;
+        shared[7] = round;
+        assert_eq!(std::hint::black_box(&shared[..])[7], round);
+    }
+    Ok(())
+}
+
+#[test]
+fn threads_use_shared_buffers_side_by_side() {
+    let work = || -> Result<()> {
+        let queue = Queue::new();
+        (0..100).try_for_each(|round| {
+            let mut shared = queue.alloc_shared::<u32>(1024)?.wait()?;
+            shared[0] = round;
+            queue.prefetch(&shared)?;
+            each!(&queue, (x in &mut shared) { *x += 1 })?.wait()
+        })
+    };
+    std::thread::scope(|threads| (0..3).for_each(|_| _ = threads.spawn(|| work().unwrap())));
+}
+
+#[test]
+fn barriers_in_a_row_outlive_each_other() -> Result<()> {
+    for _ in 0..20 {
+        let (queue, other) = (Queue::new(), Queue::new());
+        let barriers = (0..6).map(|_| queue.barrier()).collect::<Result<Vec<_>>>()?;
+        for barrier in barriers {
+            other.fill(&mut buffer![&other; 0_u8; 64]?, 1)?.wait()?;
+            barrier.wait()?;
+        }
+    }
+    Ok(())
+}
+
 #[test]
 fn what_needs_f64_is_refused_by_name() -> Result<()> {
     let queue = Queue::new();

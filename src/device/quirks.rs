@@ -40,6 +40,12 @@ pub(crate) struct Quirks {
     /// It grants host and shared memory above its largest allocation, of which kernels, with their
     /// offsets of 32 bits, would touch the wrong elements.
     pub(crate) grants_too_much: bool,
+    /// On a card with memory of its own, a thread that touches shared memory can deadlock with one that
+    /// submits. So shared buffers get host memory.
+    pub(crate) shared_memory_deadlocks: bool,
+    /// An in-order queue's barrier gets the event before it. If that is another barrier's, the adapter
+    /// releases it too often. So a barrier is a fill of one byte.
+    pub(crate) barriers_share_events: bool,
     /// A waiting thread is put to run an out-of-order queue's tasks, and among them another thread's
     /// wait for that queue, which then waits for itself. So such a wait stays out of the driver until
     /// the command has ended. Exit waits alone.
@@ -134,6 +140,8 @@ impl Quirks {
             fault_is_permanent: cuda,
             hang_shows_only_in_a_wait: level_zero,
             grants_too_much: intel_gpu,
+            shared_memory_deadlocks: old_intel_gpu && opencl,
+            barriers_share_events: level_zero && !release_2026,
             waiter_runs_tasks: cpu_driver,
             queue_release_deadlocks: cpu_driver,
             copy_between_devices_deadlocks: opencl,

@@ -33,6 +33,7 @@ impl Lease {
             profiling,
             // Only SYCL's own events have times.
             direct: quirks.launches_directly && in_order && !profiling,
+            fills_for_barriers: quirks.barriers_share_events && in_order,
             immortal: quirks.queue_release_deadlocks,
         };
         let spares = options.immortal.then(|| context.attachment(Arc::<Spares>::default).clone());

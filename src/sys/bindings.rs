@@ -126,6 +126,7 @@ pub struct sycl_shim_queue_options {
     pub in_order: bool,
     pub profiling: bool,
     pub direct: bool,
+    pub fills_for_barriers: bool,
     pub immortal: bool,
 }
 pub const SYCL_SHIM_HINT_PREFETCH: sycl_shim_hint = 0;

@@ -23,7 +23,12 @@ fn new_context(
 ) -> Result<Context> {
     const ACTION: &str = "create a context";
     let _room = Room::reserve(ACTION, Need { code: 16, data: 32 })?;
-    starting(|| Handle::create(ACTION, function))
+    starting(|| Handle::create(ACTION, function)).map_err(|error| {
+        match error.to_string().contains("DEVICE_NOT_AVAILABLE") {
+            true => error.and("Intel's CPU driver says so if it lacks its *.rtl, cllibrary*.o or libocl_svml_*.so"),
+            false => error,
+        }
+    })
 }
 
 impl Platform {

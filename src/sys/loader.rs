@@ -7,7 +7,7 @@ use crate::{Error, Result, fork};
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 use oneapi_rs_toolchain::release;
 use oneapi_rs_toolchain::search::{EXTRA_VARIABLE, Search, beside_program};
-use std::ffi::{OsStr, c_void};
+use std::ffi::{CStr, OsStr, c_void};
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::{FromRawFd, IntoRawFd};
@@ -69,13 +69,24 @@ pub(crate) fn release() -> &'static str {
     runtime_prefix().map_or("", of)
 }
 
-/// Where the library that holds `address` is loaded, if one does.
-pub(super) fn start_of_library(address: *const c_void) -> Option<*mut c_void> {
+fn library_at(address: *const c_void) -> Option<libc::Dl_info> {
     // SAFETY: the struct holds only pointers, and `address` is not read.
     unsafe {
         let mut found: libc::Dl_info = std::mem::zeroed();
-        (libc::dladdr(address, &mut found) != 0).then_some(found.dli_fbase)
+        (libc::dladdr(address, &mut found) != 0).then_some(found)
     }
+}
+
+/// Where the library that holds `address` is loaded, if one does.
+pub(super) fn start_of_library(address: *const c_void) -> Option<*mut c_void> {
+    Some(library_at(address)?.dli_fbase)
+}
+
+/// The path of that library.
+pub(super) fn name_of_library(address: *const c_void) -> Option<String> {
+    let name = Some(library_at(address)?.dli_fname).filter(|name| !name.is_null())?;
+    // SAFETY: it is a C string of the loader's.
+    Some(unsafe { CStr::from_ptr(name) }.to_string_lossy().into_owned())
 }
 
 fn load() -> Result<Runtime> {

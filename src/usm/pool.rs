@@ -197,7 +197,9 @@ impl Pool {
             return Ok((entry.slab, entry.record));
         }
         let fresh = |key: Key| -> Result<_> {
-            let block = sys::Block::new(&self.context, device.handle(), kind, key.size)?;
+            let on_host = kind == Kind::Shared && device.quirks().shared_memory_deadlocks;
+            let real = if on_host { Kind::Host } else { kind };
+            let block = sys::Block::new(&self.context, device.handle(), real, key.size)?;
             // A CPU device's memory is ordinary memory, and is first touched by a command.
             block
                 .iter()

@@ -157,8 +157,9 @@ typedef struct {
 typedef struct {
   bool in_order;
   bool profiling;
-  bool direct;   /* launches may bypass SYCL; only for an in-order queue of OpenCL or CUDA */
-  bool immortal; /* the driver's queue is never released; only for OpenCL */
+  bool direct; /* launches may bypass SYCL; only for an in-order queue of OpenCL or CUDA */
+  bool fills_for_barriers; /* a barrier is a command of its own; only for an in-order queue */
+  bool immortal;           /* the driver's queue is never released; only for OpenCL */
 } sycl_shim_queue_options;
 
 sycl_shim_result sycl_shim_queue_create(const sycl_shim_context *context,

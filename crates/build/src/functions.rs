@@ -107,7 +107,7 @@ impl Functions {
             let heading = format!("{name}\n{}", scan::host_parameters(&text, function).join(","));
             headings += &format!("constexpr char oneapi_rs_heading{index}[] = {heading:?};\n");
             rows += &format!(
-                "oneapi_rs_row<&::{}, oneapi_rs_heading{index}>, // must exist, and not be overloaded\n",
+                "oneapi_rs_row<&::{}, oneapi_rs_heading{index}>, // must exist, have its template arguments, and not be overloaded\n",
                 name.trim_start_matches("::")
             );
         }

@@ -161,7 +161,8 @@ pub(super) fn build(source: &SourceBundle, text: &str, inputs: &Inputs) -> Resul
                 Some(more) => compile(source, text, &[&options[..], &more].concat()),
                 None => Ok(compiled),
             }
-        })?;
+        })
+        .map_err(|error| blame_lambdas(error, &texts))?;
 
     let reloadable = match takes_ptx {
         true => !names_a_global && !images.iter().any(|image| ptx::has_global_variables(image)),
@@ -219,6 +220,17 @@ pub(super) fn build(source: &SourceBundle, text: &str, inputs: &Inputs) -> Resul
     }
     let ptx = if takes_ptx { images } else { Vec::new() };
     Ok(Built { kernels, log, reloadable, ptx, _program: None })
+}
+
+/// Mending the errors of a source that marks no kernel would not help.
+fn blame_lambdas(error: Error, texts: &[&str]) -> Error {
+    let is_marked = texts.iter().any(|text| text.contains("SYCL_EXT_ONEAPI_FUNCTION_PROPERTY"));
+    match (error, reflect::advice_for_lambdas(texts.iter().copied()).filter(|_| !is_marked)) {
+        (Error::Build { log }, Some(advice)) => {
+            Error::Build { log: format!("{log}\nBesides, {advice}.") }
+        }
+        (error, _) => error,
+    }
 }
 
 /// Builds again those of `images` that the driver has got wrong.
