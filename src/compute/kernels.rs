@@ -339,11 +339,12 @@ pub(crate) fn build_with_headers(context: &Context, text: &str) -> Result<Kernel
     if quirks.clone().any(|quirks| quirks.optimiser_outruns_spirv) {
         source = source.option("-fno-sycl-early-optimizations");
     }
+    // `-Xs` hands the driver what follows it, behind a dash.
     if quirks.clone().any(|quirks| quirks.divides_roughly) {
-        source = source.option("-Xs-cl-fp32-correctly-rounded-divide-sqrt");
+        source = source.option("-Xscl-fp32-correctly-rounded-divide-sqrt");
     }
     if quirks.clone().any(|quirks| quirks.compiler_recurses) && !sys::end_compilers_recursion() {
-        source = source.option("-Xs-cl-opt-disable");
+        source = source.option("-Xscl-opt-disable");
     }
     (print::HEADERS.into_iter().fold(source, |source, (name, text)| source.include(name, text)))
         // Rust never fuses a product and a sum, and its loops need not end.

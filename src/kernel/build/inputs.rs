@@ -22,8 +22,8 @@ const FOLDER_VARIABLES: [&str; 3] = ["CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_P
 const COMPILER_VARIABLES: [&str; 7] =
     ["SYCL_PROGRAM_", "SYCL_JIT_", "CL_CONFIG_", "IGC_", "POCL_", "UR_L0_", "SYCL_PI_LEVEL_ZERO_"];
 /// The starts of options that name no file. With any other, what is included cannot be known.
-const PLAIN_OPTIONS: [&str; 10] =
-    ["-D", "-U", "-O", "-W", "-w", "-f", "-g", "-std=", "-cl-", "-Xs-cl-"];
+const PLAIN_OPTIONS: [&str; 11] =
+    ["-D", "-U", "-O", "-W", "-w", "-f", "-g", "-std=", "-cl-", "-Xs-cl-", "-Xscl-"];
 
 /// The files on disk that a source may include.
 pub(super) struct Inputs {

@@ -235,9 +235,8 @@ fn blame_lambdas(error: Error, texts: &[&str]) -> Error {
 
 /// Builds again those of `images` that the driver has got wrong.
 fn mended(source: &SourceBundle, images: &[Vec<u8>]) -> Result<Vec<(Module, sys::Bundle)>> {
-    let for_driver =
-        source.options.iter().filter_map(|option| Some(option.strip_prefix("-Xs")?.to_owned()));
-    let options = Vec::from_iter(for_driver);
+    let for_driver = source.options.iter().filter_map(|option| option.strip_prefix("-Xscl-"));
+    let options = Vec::from_iter(for_driver.map(|option| format!("-cl-{option}")));
     let wrong = images.iter().filter(|image| spirv::would_share_locals(&source.context, image));
     // SAFETY: the compiler wrote it.
     let build = |image| unsafe { spirv::build_mended(&source.context, image, &options) };
