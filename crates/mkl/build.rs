@@ -1,7 +1,7 @@
 //! Compiles `shim/` into the shared libraries that the crate embeds: one for each runtime whose oneMKL
 //! is installed.
 
-use oneapi_rs_build::toolchain::{Search, Toolchain, library, mkl, shim};
+use oneapi_rs_build::toolchain::{Search, Toolchain, mkl, shim};
 use std::env;
 use std::error::Error;
 use std::path::Path;
@@ -44,15 +44,12 @@ fn build() -> Result {
 fn compile_shim(toolchain: &Toolchain, root: &Path, library: &Path) -> Result<String> {
     let required = |names: &[&str]| -> std::result::Result<Vec<_>, _> {
         let lacks = |name| format!("the oneMKL in {} lacks lib{name}; install it", root.display());
-        names
-            .iter()
-            .map(|name| library::with_major(root, name).ok_or_else(|| lacks(name)))
-            .collect()
+        names.iter().map(|name| mkl::library(root, name).ok_or_else(|| lacks(name))).collect()
     };
     let (host, sycl) = (required(&HOST)?, required(&SYCL)?);
     let kernels =
         INSTRUCTION_SETS.iter().flat_map(|set| [format!("mkl_{set}"), format!("mkl_vml_{set}")]);
-    let kernels: Vec<_> = kernels.filter_map(|name| library::with_major(root, &name)).collect();
+    let kernels: Vec<_> = kernels.filter_map(|name| mkl::library(root, &name)).collect();
 
     let mut build = cc::Build::new();
     build.cpp(true).opt_level(1).debug(false).warnings(true);

@@ -2,5 +2,4 @@
 
 pub mod shim;
 
-pub use oneapi_rs_toolchain::library;
 pub use oneapi_rs_toolchain::search::{ROOT_VARIABLE, Search, Toolchain, mkl};

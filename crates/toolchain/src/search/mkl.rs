@@ -1,10 +1,11 @@
 //! Where oneMKL is looked for, at build time and at run time.
 
 use super::{Search, watched_variable};
-use crate::library;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
+
+pub use crate::library::with_major as library;
 
 /// The folders that `scripts/with-sycl --mkl` installs into.
 const MANAGED: [&str; 2] = ["mkl-2025.3.1", "mkl-2026.2.0"];
@@ -45,7 +46,7 @@ pub fn first_for(search: &Search, soname: &str) -> Option<PathBuf> {
         let header = fs::read_to_string(root.join("include/mkl_version.h")).unwrap_or_default();
         header.lines().any(|line| line.split_whitespace().eq(["#define", "__INTEL_MKL__", year]))
             && root.join("include/oneapi/mkl/blas.hpp").is_file()
-            && library::with_major(root, "mkl_sycl_blas").is_some()
+            && library(root, "mkl_sycl_blas").is_some()
     })
 }
 
