@@ -77,8 +77,8 @@ impl Object {
 
 impl Drop for Object {
     fn drop(&mut self) {
-        // OpenCL itself keeps an object until its commands end.
-        if let Some(handle) = self.handle.take_if(|_| self.backend == ImageBackend::Bindless) {
+        // OpenCL should itself keep an object until its commands end, but PoCL frees a sampler.
+        if let Some(handle) = self.handle.take() {
             self.allocation.dispose((std::mem::take(&mut *lock(&self.sampled)), handle));
         }
     }
