@@ -79,7 +79,7 @@ impl Functions {
                 toolkit,
             ]);
         }
-        let (_, log) = self.unit.compile(&compiler, &source, (&options, ""), &library)?;
+        let log = self.unit.compile(&compiler, &source, (&options, ""), &library)?;
         unit::warn(&log);
         Ok(())
     }

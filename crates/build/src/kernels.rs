@@ -129,9 +129,8 @@ impl Kernels {
     ) -> Result<[Vec<u8>; 1], Error> {
         let (text, source) = self.unit.read()?;
         let Output { images, log } = reflect::compile(&source, [text.as_str()], &[], |source| {
-            let (image, log) =
-                self.unit.compile(compiler, source, (target_options, target), output)?;
-            Ok::<_, Error>(Output { images: [image], log })
+            let log = self.unit.compile(compiler, source, (target_options, target), output)?;
+            Ok::<_, Error>(Output { images: [about(output, fs::read(output))?], log })
         })?;
         if reflect::symbols(&images).into_iter().all(reflect::is_description)
             && let Some(advice) = reflect::advice_for_lambdas([text.as_str()])

@@ -90,14 +90,14 @@ impl Unit {
         Ok(Some((architectures, ["--cuda-path=".as_ref(), cuda.as_os_str()].into_iter().collect())))
     }
 
-    /// Compiles `source` into `output`, and gives that with the warnings. `target` completes "does not compile".
+    /// Compiles `source` into `output`, and gives the warnings. `target` completes "does not compile".
     pub(crate) fn compile(
         &self,
         compiler: &Compiler,
         source: &str,
         (target_options, target): (&[OsString], &str),
         output: &Path,
-    ) -> Result<(Vec<u8>, String), Error> {
+    ) -> Result<String, Error> {
         let [unit, depfile] = ["cpp", "d"].map(|extension| output.with_extension(extension));
         about(&unit, fs::write(&unit, source))?;
         let mut command = Command::new(&compiler.icpx);
@@ -117,7 +117,7 @@ impl Unit {
         for source in prerequisites(&rule).iter().filter(|source| Path::new(source) != unit) {
             println!("cargo::rerun-if-changed={source}");
         }
-        Ok((about(output, fs::read(output))?, log))
+        Ok(log)
     }
 }
 
