@@ -19,10 +19,8 @@ struct shim::opencl_kernel {
 };
 
 std::shared_ptr<shim::opencl_kernel> shim::clone_for_opencl(const sycl::kernel &kernel) {
-  auto platform = sycl::get_native<sycl::backend::opencl>(kernel.get_context().get_platform());
   auto clone = std::make_shared<opencl_kernel>();
-  clone->set_pointer = reinterpret_cast<clSetKernelArgMemPointerINTEL_fn>(
-      OPENCL(clGetExtensionFunctionAddressForPlatform)(platform, "clSetKernelArgMemPointerINTEL"));
+  clone->set_pointer = OPENCL_EXTENSION(kernel.get_context(), clSetKernelArgMemPointerINTEL);
   auto original = native_of(kernel, OPENCL(clReleaseKernel));
   cl_int status = CL_SUCCESS;
   clone->native = {OPENCL(clCloneKernel)(original.get(), &status), OPENCL(clReleaseKernel)};

@@ -30,6 +30,11 @@ inline void check_opencl(cl_int status, const char *call) {
     return reinterpret_cast<decltype(&name)>(symbol);                                              \
   }())
 
+// Null if the platform of `context` lacks the function.
+#define OPENCL_EXTENSION(context, name)                                                            \
+  reinterpret_cast<name##_fn>(OPENCL(clGetExtensionFunctionAddressForPlatform)(                    \
+      sycl::get_native<sycl::backend::opencl>((context).get_platform()), #name))
+
 #define OPENCL_CHECKED(name, ...) shim::check_opencl(OPENCL(name)(__VA_ARGS__), #name)
 
 namespace shim {

@@ -1,4 +1,6 @@
-#include "common.hpp"
+#include "opencl.hpp"
+
+#include <CL/cl_ext.h>
 
 sycl_shim_result sycl_shim_usm_allocate(const sycl_shim_context *context,
                                         const sycl_shim_device *device, sycl_shim_usm_kind kind,
@@ -12,7 +14,17 @@ sycl_shim_result sycl_shim_usm_allocate(const sycl_shim_context *context,
   });
 }
 
-sycl_shim_result sycl_shim_usm_free(const sycl_shim_context *context, void *pointer) noexcept {
+sycl_shim_result sycl_shim_usm_free(const sycl_shim_context *context, void *pointer,
+                                    bool at_once) noexcept {
   ++shim::frees;
-  return shim::guard([&] { sycl::free(pointer, context->value); });
+  return shim::guard([&] {
+    const sycl::context &owner = context->value;
+    if (!at_once)
+      return sycl::free(pointer, owner);
+    auto free = OPENCL_EXTENSION(owner, clMemFreeINTEL);
+    if (!free)
+      return sycl::free(pointer, owner);
+    shim::check_opencl(free(shim::native_of(owner, OPENCL(clReleaseContext)).get(), pointer),
+                       "clMemFreeINTEL");
+  });
 }

@@ -111,6 +111,9 @@ pub(crate) struct Quirks {
     /// It keeps the variables of all of a group's work-items on one thread's stack, and crashes if that is
     /// too small.
     pub(crate) stacks_whole_groups: bool,
+    /// The `free` that SYCL uses waits for the last command of every queue, and crashes if another thread is
+    /// still submitting that. Memory is freed only after its last use, so the other `free` will do.
+    pub(crate) waiting_free_crashes: bool,
     /// It allocates an image only at its first use, and crashes if that fails.
     pub(crate) allocates_images_late: bool,
     /// It puts `_cl_` before the name of an OpenCL C kernel that is called as a built-in function is.
@@ -170,6 +173,7 @@ impl Quirks {
             barriers_merge_variables: pocl,
             shares_local_variables: pocl,
             stacks_whole_groups: pocl,
+            waiting_free_crashes: pocl,
             allocates_images_late: pocl,
             renames_kernels: pocl,
             linker_forgets_parameters: pocl,

@@ -279,6 +279,7 @@ pub struct Api {
     pub sycl_shim_usm_free: unsafe extern "C" fn(
         context: *const sycl_shim_context,
         pointer: *mut ::std::os::raw::c_void,
+        at_once: bool,
     ) -> sycl_shim_result,
     pub sycl_shim_queue_create: unsafe extern "C" fn(
         context: *const sycl_shim_context,
@@ -806,8 +807,9 @@ impl Api {
         &self,
         context: *const sycl_shim_context,
         pointer: *mut ::std::os::raw::c_void,
+        at_once: bool,
     ) -> sycl_shim_result {
-        unsafe { (self.sycl_shim_usm_free)(context, pointer) }
+        unsafe { (self.sycl_shim_usm_free)(context, pointer, at_once) }
     }
     pub unsafe fn sycl_shim_queue_create(
         &self,

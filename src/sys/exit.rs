@@ -36,6 +36,7 @@ fn enter() -> Option<Pass> {
         INSIDE.fetch_sub(1, Ordering::Release);
         return None;
     }
+    _ = LOOKOUT.try_with(|_| ());
     DEPTH.set(DEPTH.get() + 1);
     Some(Pass(PhantomData))
 }
@@ -100,6 +101,12 @@ static BEFORE_MAIN: extern "C" fn() = {
 
 unsafe extern "C" {
     fn on_exit(handler: extern "C" fn(c_int, *mut c_void), argument: *mut c_void) -> c_int;
+    fn __cxa_atexit(
+        handler: extern "C" fn(*mut c_void),
+        argument: *mut c_void,
+        library: *const u8,
+    ) -> c_int;
+    fn __cxa_finalize(library: *const u8);
 }
 
 /// Ends a forked child after the program's exit handlers, and before the libraries' destructors.
@@ -122,6 +129,41 @@ pub(super) fn arm() {
     OWNER.store(std::process::id(), Ordering::Relaxed);
     // SAFETY: `close` can run at any time and does not unwind.
     unsafe { libc::atexit(close) };
+}
+
+/// Puts the gate first again when a thread that has used the runtime ends, in case it does so by `exit`.
+///
+/// A driver's own threads register handlers too, at no time that we hear of: PoCL compiles there, at a
+/// kernel's first launch.
+struct Lookout;
+
+thread_local!(static LOOKOUT: Lookout = const { Lookout });
+
+impl Drop for Lookout {
+    fn drop(&mut self) {
+        // Each handler replaces the one before, so that they do not pile up with threads. It belongs to one
+        // of two made-up libraries, and the only way to remove it is to run it.
+        static LIBRARIES: [u8; 2] = [0; 2];
+        static NEWEST: Mutex<usize> = Mutex::new(0);
+        thread_local!(static REMOVING: Cell<bool> = const { Cell::new(false) });
+        extern "C" fn handler(_: *mut c_void) {
+            if !REMOVING.get() {
+                close();
+            }
+        }
+        if crate::fork::is_child() || INSIDE.load(Ordering::Relaxed) & CLOSED != 0 {
+            return;
+        }
+        let mut newest = lock(&NEWEST);
+        *newest ^= 1;
+        REMOVING.set(true);
+        // SAFETY: the handler can run at any time and does not unwind, and no library has these addresses.
+        unsafe {
+            __cxa_atexit(handler, std::ptr::null_mut(), &LIBRARIES[*newest]);
+            __cxa_finalize(&LIBRARIES[*newest ^ 1]);
+        }
+        REMOVING.set(false);
+    }
 }
 
 /// A step that a program may repeat without end, and that may start a new part of the runtime.

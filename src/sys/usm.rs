@@ -34,6 +34,7 @@ pub enum MemoryAdvice {
 pub(crate) struct Block {
     pointer: NonNull<u8>,
     context: Arc<Context>,
+    frees_at_once: bool,
 }
 
 // SAFETY: a block gives out only its address, and any thread may free it.
@@ -45,12 +46,14 @@ impl Block {
     /// The alignment of every block: that of SYCL's widest type, which all backends honour.
     pub(crate) const ALIGNMENT: usize = 128;
 
-    /// Allocates `size` bytes, or gives `None` if there is no room.
+    /// Allocates `size` bytes, or gives `None` if there is no room. With `frees_at_once`, which needs
+    /// OpenCL, the driver is not asked to wait for commands before it frees them.
     pub(crate) fn new(
         context: &Arc<Context>,
         device: &Device,
         kind: Kind,
         size: usize,
+        frees_at_once: bool,
     ) -> Result<Option<Self>> {
         let kind = match kind {
             Kind::Device => ffi::SYCL_SHIM_USM_DEVICE,
@@ -72,8 +75,11 @@ impl Block {
             Err(Error::OutOfMemory { .. }) => return Ok(None),
             other => other?,
         };
-        let block =
-            NonNull::new(pointer.cast()).map(|pointer| Self { pointer, context: context.clone() });
+        let block = NonNull::new(pointer.cast()).map(|pointer| Self {
+            pointer,
+            context: context.clone(),
+            frees_at_once,
+        });
         Ok(block.filter(|block| block.pointer.addr().get() % Self::ALIGNMENT == 0))
     }
 
@@ -107,7 +113,11 @@ impl Drop for Block {
             // SAFETY: the pointer came from this context, and this is its last use. A failure
             // leaves nothing to do but to leak the block.
             unsafe {
-                let failure = api.sycl_shim_usm_free(self.context.raw(), self.pointer().cast());
+                let failure = api.sycl_shim_usm_free(
+                    self.context.raw(),
+                    self.pointer().cast(),
+                    self.frees_at_once,
+                );
                 if !failure.is_null() {
                     api.sycl_shim_error_release(failure);
                 }

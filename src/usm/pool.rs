@@ -199,7 +199,8 @@ impl Pool {
         let fresh = |key: Key| -> Result<_> {
             let on_host = kind == Kind::Shared && device.quirks().shared_memory_deadlocks;
             let real = if on_host { Kind::Host } else { kind };
-            let block = sys::Block::new(&self.context, device.handle(), real, key.size)?;
+            let at_once = device.quirks().waiting_free_crashes;
+            let block = sys::Block::new(&self.context, device.handle(), real, key.size, at_once)?;
             // A CPU device's memory is ordinary memory, and is first touched by a command.
             block
                 .iter()

@@ -121,8 +121,9 @@ sycl_shim_result sycl_shim_usm_allocate(const sycl_shim_context *context,
                                         const sycl_shim_device *device, sycl_shim_usm_kind kind,
                                         size_t alignment, size_t size,
                                         void **out) SYCL_SHIM_NOEXCEPT;
-sycl_shim_result sycl_shim_usm_free(const sycl_shim_context *context,
-                                    void *pointer) SYCL_SHIM_NOEXCEPT;
+/* With `at_once`, which is only for OpenCL, the driver waits for no command first. */
+sycl_shim_result sycl_shim_usm_free(const sycl_shim_context *context, void *pointer,
+                                    bool at_once) SYCL_SHIM_NOEXCEPT;
 
 /* Queues. A command whose call fails was not enqueued. */
 
