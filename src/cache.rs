@@ -26,6 +26,9 @@ static DEFAULT: Mutex<Option<KernelCache>> = Mutex::new(None);
 /// The default is `$XDG_CACHE_HOME/oneapi-rs` (under `~/.cache` if that is unset). The variable
 /// `ONEAPI_RS_CACHE` names another folder, or is `off`. A cache that cannot be read or written
 /// only makes builds slower. Any number of processes can share one.
+///
+/// A cache that was filled beforehand may be read-only. Its entries must belong to the user, to root or to the
+/// owner of the program's file. A folder that this crate makes is open only to its owner.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct KernelCache {
     folder: Option<PathBuf>,
@@ -66,7 +69,7 @@ impl KernelCache {
         Self { limit: bytes, ..self }
     }
 
-    /// Makes `cache` the default for this process. On backends other than OpenCL, that takes
+    /// Makes `cache` the default for this process. Where the runtime's own cache has to serve, that takes
     /// effect only if done before the first device is looked for.
     pub fn set_default(cache: KernelCache) {
         *lock(&DEFAULT) = Some(cache);
@@ -97,7 +100,7 @@ impl KernelCache {
             .ok()?;
         let metadata = file.metadata().ok()?;
         // An entry is machine code that will run in this process.
-        if !metadata.is_file() || !is_private(&metadata) || !self.admits(metadata.len()) {
+        if !metadata.is_file() || !is_trusted(&metadata) || !self.admits(metadata.len()) {
             return None;
         }
         let mut bytes = Vec::new();
@@ -127,7 +130,7 @@ impl KernelCache {
         if OpenOptions::new()
             .write(true)
             .create_new(true)
-            .mode(0o600)
+            .mode(0o644)
             .open(&draft)
             .and_then(write)
             .is_err()
@@ -183,6 +186,14 @@ fn make_private(folder: &Path) -> io::Result<()> {
 fn is_private(metadata: &fs::Metadata) -> bool {
     // SAFETY: `geteuid` has no preconditions.
     metadata.uid() == unsafe { libc::geteuid() } && metadata.mode() & 0o022 == 0
+}
+
+/// Whether only this user can write the file, or else root or the program's owner, who could change the program
+/// too. One of those fills a cache that is deployed.
+fn is_trusted(metadata: &fs::Metadata) -> bool {
+    let owns_program =
+        || fs::metadata("/proc/self/exe").is_ok_and(|program| program.uid() == metadata.uid());
+    is_private(metadata) || metadata.mode() & 0o022 == 0 && (metadata.uid() == 0 || owns_program())
 }
 
 /// The contents of a file, if the checksum that ends it is right.

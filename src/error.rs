@@ -75,6 +75,12 @@ pub enum Error {
     #[non_exhaustive]
     KernelFault { message: String },
 
+    /// A matrix is singular, or not positive definite. `index` is the place on its diagonal where that showed,
+    /// from 0.
+    #[error("{message}")]
+    #[non_exhaustive]
+    Singular { message: String, index: usize },
+
     /// The device or the runtime lacks a feature.
     #[error("{message}")]
     #[non_exhaustive]
@@ -91,6 +97,7 @@ impl Error {
     pub(crate) fn and(mut self, more: &str) -> Self {
         if let Self::KernelFault { message }
         | Self::Runtime { message }
+        | Self::Singular { message, .. }
         | Self::OutOfMemory { message } = &mut self
         {
             *message = format!("{message}; {more}");

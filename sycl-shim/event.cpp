@@ -41,6 +41,21 @@ cl_int status_of(cl_event event) {
 
 } // namespace
 
+shim::opencl_ptr<cl_event> shim::flushed(const sycl_shim_event &event) {
+  opencl_ptr<cl_event> native(nullptr, nullptr);
+  if (event.opencl) {
+    OPENCL_CHECKED(clRetainEvent, event.opencl.get());
+    native = {event.opencl.get(), OPENCL(clReleaseEvent)};
+  } else if (event.value && event.value->get_backend() == sycl::backend::opencl) {
+    // The barrier of an idle queue may have no native event.
+    if (auto natives = sycl::get_native<sycl::backend::opencl>(*event.value); !natives.empty())
+      native = {natives.front(), OPENCL(clReleaseEvent)};
+  }
+  if (native)
+    flush(native.get());
+  return native;
+}
+
 sycl::event sycl_shim_event::for_queue(const sycl::queue &queue) const {
   if (value)
     return *value;
@@ -94,6 +109,14 @@ sycl_shim_result sycl_shim_event_times(const sycl_shim_event *event,
                                        sycl_shim_times *out) noexcept {
   namespace profiling = sycl::info::event_profiling;
   return shim::guard([&] {
+    if (cl_event native = event->opencl.get()) {
+      auto time = [&](cl_profiling_info which) {
+        return shim::opencl_value<cl_ulong>(OPENCL(clGetEventProfilingInfo), native, which);
+      };
+      *out = {time(CL_PROFILING_COMMAND_QUEUED), time(CL_PROFILING_COMMAND_START),
+              time(CL_PROFILING_COMMAND_END)};
+      return;
+    }
     const sycl::event &timed = event->value.value();
     *out = {timed.get_profiling_info<profiling::command_submit>(),
             timed.get_profiling_info<profiling::command_start>(),
@@ -105,18 +128,11 @@ sycl_shim_result sycl_shim_event_notify(const sycl_shim_event *event, void (*cal
                                         void *state, bool *out) noexcept {
   return shim::guard([&] {
     *out = false;
-    shim::opencl_ptr<cl_event> owner(nullptr, nullptr);
-    if (event->value && event->value->get_backend() == sycl::backend::opencl) {
-      // The barrier of an idle queue may have no native event.
-      if (auto natives = sycl::get_native<sycl::backend::opencl>(*event->value); !natives.empty())
-        owner = {natives.front(), OPENCL(clReleaseEvent)};
-    }
-    cl_event native = owner ? owner.get() : event->opencl.get();
+    auto native = shim::flushed(*event);
     if (!native)
       return;
-    flush(native);
     auto pending = std::make_unique<notification>(notification{callback, state});
-    OPENCL_CHECKED(clSetEventCallback, native, CL_COMPLETE, deliver, pending.get());
+    OPENCL_CHECKED(clSetEventCallback, native.get(), CL_COMPLETE, deliver, pending.get());
     pending.release();
     *out = true;
   });

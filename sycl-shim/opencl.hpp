@@ -39,6 +39,9 @@ inline void check_opencl(cl_int status, const char *call) {
 
 namespace shim {
 
+// The OpenCL event behind `event`, if it has one. Its command will run with nobody waiting for it.
+opencl_ptr<cl_event> flushed(const sycl_shim_event &event);
+
 // Null if the kernel cannot be launched directly.
 std::shared_ptr<opencl_kernel> clone_for_opencl(const sycl::kernel &kernel);
 opencl_ptr<cl_event> launch_directly(cl_command_queue queue, opencl_kernel &kernel,

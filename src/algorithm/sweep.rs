@@ -7,7 +7,7 @@ use crate::Result;
 use crate::compute::kernels::build_with_headers;
 use crate::graph::Recorder;
 use crate::kernel::Kernel;
-use crate::queue::Sink;
+use crate::queue::{BuildCell, Sink};
 use crate::range::NdRange;
 use crate::sync::lock;
 use oneapi_rs_ir::types::Kind;
@@ -20,7 +20,7 @@ const COUNTED: usize = 1 << 16;
 
 /// The kernels `count` and `sweep` of a context, by their settings.
 #[derive(Default)]
-struct Built(Mutex<HashMap<String, [Kernel; 2]>>);
+struct Built(Mutex<HashMap<String, BuildCell<[Kernel; 2]>>>);
 
 /// Moves the keys from side to side, once for each byte.
 pub(super) fn sort<'a, W: Word, V: Word>(
@@ -46,14 +46,14 @@ pub(super) fn sort<'a, W: Word, V: Word>(
         V::BITS,
         8 * entry,
     );
-    let context = recorder.queue().context();
-    let mut built = lock(&context.attachment(Built::default).0);
-    if !built.contains_key(&settings) {
-        let bundle = build_with_headers(context, &[&settings, include_str!("sweep.cpp")].concat())?;
-        built.insert(settings.clone(), [bundle.get_kernel("count")?, bundle.get_kernel("sweep")?]);
-    }
-    let [count, sweep] = built[&settings].clone();
-    drop(built);
+    let context = recorder.queue().context().clone();
+    let built =
+        lock(&context.attachment(Built::default).0).entry(settings.clone()).or_default().clone();
+    let [count, sweep] = built.get_or_build(recorder.queue(), move || {
+        let bundle =
+            build_with_headers(&context, &[&settings, include_str!("sweep.cpp")].concat())?;
+        Ok([bundle.get_kernel("count")?, bundle.get_kernel("sweep")?])
+    })?;
 
     let (passes, tiles) = (size_of::<W>(), len.div_ceil(group * each));
     // SAFETY: the counts and entries are zeroed before each use. There is a work-group for each tile and an
@@ -63,7 +63,7 @@ pub(super) fn sort<'a, W: Word, V: Word>(
         let mut entries = scratch::<u64>(recorder, 1 + tiles * DIGITS * entry / 8)?;
         recorder.fill(&mut counts, 0)?;
         let range = NdRange::from_groups([len.div_ceil(COUNTED)], [group]);
-        recorder.launch(range, &count, (&from.keys, len, &mut counts))?;
+        recorder.launch(range, count, (&from.keys, len, &mut counts))?;
         for pass in 0..passes {
             recorder.fill(&mut entries, 0)?;
             let (range, counts) =
@@ -78,7 +78,7 @@ pub(super) fn sort<'a, W: Word, V: Word>(
                 &counts,
                 &mut entries,
             );
-            recorder.launch(range, &sweep, arguments)?;
+            recorder.launch(range, sweep, arguments)?;
             std::mem::swap(&mut from, &mut to);
         }
     }

@@ -12,7 +12,7 @@ use crate::info::Aspect;
 use crate::info::device::MaxParameterSize;
 use crate::kernel::build::on_stack_of;
 use crate::kernel::{Kernel, KernelBundle};
-use crate::queue::Queue;
+use crate::queue::{BuildCell, Queue};
 use crate::sync::{Chain, lock};
 use crate::{Error, Result, fork, sys};
 use oneapi_rs_ir::elaborate::{Refusal, elaborate};
@@ -24,7 +24,7 @@ use oneapi_rs_ir::types::Kind;
 use oneapi_rs_ir::{link, words};
 use smallvec::SmallVec;
 use std::any::TypeId;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 
 /// How many kernels one body may get, for launches of which different things can be proved.
 const MOST_VARIANTS: usize = 3;
@@ -55,16 +55,13 @@ pub(super) struct Compiled {
     device: Device,
     /// The words on which a proof depends.
     relevant: Vec<usize>,
-    /// Locked while one is built, so that threads share the build.
-    built: Mutex<Built>,
+    /// They are filled from the first on.
+    variants: [BuildCell<Arc<Variant>>; MOST_VARIANTS],
+    last: Mutex<Option<Choice>>,
 }
 
-#[derive(Default)]
-struct Built {
-    variants: Vec<Arc<Variant>>,
-    /// The relevant words of the last launch, and what was chosen for it.
-    last: Option<(Vec<u64>, Arc<Variant>, bool)>,
-}
+/// The relevant words of a launch, its variant, and whether that may take its fast way.
+type Choice = (Vec<u64>, Arc<Variant>, bool);
 
 /// The kernels of a body. They are right for every launch, and faster for those of which its facts are proved.
 pub(super) struct Variant {
@@ -87,9 +84,7 @@ struct Entry {
     key: (TypeId, Processor, bool),
     device: Device,
     constants: SmallVec<[u64; 4]>,
-    /// Locked while it is compiled, so that other bodies do not wait for it.
-    turn: Mutex<()>,
-    body: OnceLock<Arc<Compiled>>,
+    body: BuildCell<Arc<Compiled>>,
 }
 
 /// Every launch looks here, so it takes no lock. The address of a macro's use picks the chain.
@@ -115,19 +110,21 @@ pub(super) fn get<'a>(
             key,
             device: device.clone(),
             constants: packed.compiled.clone(),
-            turn: Mutex::default(),
-            body: OnceLock::new(),
+            body: BuildCell::default(),
         },
     );
     if let Some(body) = entry.body.get() {
         return Ok(body);
     }
-    let _turn = lock(&entry.turn);
-    let body = match entry.body.get() {
-        Some(body) => body.clone(),
-        None => Arc::new(compile(device, call, packed.merged, form)?),
-    };
-    Ok(entry.body.get_or_init(|| body))
+    let (device, place, describe) = (device.clone(), call.template.place, call.body.describe);
+    let inputs: Vec<_> = call.inputs.iter().map(|input| input.describe()).collect();
+    let firsts = if packed.merged { call.template.firsts.to_vec() } else { Vec::new() };
+    let (task, result) = (form.task, (form.result)(&mut Default::default()));
+    entry.body.get_or_build(queue, move || {
+        let kernel =
+            || link::Kernel { body: describe(), inputs: inputs.clone(), firsts, task, result };
+        compile(&device, place, &inputs, form.processor, kernel).map(Arc::new)
+    })
 }
 
 /// The compiler recurses on expressions.
@@ -135,26 +132,27 @@ fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T>
     on_stack_of(64, sys::Need { code: 64, data: 16 }, work)
 }
 
-fn compile(device: &Device, call: &Call<'_>, merged: bool, form: Form) -> Result<Compiled> {
-    let (place, describe) = (call.template.place, call.body.describe);
-    let inputs: Vec<_> = call.inputs.iter().map(|input| input.describe()).collect();
-    let firsts = if merged { call.template.firsts.to_vec() } else { Vec::new() };
-    let (Form { task, processor, .. }, result) = (form, (form.result)(&mut Default::default()));
-    for input in &inputs {
+fn compile(
+    device: &Device,
+    place: &'static str,
+    inputs: &[link::Input],
+    processor: Processor,
+    kernel: impl FnOnce() -> link::Kernel + Send,
+) -> Result<Compiled> {
+    for input in inputs {
         if let link::Input::Group(size, _) = input {
             shapes::check_group(device, size, place)?;
         }
     }
     let mut program = on_large_stack(|| {
-        elaborate(link::Kernel { body: describe(), inputs: inputs.clone(), firsts, task, result })
-            .map_err(|Refusal { site, problem }| {
-                let culprit = if site.text.is_empty() {
-                    String::new()
-                } else {
-                    format!(" `{}` ({})", site.text, site.place)
-                };
-                error!(Unsupported, "the kernel at {place} cannot run{culprit}: {problem}")
-            })
+        elaborate(kernel()).map_err(|Refusal { site, problem }| {
+            let culprit = if site.text.is_empty() {
+                String::new()
+            } else {
+                format!(" `{}` ({})", site.text, site.place)
+            };
+            error!(Unsupported, "the kernel at {place} cannot run{culprit}: {problem}")
+        })
     })?;
     let needs = Features::of(|aspect| match aspect {
         Aspect::Fp64 => program.uses(Kind::F64),
@@ -171,8 +169,8 @@ fn compile(device: &Device, call: &Call<'_>, merged: bool, form: Form) -> Result
         program.allow_narrow_indices();
     }
     let relevant = prove::relevant_words(&program);
-    let device = device.clone();
-    Ok(Compiled { program, inputs, place, processor, device, relevant, built: Mutex::default() })
+    let (device, inputs, (variants, last)) = (device.clone(), inputs.to_vec(), Default::default());
+    Ok(Compiled { program, inputs, place, processor, device, relevant, variants, last })
 }
 
 impl Variant {
@@ -223,41 +221,45 @@ impl Compiled {
     }
 
     /// The kernel for a launch, and whether it may take its fast way.
-    pub(super) fn choose(&self, context: &Context, words: &[u64]) -> Result<(Arc<Variant>, bool)> {
-        let (mut built, key) = (lock(&self.built), self.relevant.iter().map(|word| words[*word]));
-        if let Some((last, variant, proved)) = &built.last
+    pub(super) fn choose(
+        self: &Arc<Self>,
+        queue: &Queue,
+        words: &[u64],
+    ) -> Result<(Arc<Variant>, bool)> {
+        let key = self.relevant.iter().map(|word| words[*word]);
+        if let Some((last, variant, proved)) = &*lock(&self.last)
             && key.clone().eq(last.iter().copied())
         {
             return Ok((variant.clone(), *proved));
         }
         let verdicts = prove::verdicts(&self.program, Some(words));
-        let best = built
-            .variants
-            .iter()
-            .filter(|variant| variant.holds(&verdicts))
-            .min_by_key(|variant| variant.wasted(&verdicts));
-        let may_build =
-            built.variants.len() < MOST_VARIANTS && words[words::ITEMS] >= WORTH_A_KERNEL;
-        let (variant, proved) = match (best, built.variants.first()) {
-            (Some(best), _) if !may_build || best.wasted(&verdicts) == 0 => (best.clone(), true),
-            (None, Some(any)) if !may_build || !verdicts.contains(&Verdict::Proved) => {
-                (any.clone(), false)
+        let (variant, proved) = loop {
+            let built: SmallVec<[_; MOST_VARIANTS]> =
+                self.variants.iter().map_while(BuildCell::get).collect();
+            let suitable = built.iter().filter(|variant| variant.holds(&verdicts));
+            let best = suitable.min_by_key(|variant| variant.wasted(&verdicts));
+            let may_build = built.len() < MOST_VARIANTS && words[words::ITEMS] >= WORTH_A_KERNEL;
+            match (best, built.first()) {
+                (Some(best), _) if !may_build || best.wasted(&verdicts) == 0 => {
+                    break (*best, true);
+                }
+                (None, Some(any)) if !may_build || !verdicts.contains(&Verdict::Proved) => {
+                    break (*any, false);
+                }
+                _ => {}
             }
-            _ => {
-                // What this launch does not reach is assumed as before.
-                let assumed =
-                    |fact: usize| built.variants.iter().any(|variant| variant.assumes[fact]);
-                let assumes = verdicts.iter().enumerate().map(|(fact, verdict)| match verdict {
-                    Verdict::Unreached => assumed(fact),
-                    other => *other == Verdict::Proved,
-                });
-                let variant = Arc::new(self.build(context, assumes.collect())?);
-                built.variants.push(variant.clone());
-                (variant, true)
-            }
+            // What this launch does not reach is assumed as before.
+            let assumes = verdicts.iter().enumerate().map(|(fact, verdict)| match verdict {
+                Verdict::Unreached => built.iter().any(|variant| variant.assumes[fact]),
+                other => *other == Verdict::Proved,
+            });
+            let (body, context, assumes) = (self.clone(), queue.get_context(), assumes.collect());
+            // Another thread may fill the place first, with a variant for its own launch.
+            self.variants[built.len()]
+                .get_or_build(queue, move || body.build(&context, assumes).map(Arc::new))?;
         };
-        built.last = Some((key.collect(), variant.clone(), proved));
-        Ok((variant, proved))
+        *lock(&self.last) = Some((key.collect(), variant.clone(), proved));
+        Ok((variant.clone(), proved))
     }
 
     fn build(&self, context: &Context, assumes: Vec<bool>) -> Result<Variant> {

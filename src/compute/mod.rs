@@ -19,7 +19,7 @@ pub(crate) mod run;
 pub(crate) mod scan;
 pub(crate) mod shapes;
 mod standard;
-mod target;
+pub(crate) mod target;
 pub(crate) mod tokens;
 pub(crate) mod trial;
 pub(crate) mod value;

@@ -5,7 +5,7 @@ use super::run::each_into;
 use crate::Result;
 use crate::event::Event;
 use crate::graph::Recorder;
-use crate::queue::Queue;
+use crate::queue::{Queue, Sink};
 
 pub(crate) mod sealed {
     pub trait Sealed {}
@@ -52,6 +52,9 @@ pub trait Target: sealed::Sealed {
     unsafe fn __each(&self, call: Call<'_>) -> Result<Self::Output>;
 
     #[doc(hidden)]
+    fn __queue(&self, _: sealed::Own) -> &Queue;
+
+    #[doc(hidden)]
     fn __as_one(
         &self,
         _: sealed::Own,
@@ -72,11 +75,20 @@ pub(crate) fn as_one<D: Target + ?Sized>(
     target.__as_one(sealed::Own(()), name, &mut record)
 }
 
+/// The queue whose context and device the commands of `target` are for.
+pub fn queue_of(target: &impl Target) -> &Queue {
+    target.__queue(sealed::Own(()))
+}
+
 impl sealed::Sealed for Queue {}
 impl sealed::Sealed for Recorder {}
 
 impl Target for Queue {
     type Output = Event;
+
+    fn __queue(&self, _: sealed::Own) -> &Queue {
+        self
+    }
 
     unsafe fn __each(&self, call: Call<'_>) -> Result<Event> {
         // SAFETY: the caller's duty is the same.
@@ -95,6 +107,10 @@ impl Target for Queue {
 
 impl Target for Recorder {
     type Output = ();
+
+    fn __queue(&self, _: sealed::Own) -> &Queue {
+        Sink::queue(self)
+    }
 
     unsafe fn __each(&self, call: Call<'_>) -> Result<()> {
         // SAFETY: the caller's duty is the same.

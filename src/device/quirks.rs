@@ -46,6 +46,9 @@ pub(crate) struct Quirks {
     /// An in-order queue's barrier gets the event before it. If that is another barrier's, the adapter
     /// releases it too often. So a barrier is a fill of one byte.
     pub(crate) barriers_share_events: bool,
+    /// A queue can wait for the host without holding up others. Level Zero's would wait on the GPU, on an
+    /// engine that the host's work may need, so there the thread that submits does that work itself.
+    pub(crate) takes_gates: bool,
     /// A waiting thread is put to run an out-of-order queue's tasks, and among them another thread's
     /// wait for that queue, which then waits for itself. So such a wait stays out of the driver until
     /// the command has ended. Exit waits alone.
@@ -145,6 +148,7 @@ impl Quirks {
             grants_too_much: intel_gpu,
             shared_memory_deadlocks: old_intel_gpu && opencl,
             barriers_share_events: level_zero && !release_2026,
+            takes_gates: opencl,
             waiter_runs_tasks: cpu_driver,
             queue_release_deadlocks: cpu_driver,
             copy_between_devices_deadlocks: opencl,

@@ -21,6 +21,7 @@ use super::timeline::{self, Span};
 use crate::sync::{Thread, lock};
 use crate::{Error, Result, sys};
 use smallvec::SmallVec;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
@@ -176,11 +177,33 @@ impl Command {
         self.conclude_by(|| if implied { Ok(()) } else { self.block() });
     }
 
-    fn block(&self) -> Result<()> {
-        if self.timeline.quirks.waiter_runs_tasks && !self.timeline.in_order && !self.is_ripe() {
+    pub(super) fn block(&self) -> Result<()> {
+        let timeline = &self.timeline;
+        if timeline.quirks.waiter_runs_tasks && !timeline.in_order && !self.is_ripe() {
             self.events.last.sleep_until_complete();
         }
+        if timeline.quirks.waiter_runs_tasks && timeline.in_order {
+            self.follow_the_work();
+        }
         self.events.wait()
+    }
+
+    /// The CPU driver puts no thread to work that waits for a barrier, and has one spin that waits behind a
+    /// gate. So up to the last of those, each step is waited for in turn.
+    fn follow_the_work(&self) {
+        let gated = self.timeline.past_last_gate.load(Ordering::Relaxed);
+        let end = if self.events.ends_in_barrier {
+            self.position + 1
+        } else {
+            gated.min(self.position + 1)
+        };
+        if end > 0 && !self.is_ripe() {
+            let ahead = self.timeline.in_flight_before(end);
+            ahead
+                .iter()
+                .filter(|command| !command.is_concluded())
+                .for_each(|command| command.events.follow());
+        }
     }
 
     fn conclude_by(&self, wait: impl Fn() -> Result<()>) -> &Outcome {
@@ -212,6 +235,7 @@ impl Command {
     /// # Safety
     /// The command must have ended.
     pub(super) unsafe fn verdict(&self) -> Result<()> {
+        self.events.verdict_of_gates()?;
         // SAFETY: the caller's duty is the same.
         lock(&self.payloads).iter().try_for_each(|payload| unsafe { payload.verdict() })
     }

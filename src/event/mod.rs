@@ -1,8 +1,10 @@
 //! Events: waiting for commands, by blocking or by `.await`.
 
 mod command;
+mod errand;
 mod exit;
 mod failure;
+mod helper;
 mod lease;
 mod lineage;
 mod listeners;
@@ -12,11 +14,12 @@ mod timeline;
 mod watcher;
 
 pub(crate) use command::{Command, Enqueued, Payload, Payloads, Timeline};
+pub(crate) use errand::Errand;
 pub(crate) use lineage::Input;
 pub use pending::Pending;
 
 use crate::error::error;
-use crate::sync::{Job, Worker};
+use crate::sync::Crew;
 use crate::{Result, fork, sys};
 use listeners::Subscription;
 use std::fmt;
@@ -125,9 +128,9 @@ impl Event {
         if fork::is_child() {
             return callback(self.wait());
         }
-        static CALLBACKS: Worker<Job> = Worker::for_jobs("oneapi-rs-call");
+        static CALLBACKS: Crew = Crew::new("oneapi-rs-call", 1);
         let event = self.clone();
-        self.command.then(|| CALLBACKS.run(Box::new(move || callback(event.wait()))));
+        self.command.then(|| CALLBACKS.run(move || callback(event.wait())));
     }
 
     /// Waits for the command, and returns when it ran. Needs a
@@ -151,13 +154,7 @@ impl Future for Event {
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Result<()>> {
         fork::refuse_child()?;
         let Self { command, subscription, .. } = &mut *self;
-        let outcome = if !subscription.has_begun() && command.ends_soon() {
-            command.outcome()
-        } else {
-            let listen = |listener| watcher::listen(command, Some(listener));
-            subscription.poll(context.waker(), listen, || command.outcome())
-        };
-        if outcome.is_some() { Poll::Ready(self.wait()) } else { Poll::Pending }
+        command.poll_end(subscription, context.waker()).map(|()| self.wait())
     }
 }
 

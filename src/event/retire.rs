@@ -33,6 +33,9 @@ impl Turn<'_> {
     /// Gives `enqueued` the next position. The command holds `staged` bytes.
     pub(crate) fn admit(&mut self, enqueued: Enqueued<'_>, staged: usize) -> Arc<Command> {
         let weight = 1 + enqueued.events.earlier.len() + staged / BYTES_PER_WEIGHT;
+        if !enqueued.events.gates.is_empty() {
+            self.timeline.past_last_gate.store(*self.next + 1, Ordering::Relaxed);
+        }
         let command = Arc::new(Command::new(enqueued, self.timeline.clone(), *self.next, weight));
         *self.next += 1;
         self.timeline.weight.fetch_add(weight, Ordering::Relaxed);
@@ -60,11 +63,7 @@ impl Command {
     pub(super) fn retire(&self) -> &Outcome {
         let (outcome, timeline) = (self.conclude(), self.timeline());
         if timeline.in_order {
-            let earlier: Commands = lock(&timeline.in_flight)
-                .iter()
-                .take_while(|command| command.position() < self.position())
-                .cloned()
-                .collect();
+            let earlier = timeline.in_flight_before(self.position());
             earlier.iter().for_each(|command| command.conclude_before(self));
         }
         let (mut retired, mut in_flight) = (Commands::new(), lock(&timeline.in_flight));
@@ -99,25 +98,44 @@ impl Command {
 }
 
 impl Timeline {
-    /// Waits for room, with no lock held, and then for the turn to submit.
-    pub(crate) fn take_turn(self: &Arc<Self>) -> Turn<'_> {
-        if self.weight.load(Ordering::Relaxed) >= CAPACITY {
+    /// Waits for room, with no lock held, and then for the turn to submit. A caller that `has_awaited_room`
+    /// must not block because others have taken it since, so it may fill the queue twice over.
+    pub(crate) fn take_turn(self: &Arc<Self>, has_awaited_room: bool) -> Turn<'_> {
+        if self.weight.load(Ordering::Relaxed) >= CAPACITY << u8::from(has_awaited_room) {
             self.make_room();
         }
         Turn { timeline: self, next: lock(&self.turn) }
     }
 
-    /// Retires commands until half of the capacity is free.
-    fn make_room(&self) {
-        let commands = self.in_flight();
+    /// Ready when the queue has room for a command.
+    pub(crate) async fn room(&self) {
+        let is_full = || self.weight.load(Ordering::Relaxed) >= CAPACITY;
+        while is_full() {
+            self.retire_strays();
+            let Some(oldest) = lock(&self.in_flight).front().filter(|_| is_full()).cloned() else {
+                return;
+            };
+            oldest.ended().await;
+            oldest.retire();
+        }
+    }
+
+    /// Retires the commands of an out-of-order queue that have ended. The oldest may be the only slow one.
+    fn retire_strays(&self) {
         if !self.in_order {
-            // The oldest may be the only slow one.
+            let commands = self.in_flight();
             commands
                 .iter()
                 .filter(|command| command.is_ripe())
                 .for_each(|command| _ = command.conclude());
             self.retire_concluded();
         }
+    }
+
+    /// Retires commands until half of the capacity is free.
+    fn make_room(&self) {
+        self.retire_strays();
+        let commands = self.in_flight();
         let mut excess = self.weight.load(Ordering::Relaxed).saturating_sub(CAPACITY / 2);
         let oldest =
             commands.iter().filter(|command| !command.is_concluded()).take_while(|command| {
@@ -142,6 +160,14 @@ impl Timeline {
 
     pub(super) fn in_flight(&self) -> Commands {
         lock(&self.in_flight).iter().cloned().collect()
+    }
+
+    pub(super) fn in_flight_before(&self, position: u64) -> Commands {
+        lock(&self.in_flight)
+            .iter()
+            .take_while(|command| command.position() < position)
+            .cloned()
+            .collect()
     }
 
     /// Newest first: one sleep then covers all that an in-order queue ran before.
@@ -172,7 +198,7 @@ impl Timeline {
             .fetch_sub(retired.iter().map(|command| command.weight).sum(), Ordering::Relaxed);
         self.stalled.store(false, Ordering::Relaxed);
         if retired.len() >= MANY {
-            JANITOR.run(Box::new(|| drop(retired)));
+            JANITOR.run(|| drop(retired));
         }
     }
 }

@@ -3,13 +3,14 @@
 //! A command points to its timeline, so this is generic over the command and knows nothing of it.
 
 use super::failure::Ledger;
+use super::helper::Help;
 use super::lease::Lease;
 use crate::context::Context;
 use crate::device::{Device, Quirks};
 use crate::sync::lock;
 use crate::{Result, sys};
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Arc, Mutex};
 
 /// How many spans a profiling queue keeps.
@@ -38,6 +39,9 @@ pub(crate) struct Timeline<Command> {
     pub(super) weight: AtomicUsize,
     /// Somebody polled in vain, and nothing has been retired since.
     pub(super) stalled: AtomicBool,
+    /// The position after the last command with a step that the host carries out.
+    pub(super) past_last_gate: AtomicU64,
+    pub(super) help: Mutex<Help<Command>>,
     pub(super) failures: Ledger,
     pub(super) spans: Mutex<VecDeque<Span>>,
 }
@@ -59,6 +63,8 @@ impl<Command> Timeline<Command> {
             in_flight: Mutex::default(),
             weight: AtomicUsize::new(0),
             stalled: AtomicBool::new(false),
+            past_last_gate: AtomicU64::new(0),
+            help: Mutex::new(Help::NONE),
             failures: Ledger::default(),
             spans: Mutex::default(),
         }))

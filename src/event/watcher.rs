@@ -4,11 +4,12 @@
 //! for a command, so a slow one delays no other. Wakers are arbitrary code: they run here, not in
 //! the driver's callback, with no lock held.
 
-use super::listeners::Listener;
+use super::listeners::{Listener, Subscription};
 use super::{Command, Timeline};
-use crate::sync::{Job, Worker};
-use std::sync::Arc;
-use std::sync::mpsc::Receiver;
+use crate::sync::Crew;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, LazyLock};
+use std::task::{Poll, Waker};
 use std::time::{Duration, Instant};
 
 /// Polling never pauses for this long after news.
@@ -21,8 +22,17 @@ const SUSPICION: [Duration; 2] = [Duration::from_secs(2), Duration::from_secs(16
 
 /// Looks for hangs where only a wait tells of one. Polling goes on beside it, and finds their commands
 /// concluded.
-static SENTRY: Worker<Job> = Worker::for_jobs("oneapi-rs-wait");
-static WATCHER: Worker<Message> = Worker::new("oneapi-rs-wake", run);
+static SENTRY: Crew = Crew::new("oneapi-rs-wait", 1);
+/// `None` if the system had no thread to spare.
+static WATCHER: LazyLock<Option<Sender<Message>>> = LazyLock::new(|| {
+    let (sender, messages) = mpsc::channel();
+    let thread = std::thread::Builder::new().name("oneapi-rs-wake".to_owned());
+    thread.spawn(|| run(messages)).ok().map(|_| sender)
+});
+
+fn send(message: Message) {
+    _ = WATCHER.as_ref().map(|watcher| watcher.send(message));
+}
 
 enum Message {
     Ended(Arc<Command>),
@@ -39,6 +49,30 @@ impl Command {
     /// Runs `job`, which must be quick, once the command has ended.
     pub(crate) fn then(self: &Arc<Self>, job: impl FnOnce() + Send + 'static) {
         listen(self, Some(Listener::Call(Box::new(job))));
+    }
+
+    /// Ready once the command is concluded, however it went.
+    pub(super) fn poll_end(
+        self: &Arc<Self>,
+        subscription: &mut Subscription,
+        waker: &Waker,
+    ) -> Poll<()> {
+        if !subscription.has_begun() && self.ends_soon() {
+            return Poll::Ready(());
+        }
+        let listen = |listener| {
+            listen(self, Some(listener));
+            self.get_help();
+        };
+        subscription
+            .poll(waker, listen, || self.outcome())
+            .map_or(Poll::Pending, |_| Poll::Ready(()))
+    }
+
+    /// The same, as a future.
+    pub(crate) async fn ended(self: &Arc<Self>) {
+        let mut subscription = Subscription::default();
+        std::future::poll_fn(|context| self.poll_end(&mut subscription, context.waker())).await
     }
 }
 
@@ -62,13 +96,13 @@ pub(super) fn listen(command: &Arc<Command>, listener: Option<Listener>) {
     if !command.listeners.add(listener) {
         return;
     }
-    if !WATCHER.start() {
+    if WATCHER.is_none() {
         // The system has no thread to spare, so blocking is all that is left.
         return announce(command);
     }
-    let signal = |command| drop(WATCHER.send(Message::Ended(command)));
+    let signal = |command| send(Message::Ended(command));
     if command.is_concluded() || !command.events().last.notify(command.clone(), signal) {
-        drop(WATCHER.send(Message::Poll(command.clone())));
+        send(Message::Poll(command.clone()));
     }
 }
 
@@ -125,11 +159,11 @@ fn poll_round(polled: &mut Vec<Polled>) -> bool {
             *pause = SUSPICION[1].min(*pause * 2);
             *at = Instant::now() + *pause;
             let command = command.clone();
-            SENTRY.run(Box::new(move || {
+            SENTRY.run(move || {
                 if !command.is_concluded() && !command.events().last.is_under_way() {
                     command.conclude();
                 }
-            }));
+            });
         }
         if ended {
             announce(command);
@@ -157,7 +191,7 @@ mod tests {
             let (command, sender) = (event.command().clone(), sender.clone());
             let report = move || sender.send((byte, event.command().is_concluded())).unwrap();
             assert!(command.listeners.add(Some(Listener::Call(Box::new(report)))));
-            assert!(WATCHER.send(Message::Poll(command)).is_ok());
+            send(Message::Poll(command));
         }
         drop(sender);
         let mut reports: Vec<_> = receiver.iter().collect();

@@ -108,6 +108,7 @@ impl Inner {
             let device = &self.device;
             let gains = !device.is_cpu()
                 && self.steps().count() > 1
+                && !self.steps().any(|step| matches!(step, sys::Step::Host(_)))
                 && device.has(Aspect::ExtOneapiLimitedGraph);
             // SAFETY: the nodes hold what their steps point to. If it fails, the steps still work.
             gains.then(|| unsafe { sys::Graph::new(queue.native(), self.steps()) }.ok())?

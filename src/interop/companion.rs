@@ -1,16 +1,25 @@
 //! What a companion crate such as `oneapi-rs-mkl` needs beyond [`native`](super::native). It pins
 //! this crate's exact version.
+#![allow(clippy::missing_errors_doc, reason = "it is no public interface")]
 
 use crate::buffer::borrows::{Borrowed, Sealed};
-use crate::buffer::{Borrows, Destination, Region, Source};
-use crate::event::{Event, Pending};
-use crate::queue::Queue;
-use crate::usm::Access;
-use crate::{Error, Result, sys};
+use crate::buffer::sealed::Memory;
+use crate::buffer::{Borrows, Destination, DeviceBuffer, Region, Source};
+use crate::compute::{Target, as_one};
+use crate::context::Context;
+use crate::device::Device;
+use crate::event::Pending;
+use crate::queue::{Queue, Sink, Submission};
+use crate::sync::{JANITOR, lock};
+use crate::usm::{Access, Allocation};
+use crate::{Error, Result, fork, sys};
 use bytemuck::Pod;
 use libloading::os::unix::Library;
 use std::ffi::c_void;
 use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+pub use crate::compute::target::queue_of;
 
 /// An [`Error::InvalidArgument`].
 pub fn invalid_argument(message: String) -> Error {
@@ -32,7 +41,17 @@ pub fn runtime_unavailable(message: String) -> Error {
     Error::RuntimeUnavailable { message }
 }
 
-/// Any buffer or view, borrowed for [`submit_blocking`].
+/// An [`Error::Singular`].
+pub fn singular(message: String, index: usize) -> Error {
+    Error::Singular { message, index }
+}
+
+/// An [`Error::Runtime`].
+pub fn runtime(message: String) -> Error {
+    Error::Runtime { message }
+}
+
+/// Any buffer or view, borrowed for [`submit_work`].
 #[expect(missing_debug_implementations, reason = "users cannot name it")]
 pub struct Loan<'a> {
     region: Region<'a>,
@@ -85,18 +104,114 @@ impl Sealed for Loan<'_> {
     }
 }
 
-/// [`Queue::submit_native`] for code that waits on the `sycl::queue` that it is given. That is the
-/// same one in every call for `queue`, and of its context and device.
+/// Device memory that only commands can reach, so that a graph's replay need not borrow it.
+#[expect(missing_debug_implementations, reason = "users cannot name it")]
+#[derive(Clone)]
+pub struct Scratch(Arc<Allocation>);
+
+impl Scratch {
+    /// Room for `len` values, not initialised.
+    pub fn new<T>(queue: &Queue, len: usize) -> Result<Self> {
+        queue.scratch((size_of::<T>(), align_of::<T>()), len).map(Self)
+    }
+
+    /// Takes the memory of `buffer`.
+    pub fn of<T: Pod>(buffer: DeviceBuffer<T>) -> Self {
+        Self(buffer.__region().allocation.clone())
+    }
+
+    /// The first byte.
+    pub fn pointer(&self) -> *mut c_void {
+        self.0.pointer().cast()
+    }
+}
+
+/// What a command does to a [`Scratch`].
+#[expect(missing_debug_implementations, reason = "users cannot name it")]
+pub enum ScratchUse {
+    /// It reads it.
+    Read(Scratch),
+    /// It writes it, and does not depend on what it held.
+    Set(Scratch),
+}
+
+impl Borrows for &ScratchUse {}
+
+impl Sealed for &ScratchUse {
+    fn __list<'a>(&'a self, all: &mut Vec<Borrowed<'a>>) {
+        let (allocation, access, overwritten) = match self {
+            ScratchUse::Read(scratch) => (&scratch.0, Access::Read, false),
+            ScratchUse::Set(scratch) => (&scratch.0, Access::Write, true),
+        };
+        all.push(Borrowed { allocation, access, whole: false, overwritten });
+    }
+}
+
+/// Makes a command of `work`, which a background thread calls when the command's turn has come: once, or at each
+/// replay of a graph. Its error becomes the command's.
 ///
 /// # Safety
-/// As for `submit_native`, and `call` must wait for all that it enqueues.
-pub unsafe fn submit_blocking<R>(
-    queue: &Queue,
+/// `work` must touch no memory of this crate but `borrows`, only as they allow, and not after it has returned.
+/// It must neither submit a command nor wait for one.
+pub unsafe fn submit_work<D: Target>(
+    target: &D,
+    name: &str,
     borrows: impl Borrows,
-    call: impl FnOnce(*mut c_void) -> R,
-) -> Result<(Event, R)> {
-    // SAFETY: the caller vouches for the work, and leaves none in flight.
-    unsafe { queue.submit_foreign(borrows, Some(queue.stand_in()?), call) }
+    work: impl Fn() -> Result<()> + Send + Sync + 'static,
+) -> Result<D::Output> {
+    let (mut list, work): (_, sys::HostWork) = (Vec::new(), Arc::new(work));
+    borrows.__list(&mut list);
+    as_one(target, name, |recorder| {
+        // SAFETY: the submission names all the memory of `work`.
+        recorder.accept(Submission::named(name).borrowing(&list), |steps| unsafe {
+            steps.host(work.clone())
+        })
+    })
+}
+
+/// An in-order `sycl::queue` that a library has to itself, and that is used again afterwards. oneMKL leaves host
+/// tasks on its queue, and a command of ours behind one of those could not be watched.
+#[expect(missing_debug_implementations, reason = "users cannot name it")]
+pub struct LibraryQueue {
+    context: Context,
+    spare: (Device, Arc<sys::Queue>),
+    pointer: usize,
+}
+
+#[derive(Default)]
+struct Spares(Mutex<Vec<(Device, Arc<sys::Queue>)>>);
+
+impl LibraryQueue {
+    /// One for `device` in `context`.
+    pub fn new(context: &Context, device: &Device) -> Result<Self> {
+        fork::refuse_child()?;
+        let mut spares = lock(&context.attachment(Spares::default).0);
+        let spare =
+            spares.iter().rposition(|(own, _)| own == device).map(|at| spares.swap_remove(at).1);
+        drop(spares);
+        let options = sys::QueueOptions {
+            in_order: true,
+            profiling: false,
+            direct: false,
+            fills_for_barriers: false,
+            immortal: device.quirks().queue_release_deadlocks,
+        };
+        let queue = spare
+            .map_or_else(|| sys::Queue::new(context.handle(), device.handle(), options), Ok)?;
+        let pointer = queue.natives()?.sycl_queue.expose_provenance();
+        Ok(Self { context: context.clone(), spare: (device.clone(), queue), pointer })
+    }
+
+    /// The `sycl::queue *`.
+    pub fn pointer(&self) -> *mut c_void {
+        std::ptr::with_exposed_provenance_mut(self.pointer)
+    }
+}
+
+impl Drop for LibraryQueue {
+    fn drop(&mut self) {
+        lock(&self.context.attachment(Spares::default).0).push(self.spare.clone());
+    }
 }
 
 /// Converts the value of `pending` once it is ready.
@@ -107,9 +222,9 @@ where
     pending.map(convert)
 }
 
-/// Has `object` dropped on a background thread, once the commands so far on `token` have ended.
-pub fn drop_behind<T: Pod>(token: &impl Source<T>, object: impl Send + 'static) {
-    token.__region().allocation.dispose(object);
+/// Has `object` dropped on a background thread.
+pub fn drop_in_background(object: impl Send + 'static) {
+    if fork::is_child() { std::mem::forget(object) } else { JANITOR.run(|| drop(object)) }
 }
 
 /// The file name of the runtime, which tells its version. Loads it if need be.

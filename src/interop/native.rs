@@ -80,30 +80,9 @@ impl Queue {
         borrows: impl Borrows,
         enqueue: impl FnOnce(*mut c_void) -> R,
     ) -> Result<(Event, R)> {
-        // SAFETY: the caller's duty is the same.
-        unsafe { self.submit_foreign(borrows, None, enqueue) }
-    }
-
-    /// With a `stand_in`, `enqueue` is given that queue instead, once this one is idle.
-    ///
-    /// # Safety
-    /// As for [`Queue::submit_native`], and `enqueue` must leave a stand-in idle.
-    pub(super) unsafe fn submit_foreign<R>(
-        &self,
-        borrows: impl Borrows,
-        stand_in: Option<&Queue>,
-        enqueue: impl FnOnce(*mut c_void) -> R,
-    ) -> Result<(Event, R)> {
-        let (mut list, mut submission, queue) =
-            (Vec::new(), Submission::named("native"), sycl_queue(stand_in.unwrap_or(self))?);
+        let (mut list, queue) = (Vec::new(), sycl_queue(self)?);
         borrows.__list(&mut list);
-        for borrowed in list {
-            match borrowed.overwritten {
-                true => submission = submission.sets(borrowed.allocation, true),
-                false => submission.add(borrowed.allocation, borrowed.access),
-            }
-        }
-        self.submit_around(submission, stand_in.is_some(), || enqueue(queue))
+        self.submit_around(Submission::named("native").borrowing(&list), false, || enqueue(queue))
     }
 
     /// Makes one command of what `enqueue` gives this queue behind our back. With `when_idle`, that is

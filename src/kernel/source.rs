@@ -5,8 +5,9 @@ use super::{Kernel, KernelBundle, KernelCache};
 use crate::Result;
 use crate::context::Context;
 use crate::error::error;
+use crate::event::Errand;
 use crate::info::Backend;
-use crate::queue::Queue;
+use crate::queue::{BUILDERS, Queue};
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -252,8 +253,24 @@ impl SourceBundle {
     }
 
     /// Compiles the source for every device of the context, or loads it from the cache.
+    ///
+    /// # Errors
+    /// [`Build`](crate::Error::Build) with the compiler's log; [`InvalidArgument`](crate::Error::InvalidArgument)
+    /// for a malformed define, or a setting that this kind of source cannot take;
+    /// [`Unsupported`](crate::Error::Unsupported) for code that the devices cannot run; and
+    /// [`OutOfMemory`](crate::Error::OutOfMemory) if the process's limits leave no room for the compiler.
     pub fn build(&self) -> Result<KernelBundle> {
         build::build(self)
+    }
+
+    /// Starts [`build`](Self::build) on a background thread, and gives a future of its result. Up to eight
+    /// builds run at once. If the future is dropped, the build still fills the cache.
+    ///
+    /// # Errors
+    /// Those of `build`.
+    pub fn build_async(&self) -> impl Future<Output = Result<KernelBundle>> + Send + use<> {
+        let source = self.clone();
+        Errand::start(&BUILDERS, move || source.build()).value()
     }
 }
 

@@ -63,14 +63,8 @@ impl Queue {
     /// # Safety
     /// Each element must be written before a command or the host reads it. A deref reads all.
     pub unsafe fn alloc_uninit<T: Pod, K: MemoryKind>(&self, len: usize) -> Result<Buffer<T, K>> {
-        let reuse = Reuse::Behind(&self.inner.timeline);
-        let allocation = Allocation::new(
-            &self.inner.pool,
-            &self.inner.device,
-            K::__KIND,
-            layout_of::<T>(len)?,
-            reuse,
-        )?;
+        let allocation =
+            self.allocate(K::__KIND, layout_of::<T>(len)?, Reuse::Behind(&self.inner.timeline))?;
         // SAFETY: the allocation has this kind and length, and the caller writes before reading.
         Ok(unsafe { Buffer::new(allocation, len) })
     }
@@ -91,14 +85,19 @@ impl Queue {
         let layout = Layout::from_size_align(size.saturating_mul(len), align).map_err(|_| {
             error!(OutOfMemory, "cannot allocate {len} values of {size} bytes: their size overflows the address space")
         })?;
-        let reuse = Reuse::Behind(&self.inner.timeline);
-        Allocation::new(&self.inner.pool, &self.inner.device, Kind::Device, layout, reuse)
+        self.allocate(Kind::Device, layout, Reuse::Behind(&self.inner.timeline))
+    }
+
+    fn allocate(&self, kind: Kind, layout: Layout, reuse: Reuse<'_>) -> Result<Arc<Allocation>> {
+        let allocation =
+            Allocation::new(&self.inner.pool, &self.inner.device, kind, layout, reuse)?;
+        self.attempt.iter().for_each(|attempt| attempt.adopt(&allocation));
+        Ok(allocation)
     }
 
     /// Uninitialised pinned memory that the host may write at once.
     pub(crate) fn staging(&self, layout: Layout) -> Result<Arc<Allocation>> {
-        let staging =
-            Allocation::new(&self.inner.pool, &self.inner.device, Kind::Host, layout, Reuse::Idle)?;
+        let staging = self.allocate(Kind::Host, layout, Reuse::Idle)?;
         staging.record.wait_for(Access::Write);
         Ok(staging)
     }

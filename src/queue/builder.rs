@@ -64,13 +64,12 @@ impl QueueBuilder {
         timeline.check_at_exit();
         let (pool, stand_in) = (Pool::of(&context), OnceLock::new());
         let inner = Inner { timeline, pool, context, device, stand_in, sheet: Default::default() };
-        Ok(Queue { inner: Arc::new(inner), after: None, name: None })
+        Ok(Queue { inner: Arc::new(inner), after: None, name: None, attempt: None })
     }
 }
 
 impl Queue {
-    /// An in-order queue for a library to use in place of this one. oneMKL's objects leave host tasks on
-    /// their queue when they are freed, and a command behind one of those cannot be watched.
+    /// An in-order queue for a host function to use in place of this one.
     pub(crate) fn stand_in(&self) -> Result<&Queue> {
         let Inner { context, device, stand_in, .. } = &*self.inner;
         if let Some(queue) = stand_in.get() {

@@ -4,7 +4,7 @@
 //! so a pattern is copied in once and then doubled. That reads as much memory as it writes, so a
 //! large fill is a kernel: OpenCL C on a CPU, and on an NVIDIA GPU PTX, which needs no compiler.
 
-use super::{Queue, Sink, Submission};
+use super::{BuildCell, Queue, Sink, Submission};
 use crate::Result;
 use crate::buffer::Destination;
 use crate::event::Event;
@@ -13,7 +13,6 @@ use crate::kernel::{Kernel, KernelBundle};
 use crate::range::good_group_size;
 use crate::sys::{Argument, Range};
 use bytemuck::{Pod, bytes_of};
-use std::sync::OnceLock;
 
 /// The size of the first copy. Below it, another step costs more than the bytes do.
 const SEED_BYTES: usize = 64 << 10;
@@ -30,8 +29,8 @@ FILL(2, ushort) FILL(4, uint) FILL(8, ulong)";
 /// `None` if the context cannot build them.
 #[derive(Default)]
 struct FillKernels {
-    opencl: OnceLock<Option<KernelBundle>>,
-    ptx: OnceLock<Option<Kernel>>,
+    opencl: BuildCell<Option<KernelBundle>>,
+    ptx: BuildCell<Option<Kernel>>,
 }
 
 impl Queue {
@@ -109,10 +108,13 @@ impl Queue {
         if !(loads && PIECE.is_multiple_of(size) && total > SEED_BYTES) {
             return None;
         }
+        let owner = context.clone();
         // SAFETY: it is valid, and has this kernel.
-        let load =
-            || unsafe { ptx::kernel(context, include_str!("fill.ptx"), "__sycl_kernel_fill") };
-        let kernel = context.attachment(FillKernels::default).ptx.get_or_init(load).clone()?;
+        let load = move || {
+            Ok(unsafe { ptx::kernel(&owner, include_str!("fill.ptx"), "__sycl_kernel_fill") })
+        };
+        let kernel =
+            context.attachment(FillKernels::default).ptx.get_or_build(self, load).ok()?.clone()?;
         // The ends may each lie inside a piece.
         let (pieces, local) = (total / PIECE + 2, good_group_size(total, device));
         Some((kernel, Range::linear(pieces.div_ceil(local), local)))
@@ -125,10 +127,16 @@ impl Queue {
         if !(device.is_cpu() && is_word && len * size >= KERNEL_BYTES) {
             return None;
         }
-        let build = || context.create_kernel_bundle_from_opencl(KERNELS).ok()?.build().ok();
-        let kernels = context.attachment(FillKernels::default);
-        let kernel =
-            kernels.opencl.get_or_init(build).as_ref()?.get_kernel(&format!("fill{size}")).ok()?;
+        let owner = context.clone();
+        let build = move || {
+            Ok(owner
+                .create_kernel_bundle_from_opencl(KERNELS)
+                .and_then(|source| source.build())
+                .ok())
+        };
+        let bundle =
+            context.attachment(FillKernels::default).opencl.get_or_build(self, build).ok()?;
+        let kernel = bundle.as_ref()?.get_kernel(&format!("fill{size}")).ok()?;
         let most = kernel.limits_in(context.handle(), device).ok()?.work_group_size;
         let local = good_group_size(len, device).min(most);
         Some((kernel, Range::linear(len.div_ceil(local), local)))

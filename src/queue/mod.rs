@@ -1,6 +1,8 @@
 //! Queues: allocating, copying and launching on one device.
 
 mod allocate;
+mod attempt;
+mod awaiting;
 mod bound;
 mod builder;
 mod fill;
@@ -14,6 +16,7 @@ mod submit;
 mod trace;
 mod transfer;
 
+pub(crate) use attempt::{BUILDERS, BuildCell};
 pub use bound::BoundLaunch;
 pub use builder::QueueBuilder;
 pub use rect::Rect;
@@ -49,6 +52,8 @@ pub struct Queue {
     after: Option<Arc<[Arc<Command>]>>,
     /// What a trace calls them, from [`Queue::named`].
     name: Option<Arc<str>>,
+    /// The call of a closure that [`Queue::when_ready`] made this handle for.
+    attempt: Option<Arc<attempt::Attempt>>,
 }
 
 struct Inner {

@@ -1,6 +1,7 @@
 //! The one path by which commands reach a device.
 
 use super::Queue;
+use crate::buffer::borrows::Borrowed;
 use crate::error::error;
 use crate::event::{Command, Enqueued, Event, Input, Payload, Payloads};
 use crate::sys::Steps;
@@ -91,6 +92,17 @@ impl<'a> Submission<'a> {
         self
     }
 
+    pub(crate) fn borrowing(mut self, list: &[Borrowed<'a>]) -> Self {
+        self.uses.extend(list.iter().map(
+            |&Borrowed { allocation, access, overwritten, .. }| Use {
+                allocation,
+                access,
+                overwrites: overwritten,
+            },
+        ));
+        self
+    }
+
     /// Keeps `payload` too alive until the command ends.
     pub(crate) fn keeps(mut self, payload: Arc<dyn Payload>) -> Self {
         self.payloads.push(payload);
@@ -120,6 +132,9 @@ impl Queue {
         encode: impl FnOnce(&mut sys::Stream<'_>) -> Result<()>,
     ) -> Result<Event> {
         self.check_uses(&submission)?;
+        if let Some(attempt) = &self.attempt {
+            attempt.admit(&submission)?;
+        }
         let name = self.name.as_deref().unwrap_or(submission.name);
         #[cfg(feature = "tracing")]
         let (submission, _span) = submission.in_span(name, self.device());
@@ -131,7 +146,7 @@ impl Queue {
         foreign.for_each(|command| _ = command.wait());
 
         // From here to the end is one critical section: the queue first, then the allocations.
-        let mut turn = timeline.take_turn();
+        let mut turn = timeline.take_turn(self.attempt.is_some());
         let claim = Claim::new(uses.iter().map(|used| (&used.allocation.record, used.access)));
         let after = claim
             .conflicts()
@@ -140,6 +155,7 @@ impl Queue {
         let mut stream = sys::Stream::new(
             timeline.queue(),
             timeline.in_order,
+            self.device().quirks().takes_gates,
             after.map(|command| &command.events().last),
         );
         let encoded = encode(&mut stream);

@@ -137,6 +137,13 @@ pub const SYCL_SHIM_HINT_NO_PREFERENCE: sycl_shim_hint = 4;
 pub type sycl_shim_hint = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
+pub struct sycl_shim_gated {
+    pub start: *mut sycl_shim_event,
+    pub gate: *mut sycl_shim_event,
+    pub end: *mut sycl_shim_event,
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
 pub struct sycl_shim_natives {
     pub sycl_queue: *mut ::std::os::raw::c_void,
     pub opencl_context: *mut ::std::os::raw::c_void,
@@ -321,6 +328,9 @@ pub struct Api {
         hint: sycl_shim_hint,
         out: *mut *mut sycl_shim_event,
     ) -> sycl_shim_result,
+    pub sycl_shim_queue_gate:
+        unsafe extern "C" fn(order: sycl_shim_order, out: *mut sycl_shim_gated) -> sycl_shim_result,
+    pub sycl_shim_gate_open: unsafe extern "C" fn(gate: *const sycl_shim_event) -> sycl_shim_result,
     pub sycl_shim_queue_call: unsafe extern "C" fn(
         queue: *mut sycl_shim_queue,
         function: ::std::option::Option<
@@ -559,6 +569,10 @@ impl Api {
             unsafe { __library.get(b"sycl_shim_queue_launch\0") }.map(|sym| *sym)?;
         let sycl_shim_queue_hint =
             unsafe { __library.get(b"sycl_shim_queue_hint\0") }.map(|sym| *sym)?;
+        let sycl_shim_queue_gate =
+            unsafe { __library.get(b"sycl_shim_queue_gate\0") }.map(|sym| *sym)?;
+        let sycl_shim_gate_open =
+            unsafe { __library.get(b"sycl_shim_gate_open\0") }.map(|sym| *sym)?;
         let sycl_shim_queue_call =
             unsafe { __library.get(b"sycl_shim_queue_call\0") }.map(|sym| *sym)?;
         let sycl_shim_queue_natives =
@@ -653,6 +667,8 @@ impl Api {
             sycl_shim_queue_memset,
             sycl_shim_queue_launch,
             sycl_shim_queue_hint,
+            sycl_shim_queue_gate,
+            sycl_shim_gate_open,
             sycl_shim_queue_call,
             sycl_shim_queue_natives,
             sycl_shim_draft_create,
@@ -870,6 +886,16 @@ impl Api {
         out: *mut *mut sycl_shim_event,
     ) -> sycl_shim_result {
         unsafe { (self.sycl_shim_queue_hint)(order, start, size, hint, out) }
+    }
+    pub unsafe fn sycl_shim_queue_gate(
+        &self,
+        order: sycl_shim_order,
+        out: *mut sycl_shim_gated,
+    ) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_queue_gate)(order, out) }
+    }
+    pub unsafe fn sycl_shim_gate_open(&self, gate: *const sycl_shim_event) -> sycl_shim_result {
+        unsafe { (self.sycl_shim_gate_open)(gate) }
     }
     pub unsafe fn sycl_shim_queue_call(
         &self,

@@ -1,5 +1,6 @@
 //! Events.
 
+use super::gate::Gate;
 use super::{Handle, call, ffi, get};
 use crate::Result;
 use std::ffi::c_void;
@@ -13,6 +14,9 @@ pub(crate) type Event = Handle<ffi::sycl_shim_event>;
 pub(crate) struct Events {
     pub(crate) earlier: Vec<Event>,
     pub(crate) last: Event,
+    pub(crate) ends_in_barrier: bool,
+    /// The steps that the host carries out.
+    pub(crate) gates: Vec<Gate>,
 }
 
 /// How far a command has come. One that failed is `Complete`.

@@ -61,6 +61,32 @@ pub(super) fn enter_or_park() -> Option<Pass> {
     pass
 }
 
+/// Holds exit back for work that another thread will do.
+pub(super) struct Ticket(());
+
+impl Pass {
+    pub(super) fn ticket(&self) -> Ticket {
+        INSIDE.fetch_add(1, Ordering::Relaxed);
+        Ticket(())
+    }
+}
+
+impl Ticket {
+    /// A pass for this thread, even if exit has begun.
+    pub(super) fn redeem(self) -> Pass {
+        if DEPTH.replace(DEPTH.get() + 1) == 0 {
+            INSIDE.fetch_add(1, Ordering::Relaxed);
+        }
+        Pass(PhantomData)
+    }
+}
+
+impl Drop for Ticket {
+    fn drop(&mut self) {
+        INSIDE.fetch_sub(1, Ordering::Release);
+    }
+}
+
 impl Drop for Pass {
     fn drop(&mut self) {
         DEPTH.set(DEPTH.get() - 1);

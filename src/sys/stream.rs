@@ -1,5 +1,6 @@
 //! The steps of commands: enqueued, or recorded for later.
 
+use super::gate::{self, Gate, HostWork};
 use super::{
     Event, Events, Handle, ImageBackend, ImageOperation, Kernel, MemoryAdvice, Opaque, Queue, call,
     exit, ffi,
@@ -7,7 +8,7 @@ use super::{
 use crate::Result;
 use smallvec::SmallVec;
 use std::marker::PhantomData;
-use std::sync::Once;
+use std::sync::{Arc, Once, OnceLock};
 
 pub(crate) type Range = ffi::sycl_shim_range;
 /// A SYCL command graph, ready to run.
@@ -73,6 +74,12 @@ pub(crate) trait Steps {
         range: &Range,
         arguments: &[Argument<'_>],
     ) -> Result<()>;
+
+    /// Has the host do `work`, whose error becomes the command's.
+    ///
+    /// # Safety
+    /// Whenever the step runs, `work` must find its memory alive and free of conflicting access.
+    unsafe fn host(&mut self, work: HostWork) -> Result<()>;
 }
 
 /// A recorded step.
@@ -82,6 +89,7 @@ pub(crate) enum Step {
     Memset(*mut u8, u8, usize),
     /// Each argument with a copy of its bytes, if it is a value.
     Launch(*const Kernel, Range, Vec<(ffi::sycl_shim_argument, Option<Vec<u8>>)>),
+    Host(HostWork),
 }
 
 // SAFETY: a step only holds addresses, and running it is unsafe.
@@ -111,6 +119,11 @@ impl Steps for Vec<Step> {
         self.extend(
             (!range.global.contains(&0)).then(|| Step::Launch(kernel, *range, arguments.collect())),
         );
+        Ok(())
+    }
+
+    unsafe fn host(&mut self, work: HostWork) -> Result<()> {
+        self.push(Step::Host(work));
         Ok(())
     }
 }
@@ -146,6 +159,7 @@ impl Step {
                     });
                     stream.launch(&*kernel, range, &arguments.collect::<SmallVec<[_; 8]>>())
                 }
+                Step::Host(ref work) => stream.host(work.clone()),
             }
         }
     }
@@ -155,7 +169,7 @@ impl Graph {
     /// Chains `steps` for the context and device of `queue`.
     ///
     /// # Safety
-    /// The steps' kernels and memory must be alive.
+    /// The steps' kernels and memory must be alive, and no step may be the host's.
     pub(crate) unsafe fn new<'a>(
         queue: &Queue,
         mut steps: impl Iterator<Item = &'a Step>,
@@ -165,7 +179,7 @@ impl Graph {
             api.sycl_shim_draft_create(queue.raw(), out)
         })?;
         let mut stream =
-            Stream { draft: draft.raw(), ..Stream::new(queue, true, std::iter::empty()) };
+            Stream { draft: draft.raw(), ..Stream::new(queue, true, false, std::iter::empty()) };
         // SAFETY: a draft runs nothing, and the caller vouches for what it looks at.
         steps.try_for_each(|step| unsafe { step.run(&mut stream) })?;
         // SAFETY: the handle is live.
@@ -182,6 +196,8 @@ pub(crate) struct Stream<'a> {
     /// If not null, steps are added to this graph instead.
     draft: *mut ffi::sycl_shim_draft,
     in_order: bool,
+    /// Whether the queue can hold its commands back until the host says so.
+    takes_gates: bool,
     after: SmallVec<[*const ffi::sycl_shim_event; 8]>,
     events: Option<Events>,
 }
@@ -231,16 +247,32 @@ impl Steps for Stream<'_> {
         ARMED.call_once(exit::arm);
         Ok(())
     }
+
+    unsafe fn host(&mut self, work: HostWork) -> Result<()> {
+        let outcome = Arc::new(OnceLock::new());
+        if self.takes_gates && gate::can_defer() {
+            // SAFETY: the queue and the events are borrowed, or this stream's own.
+            let events = unsafe { gate::enqueue(self.order(), work, outcome.clone()) }?;
+            events.into_iter().for_each(|event| self.push(event));
+        } else {
+            self.foreign(true, || gate::carry_out(&work, &outcome))?;
+        }
+        if let Some(Events { earlier, gates, .. }) = &mut self.events {
+            gates.push(Gate { start: earlier.len() - 1, outcome });
+        }
+        Ok(())
+    }
 }
 
 impl<'a> Stream<'a> {
     pub(crate) fn new(
         queue: &'a Queue,
         in_order: bool,
+        takes_gates: bool,
         after: impl Iterator<Item = &'a Event>,
     ) -> Self {
         let after = after.map(|event| event.raw().cast_const()).collect();
-        Self { queue, draft: std::ptr::null_mut(), in_order, after, events: None }
+        Self { queue, draft: std::ptr::null_mut(), in_order, takes_gates, after, events: None }
     }
 
     /// The events of the steps that were enqueued. If there were none, gives the error of
@@ -256,7 +288,9 @@ impl<'a> Stream<'a> {
         // SAFETY: a barrier touches no memory.
         self.step("enqueue a barrier", |api, order, out| unsafe {
             api.sycl_shim_queue_barrier(order, out)
-        })
+        })?;
+        self.events.iter_mut().for_each(|events| events.ends_in_barrier = true);
+        Ok(())
     }
 
     /// Gives advice, or with `None` prefetches.
@@ -358,16 +392,25 @@ impl<'a> Stream<'a> {
             *mut *mut ffi::sycl_shim_event,
         ) -> ffi::sycl_shim_result,
     ) -> Result<()> {
-        let order = ffi::sycl_shim_order {
+        let order = self.order();
+        if !self.draft.is_null() {
+            return call(action, |api| function(api, order, std::ptr::null_mut()));
+        }
+        self.push(Event::create(action, |api, out| function(api, order, out))?);
+        Ok(())
+    }
+
+    fn order(&self) -> ffi::sycl_shim_order {
+        ffi::sycl_shim_order {
             queue: self.queue.raw(),
             draft: self.draft,
             after: self.after.as_ptr(),
             after_count: self.after.len(),
-        };
-        if !self.draft.is_null() {
-            return call(action, |api| function(api, order, std::ptr::null_mut()));
         }
-        let event = Event::create(action, |api, out| function(api, order, out))?;
+    }
+
+    /// Takes the event of a step that was enqueued.
+    fn push(&mut self, event: Event) {
         static ARMED: Once = Once::new();
         ARMED.call_once(exit::arm);
         self.after.clear();
@@ -375,9 +418,18 @@ impl<'a> Stream<'a> {
             self.after.push(event.raw());
         }
         match &mut self.events {
-            Some(events) => events.earlier.push(std::mem::replace(&mut events.last, event)),
-            None => self.events = Some(Events { earlier: Vec::new(), last: event }),
+            Some(events) => {
+                events.earlier.push(std::mem::replace(&mut events.last, event));
+                events.ends_in_barrier = false;
+            }
+            None => {
+                self.events = Some(Events {
+                    earlier: Vec::new(),
+                    last: event,
+                    ends_in_barrier: false,
+                    gates: Vec::new(),
+                })
+            }
         }
-        Ok(())
     }
 }

@@ -98,7 +98,7 @@ impl Evicted {
     fn free_in_background(self: Arc<Self>) {
         match self.commands.iter().rfind(|command| !command.is_concluded()).cloned() {
             Some(command) => command.then(|| self.free_in_background()),
-            None => JANITOR.run(Box::new(move || self.free())),
+            None => JANITOR.run(move || self.free()),
         }
     }
 }

@@ -192,6 +192,18 @@ sycl_shim_result sycl_shim_queue_hint(sycl_shim_order order, const void *start, 
                                       sycl_shim_hint hint,
                                       sycl_shim_event **out) SYCL_SHIM_NOEXCEPT;
 
+/* For OpenCL: enqueues a step that the host carries out. `start` completes when its turn has come.
+ * `end` completes, and later commands run, once `gate` has been opened. */
+typedef struct {
+  sycl_shim_event *start;
+  sycl_shim_event *gate;
+  sycl_shim_event *end;
+} sycl_shim_gated;
+
+sycl_shim_result sycl_shim_queue_gate(sycl_shim_order order,
+                                      sycl_shim_gated *out) SYCL_SHIM_NOEXCEPT;
+sycl_shim_result sycl_shim_gate_open(const sycl_shim_event *gate) SYCL_SHIM_NOEXCEPT;
+
 /* Calls a function of the user's that works on `queue`, and catches what it throws. The
  * address of a copy of the queue is put in `arguments[queue_at]`. With `wait`,
  * also waits for the queue, and takes the errors of its host tasks. */

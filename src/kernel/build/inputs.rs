@@ -9,6 +9,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::hash::Hash;
 use std::io::{BufRead, BufReader};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use xxhash_rust::xxh3::Xxh3;
@@ -168,9 +169,10 @@ impl Inputs {
     }
 }
 
-/// What stands for a large file's contents.
+/// What stands for a large file's contents. The time is in whole seconds, which archives and container images
+/// keep.
 fn stamp(path: PathBuf) -> String {
-    let marks = path.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok()));
+    let marks = path.metadata().ok().map(|metadata| (metadata.len(), metadata.mtime()));
     format!("{path:?} {marks:?}")
 }
 

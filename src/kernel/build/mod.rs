@@ -15,6 +15,7 @@ use super::source::{Code, SourceBundle};
 use super::{Kernel, KernelBundle};
 use crate::device::Device;
 use crate::error::error;
+use crate::sync::Crew;
 use crate::{Result, fork, sys};
 use inputs::Inputs;
 pub(super) use left_out::LeftOut;
@@ -155,6 +156,15 @@ pub(crate) fn on_stack_of<T: Send>(
         sys::Need { data: need.data + stack as u64, ..need },
     )?;
     std::thread::scope(|scope| {
+        let in_background = Crew::has_this_thread();
+        let work = move || {
+            if in_background {
+                // An executor's thread that wakes among several compilers should not wait for its turn.
+                // SAFETY: the call has no preconditions. On Linux it concerns only this thread.
+                unsafe { libc::nice(5) };
+            }
+            work()
+        };
         let thread = std::thread::Builder::new()
             .name("oneapi-rs-build".into())
             .stack_size(stack << 20)

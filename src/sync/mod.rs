@@ -1,8 +1,11 @@
 //! Locks and background threads, as the whole crate uses them.
 
+mod crew;
+
+pub(crate) use crew::{Crew, JANITOR, Job};
+
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, OnceLock, PoisonError, Weak};
 
 // For the files that `tests/loom` compiles with loom's own.
@@ -85,55 +88,5 @@ pub(crate) fn contain_panics(code: impl FnOnce()) {
     if let Err(payload) = catch_unwind(AssertUnwindSafe(code)) {
         // Dropping a payload can panic in turn.
         catch_unwind(AssertUnwindSafe(|| drop(payload))).unwrap_or_else(std::mem::forget);
-    }
-}
-
-/// A thread that starts with its first message and lives as long as the process.
-pub(crate) struct Worker<Message> {
-    name: &'static str,
-    body: fn(Receiver<Message>),
-    sender: OnceLock<Option<Sender<Message>>>,
-}
-
-impl<Message: Send + 'static> Worker<Message> {
-    pub(crate) const fn new(name: &'static str, body: fn(Receiver<Message>)) -> Self {
-        Self { name, body, sender: OnceLock::new() }
-    }
-
-    /// Starts the thread if need be, and tells whether the system allowed it.
-    pub(crate) fn start(&self) -> bool {
-        let sender = self.sender.get_or_init(|| {
-            let (sender, receiver) = mpsc::channel();
-            let body = self.body;
-            let thread = std::thread::Builder::new().name(self.name.to_owned());
-            thread.spawn(move || body(receiver)).ok().map(|_| sender)
-        });
-        sender.is_some()
-    }
-
-    /// Hands `message` over, or back if there is no thread.
-    pub(crate) fn send(&self, message: Message) -> Result<(), Message> {
-        self.start();
-        match self.sender.get() {
-            Some(Some(sender)) => sender.send(message).map_err(|unsent| unsent.0),
-            _ => Err(message),
-        }
-    }
-}
-
-pub(crate) type Job = Box<dyn FnOnce() + Send>;
-
-/// Frees memory and events.
-pub(crate) static JANITOR: Worker<Job> = Worker::for_jobs("oneapi-rs-free");
-
-impl Worker<Job> {
-    /// A worker that runs closures, one after another.
-    pub(crate) const fn for_jobs(name: &'static str) -> Self {
-        Self::new(name, |jobs| jobs.into_iter().for_each(contain_panics))
-    }
-
-    /// Runs `job` on the thread, or here if there is none.
-    pub(crate) fn run(&self, job: Job) {
-        self.send(job).unwrap_or_else(contain_panics);
     }
 }

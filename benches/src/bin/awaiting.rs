@@ -1,0 +1,103 @@
+//! What `.await` costs, and how long the crate keeps an executor's one thread from its other tasks.
+
+use benches::{Result, serve, time};
+use futures::future::{Either, select, try_join_all, try_join4};
+use oneapi_rs::prelude::*;
+use std::pin::pin;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+const IOTA: &str = include_str!("../../../examples/iota.cpp");
+const BEAT: Duration = Duration::from_millis(1);
+
+/// Adds 1 to each element, slowly.
+fn heavy(queue: &Queue, x: &mut DeviceBuffer<f32>, steps: u32) -> oneapi_rs::Result<Event> {
+    each!(queue, (x in x) {
+        let mut root = *x;
+        for _ in 0..steps {
+            root = (root + 2.0).sqrt();
+        }
+        *x += (root / 2.0).round();
+    })
+}
+
+/// The longest that a task which sleeps for a millisecond at a time is late while `work` runs.
+async fn stall(work: impl Future<Output = Result>) -> Result<f64> {
+    let (mut work, mut longest) = (pin!(work), Duration::ZERO);
+    loop {
+        let (start, beat) = (Instant::now(), pin!(tokio::time::sleep(BEAT)));
+        let first = select(beat, &mut work).await;
+        longest = longest.max(start.elapsed().saturating_sub(BEAT));
+        if let Either::Right((result, _)) = first {
+            return result.map(|()| longest.as_secs_f64());
+        }
+    }
+}
+
+/// Four bodies and two source bundles at once.
+async fn build(queue: &Queue) -> Result {
+    let source = queue.get_context().create_kernel_bundle_from_source(IOTA)?;
+    let bundles = [1, 2].map(|version| source.clone().define("VERSION", version).build_async());
+    let (mut x, y) = (queue.alloc_filled(1000, 1.0)?, queue.alloc_filled(1000, 2.0_f32)?);
+    let (_, sum, min, max) = try_join4(
+        queue.when_ready(|queue| heavy(queue, &mut x, 100)),
+        queue.when_ready(|queue| reduce!(queue, Sum, (&y in &y) { y })),
+        queue.when_ready(|queue| reduce!(queue, Min, (&y in &y) { y * y })),
+        queue.in_background(|queue| reduce!(queue, Max, (index i in 0..1000) { i as f32 })),
+    )
+    .await?;
+    assert_eq!(try_join_all([sum, min, max]).await?, [2000.0, 4.0, 999.0]);
+    try_join_all(bundles).await?.iter().try_for_each(|bundle| Ok(bundle.get_kernel("iota").map(drop)?))
+}
+
+async fn run(queue: &Queue, task: &str) -> Result<f64> {
+    let len = if queue.get_device().has(Aspect::Cpu) { 1 << 16 } else { 1 << 25 };
+    let mut x = queue.alloc_filled(len, 0.0)?;
+    let (start, mut launches) = (Instant::now(), 4);
+    let seconds = match task {
+        "waited" => time(launches, |_| Ok(heavy(queue, &mut x, 1000)?.wait()?))?,
+        "awaited" => {
+            for _ in 0..launches {
+                heavy(queue, &mut x, 1000)?.await?;
+            }
+            start.elapsed().as_secs_f64() / launches as f64
+        }
+        "full" => {
+            launches = 4000;
+            stall(async {
+                for _ in 0..launches {
+                    queue.when_ready(|queue| heavy(queue, &mut x, 10)).await?;
+                    tokio::task::yield_now().await;
+                }
+                Ok(queue.when_ready(Queue::barrier).await?.await?)
+            })
+            .await?
+        }
+        _ => {
+            let data = vec![launches as f32; 1 << 27];
+            stall(async {
+                x = queue.upload_async(data).await?;
+                Ok(())
+            })
+            .await?
+        }
+    };
+    assert_eq!(queue.download(&x.view(x.len() - 1..))?.await?, [launches as f32]);
+    Ok(seconds)
+}
+
+fn main() -> Result {
+    let (queue, executor) = (Queue::try_new()?, tokio::runtime::Builder::new_current_thread().enable_time().build()?);
+    if std::env::args().any(|argument| argument == "--build") {
+        println!("{}", executor.block_on(stall(build(&queue)))?);
+        return Ok(());
+    }
+    serve(|task| {
+        if task != "build" {
+            return executor.block_on(run(&queue, task));
+        }
+        let output = Command::new(std::env::current_exe()?).arg("--build").env("ONEAPI_RS_CACHE", "off").output()?;
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        Ok(String::from_utf8(output.stdout)?.trim().parse()?)
+    })
+}

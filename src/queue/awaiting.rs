@@ -1,0 +1,190 @@
+//! Forms that can be awaited, of the calls that would block a thread.
+
+use super::attempt::Attempt;
+use super::{Queue, Submission, check_lengths};
+use crate::buffer::{Destination, DeviceBuffer};
+use crate::event::{Errand, Payload};
+use crate::sync::{Crew, JANITOR};
+use crate::sys::Steps;
+use crate::{Result, fork};
+use bytemuck::Pod;
+use std::sync::Arc;
+
+static BACKGROUND: Crew = Crew::new("oneapi-rs-work", 16);
+
+/// Keeping an executor's threads free.
+impl Queue {
+    /// Ready when the queue has room, so that the next command will not block to make some.
+    ///
+    /// Another task may take the room first; [`Queue::when_ready`] is not open to that.
+    pub async fn ready(&self) {
+        if fork::is_child() {
+            return;
+        }
+        let timeline = &self.inner.timeline;
+        for command in self.prerequisites() {
+            if !command.timeline().shares_context_with(timeline) {
+                command.ended().await;
+            }
+        }
+        timeline.room().await
+    }
+
+    /// Gives what `submit` returns, having awaited all that it would block for: room in the queue, and the
+    /// kernels of its bodies and algorithms, which are built on background threads.
+    ///
+    /// ```
+    /// use oneapi_rs::prelude::*;
+    ///
+    /// # futures::executor::block_on(async {
+    /// let queue = Queue::try_new()?;
+    /// let mut x = queue.upload(&[1.0_f32, 2.0])?;
+    /// queue.when_ready(|queue| each!(queue, (x in &mut x) { *x *= 3.0 })).await?;
+    /// let sum = queue.when_ready(|queue| reduce!(queue, Sum, (&x in &x) { x })).await?;
+    /// assert_eq!(sum.await?, 9.0);
+    /// # Ok::<(), Error>(()) })?;
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// `submit` runs in the calling task, and must use the queue that it is given. Where a kernel is missing,
+    /// that command returns an error, and **`submit` is called again** once the kernel is built. So whatever
+    /// else it does may happen several times.
+    ///
+    /// Commands that only write buffers which `submit` has allocated are harmless to repeat, and it may hold
+    /// any number of those. After a command that writes an older buffer there is no going back, so a build
+    /// then blocks as usual. Make such a command the last of its closure.
+    ///
+    /// Dropping the future lets a build run on, and keeps its kernels for the next call.
+    ///
+    /// # Errors
+    /// Those of `submit`, and of the builds that it needs.
+    pub async fn when_ready<T>(&self, mut submit: impl FnMut(&Queue) -> Result<T>) -> Result<T> {
+        fork::refuse_child()?;
+        loop {
+            self.ready().await;
+            let build = {
+                let attempt = Attempt::new();
+                let result = submit(&Queue { attempt: Some(attempt.clone()), ..self.clone() });
+                let Some(build) = attempt.end() else { return result };
+                build
+            };
+            build.ended().await?;
+        }
+    }
+
+    /// Starts `work` on a background thread, where it may block, and gives a future of its result. Up to 16
+    /// run at once. Dropping the future does not stop it.
+    ///
+    /// Use it to warm up: run a program's bodies once, on small data, while the executor serves other tasks.
+    ///
+    /// ```
+    /// use oneapi_rs::prelude::*;
+    ///
+    /// let queue = Queue::try_new()?;
+    /// let sum = queue.in_background(|queue| reduce!(queue, Sum, (index i in 0..1000) { i as u32 })?.wait());
+    /// let max = queue.in_background(|queue| reduce!(queue, Max, (index i in 0..1000) { i as u32 })?.wait());
+    /// assert_eq!(futures::executor::block_on(futures::future::try_join(sum, max))?, (499_500, 999));
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Those of `work`, and [`Runtime`](crate::Error::Runtime) if it panics.
+    pub fn in_background<T, F>(&self, work: F) -> impl Future<Output = Result<T>> + Send + use<T, F>
+    where
+        T: Send + 'static,
+        F: FnOnce(&Queue) -> Result<T> + Send + 'static,
+    {
+        let queue = Queue { attempt: None, ..self.clone() };
+        Errand::start(&BACKGROUND, move || work(&queue)).value()
+    }
+
+    /// [`Queue::upload`] that never blocks. It takes `data`, such as a `Vec<T>` or an `Arc<[T]>`, so that the
+    /// future can be dropped at any time.
+    ///
+    /// ```
+    /// use oneapi_rs::prelude::*;
+    ///
+    /// # futures::executor::block_on(async {
+    /// let queue = Queue::try_new()?;
+    /// let mut buffer = queue.upload_async(vec![1_u32; 1 << 21]).await?;
+    /// queue.write_async([7, 8], &mut buffer.view_mut(..2)).await?;
+    /// assert_eq!(queue.download(&buffer.view(..3))?.await?, [7, 8, 1]);
+    /// # Ok::<(), Error>(()) })?;
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`OutOfMemory`](crate::Error::OutOfMemory) if the device has no room.
+    pub async fn upload_async<T: Pod>(
+        &self,
+        data: impl AsRef<[T]> + Send + Sync + 'static,
+    ) -> Result<DeviceBuffer<T>> {
+        if !self.reads_in_place() {
+            return self.in_background(move |queue| queue.upload(data.as_ref())).await;
+        }
+        // SAFETY: the write covers the buffer, or refuses it, as in `upload`.
+        let mut buffer = unsafe { self.alloc_uninit(data.as_ref().len()) }?;
+        self.write_async(data, &mut buffer).await?;
+        Ok(buffer)
+    }
+
+    /// [`Queue::write`] that never blocks. It takes `data`, and is ready when the copy has ended. If the future
+    /// is dropped, `destination` gets all of the data or none.
+    ///
+    /// On a GPU the data passes through a device buffer of its own, which needs that much memory again.
+    ///
+    /// # Errors
+    /// As for [`Queue::write`].
+    pub async fn write_async<T: Pod>(
+        &self,
+        data: impl AsRef<[T]> + Send + Sync + 'static,
+        destination: &mut impl Destination<T>,
+    ) -> Result<()> {
+        check_lengths(data.as_ref().len(), destination.__region().len)?;
+        self.check_reach(destination.__region().allocation, false)?;
+        let event = if self.reads_in_place() {
+            let mut data = Some(data);
+            self.when_ready(|queue| queue.write_lent(Arc::new(Lent(data.take())), destination))
+                .await?
+        } else {
+            let arrived = self.in_background(move |queue| queue.upload(data.as_ref())).await?;
+            self.when_ready(|queue| queue.copy(&arrived, destination)).await?
+        };
+        event.await
+    }
+
+    /// Whether a copy from ordinary memory can be submitted without blocking. A GPU's driver stages it first.
+    fn reads_in_place(&self) -> bool {
+        self.device().is_cpu() && self.context().get_devices().len() == 1
+    }
+
+    fn write_lent<T: Pod, D: AsRef<[T]> + Send + Sync>(
+        &self,
+        lent: Arc<Lent<D>>,
+        destination: &mut impl Destination<T>,
+    ) -> Result<crate::event::Event> {
+        let (data, to) = (lent.0.as_ref().map_or(&[][..], D::as_ref), destination.__region());
+        // `as_ref` may give another slice each time.
+        check_lengths(data.len(), to.len)?;
+        let submission =
+            Submission::named("write").sets(to.allocation, to.is_whole::<T>()).keeps(lent.clone());
+        // SAFETY: the submission writes the region's allocation. It keeps the owner of `data`, which is neither
+        // moved nor borrowed mutably until the command has ended.
+        self.submit(submission, |stream| unsafe {
+            stream.copy(to.pointer(), data.as_ptr().cast(), size_of_val(data))
+        })
+    }
+}
+
+/// The user's data, while a command reads it.
+struct Lent<D: Send + 'static>(Option<D>);
+
+impl<D: Send + Sync> Payload for Lent<D> {}
+
+impl<D: Send> Drop for Lent<D> {
+    fn drop(&mut self) {
+        // This may be the thread that wakes all futures, and unmapping a large vector takes long.
+        let data = self.0.take();
+        JANITOR.run(|| drop(data));
+    }
+}
