@@ -13,6 +13,8 @@ type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 /// it does not break another library of the process that comes to bind to its `dgemm_`.
 const HOST: [&str; 3] = ["mkl_core", "mkl_tbb_thread", "mkl_intel_lp64"];
 const SYCL: [&str; 3] = ["mkl_sycl_blas", "mkl_sycl_dft", "mkl_sycl_rng"];
+/// Each has a library and a shim of its own, so that a program that does not call it can do without.
+const OPTIONAL: [&str; 2] = ["lapack", "sparse"];
 /// oneMKL has libraries for each of these instruction sets, and opens those that suit the CPU.
 const INSTRUCTION_SETS: [&str; 6] = ["def", "cmpt", "mc3", "avx2", "avx512", "avx10"];
 
@@ -51,15 +53,34 @@ fn compile_shim(toolchain: &Toolchain, root: &Path, library: &Path) -> Result<St
         INSTRUCTION_SETS.iter().flat_map(|set| [format!("mkl_{set}"), format!("mkl_vml_{set}")]);
     let kernels: Vec<_> = kernels.filter_map(|name| mkl::library(root, &name)).collect();
 
-    let mut build = cc::Build::new();
-    build.cpp(true).opt_level(1).debug(false).warnings(true);
-    if let Some(icpx) = &toolchain.icpx {
-        build.compiler(icpx);
-    }
-    let mut compiler = build.try_get_compiler()?.to_command();
-    compiler.arg("-isystem").arg(root.join("include"));
-    let needed: Vec<_> = sycl.iter().map(|file| root.join("lib").join(file)).collect();
-    shim::compile(toolchain, compiler, "shim", &needed, library)?;
+    let compile = |folder: &str, files: &[String], library: &Path| -> Result {
+        let mut build = cc::Build::new();
+        build.cpp(true).opt_level(1).debug(false).warnings(true);
+        if let Some(icpx) = &toolchain.icpx {
+            build.compiler(icpx);
+        }
+        let mut compiler = build.try_get_compiler()?.to_command();
+        compiler.arg("-isystem").arg(root.join("include"));
+        let needed: Vec<_> = files.iter().map(|file| root.join("lib").join(file)).collect();
+        shim::compile(toolchain, compiler, folder, &needed, library)
+    };
+    let optional = |name: &str| -> Result<String> {
+        let Some(file) = mkl::library(root, &format!("mkl_sycl_{name}")) else {
+            println!("cargo::rerun-if-changed={}", root.join("lib").display());
+            return Ok(format!("{name}: None, "));
+        };
+        let folder = library.with_file_name(name);
+        std::fs::create_dir_all(&folder)?;
+        let shim = folder.join("shim.so");
+        compile(&format!("shim/{name}"), &[file.clone(), sycl[0].clone()], &shim)?;
+        Ok(format!("{name}: Some(({file:?}, include_bytes!({shim:?}))), "))
+    };
+    let optional = std::thread::scope(|scope| -> Result<String> {
+        let threads = OPTIONAL
+            .map(|name| scope.spawn(move || optional(name).map_err(|error| error.to_string())));
+        compile("shim", &sycl, library)?;
+        threads.into_iter().map(|thread| Ok(thread.join().expect("a build panicked")?)).collect()
+    })?;
     let root = root.display().to_string();
-    Ok(format!("root: {root:?}, host: &{host:?}, sycl: &{sycl:?}, kernels: &{kernels:?}"))
+    Ok(format!("{optional}root: {root:?}, host: &{host:?}, sycl: &{sycl:?}, kernels: &{kernels:?}"))
 }

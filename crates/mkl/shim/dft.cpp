@@ -2,9 +2,7 @@
 
 #include <oneapi/mkl/dft.hpp>
 
-#include <complex>
-
-namespace dft = oneapi::mkl::dft;
+namespace dft = mkl::dft;
 
 struct mkl_shim_plan {
   virtual ~mkl_shim_plan() = default;
@@ -54,26 +52,25 @@ template <class T, dft::domain Domain> struct plan final : mkl_shim_plan {
 } // namespace
 
 // The caller owns what is written to `out`, even if there is an error.
-SYCL_SHIM_EXPORT const void *mkl_shim_plan_create(sycl::queue *queue, bool is_double, bool real,
-                                                  const int64_t *shape, size_t dimensions,
-                                                  double inverse_scale,
+SYCL_SHIM_EXPORT const void *mkl_shim_plan_create(call on, bool real, const int64_t *shape,
+                                                  size_t dimensions, double inverse_scale,
                                                   mkl_shim_plan **out) noexcept {
-  return shim::run(queue, is_double, [&](auto zero) {
+  return shim::run_real(on, [&](auto zero) {
     using T = decltype(zero);
     std::vector<int64_t> lengths(shape, shape + dimensions);
     if (real)
-      *out = new plan<T, dft::domain::REAL>(*queue, lengths, inverse_scale);
+      *out = new plan<T, dft::domain::REAL>(*on.queue, lengths, inverse_scale);
     else
-      *out = new plan<T, dft::domain::COMPLEX>(*queue, lengths, inverse_scale);
+      *out = new plan<T, dft::domain::COMPLEX>(*on.queue, lengths, inverse_scale);
     return sycl::event();
   });
 }
 
-SYCL_SHIM_EXPORT const void *mkl_shim_plan_compute(sycl::queue *queue, mkl_shim_plan *plan,
-                                                   bool forward, void *from, void *to) noexcept {
-  return shim::run(queue, [&] { return plan->compute(forward, from, to); });
+SYCL_SHIM_EXPORT const void *mkl_shim_plan_compute(call on, mkl_shim_plan *plan, bool forward,
+                                                   void *from, void *to) noexcept {
+  return shim::run(on.queue, [&] { return plan->compute(forward, from, to); });
 }
 
-SYCL_SHIM_EXPORT const void *mkl_shim_plan_release(mkl_shim_plan *plan) noexcept {
+SYCL_SHIM_EXPORT const void *mkl_shim_plan_release(call, mkl_shim_plan *plan) noexcept {
   return shim::guard([&] { delete plan; });
 }

@@ -2,20 +2,19 @@
 
 #include <oneapi/mkl/rng.hpp>
 
-namespace rng = oneapi::mkl::rng;
+namespace rng = mkl::rng;
 
 // The parameters are the bounds, or if `normal` the mean and the standard deviation.
-SYCL_SHIM_EXPORT const void *mkl_shim_random(sycl::queue *queue, bool is_double, uint64_t key,
-                                             bool normal, double first, double second, int64_t len,
-                                             void *out) noexcept {
+SYCL_SHIM_EXPORT const void *mkl_shim_random(call on, uint64_t key, bool normal, double first,
+                                             double second, int64_t len, void *out) noexcept {
   // On the CPU, 2025.3 gives the Philox stream of `key` for a list of three words, though it
   // ignores the third. A plain seed followed by `skip_ahead` gives some other stream.
   const std::initializer_list<uint64_t> seed{key, 0, 0};
   // Outside `run`, so as to outlive what that waits for.
   std::optional<rng::philox4x32x10> engine;
-  return shim::run(queue, is_double, [&](auto zero) {
+  return shim::run_real(on, [&](auto zero) {
     using T = decltype(zero);
-    engine.emplace(*queue, seed);
+    engine.emplace(*on.queue, seed);
     auto generate = [&](auto distribution) {
       // On the CPU, one call for about 2^31 numbers hangs or crashes.
       constexpr int64_t part = 1 << 24;

@@ -1,7 +1,8 @@
-//! oneMKL on the buffers of [`oneapi_rs`]: [`blas`], [`fft`] and [`rng`].
+//! oneMKL on the buffers of [`oneapi_rs`]: [`blas`], [`lapack`], [`sparse`], [`fft`] and [`rng`].
 //!
-//! Each call is a command of its queue, ordered by its buffers like any other. It checks every
-//! size first, and blocks until oneMKL has finished.
+//! Each call checks every size, and returns at once with the event of a command that is ordered by its buffers
+//! like any other. One that takes a [`Target`](oneapi_rs::compute::Target) can be recorded in a graph, and each
+//! that takes only a queue has such a form, whose name ends in `_on`.
 //!
 //! ```no_run
 //! use oneapi_rs::prelude::*;
@@ -13,19 +14,30 @@
 //! # Ok::<(), Error>(())
 //! ```
 //!
-//! The crate builds without oneMKL, and its calls then give
-//! [`Error::RuntimeUnavailable`](oneapi_rs::Error::RuntimeUnavailable). A device that is neither a
-//! CPU nor an Intel GPU gives [`Error::Unsupported`](oneapi_rs::Error::Unsupported).
+//! # Errors
+//!
+//! Any call can give those that [all commands can](oneapi_rs::Error#common-errors), and these:
+//!
+//! - [`RuntimeUnavailable`](oneapi_rs::Error::RuntimeUnavailable) if oneMKL is missing. The crate builds without it.
+//! - [`Unsupported`](oneapi_rs::Error::Unsupported) on a device that is neither a CPU nor an Intel GPU, or that
+//!   lacks `f64` where that is used.
+//! - [`InvalidArgument`](oneapi_rs::Error::InvalidArgument) if a [`Matrix`](blas::Matrix) leaves its buffer or
+//!   overlaps itself, or is a batch where the call is not [`blas::gemm`].
+//! - [`OutOfMemory`](oneapi_rs::Error::OutOfMemory) if there is no room for scratch memory.
 
 pub mod blas;
+mod element;
 pub mod fft;
-mod float;
+mod job;
+pub mod lapack;
+mod layout;
 mod loader;
+mod object;
 pub mod rng;
-mod submit;
+pub mod sparse;
 mod sys;
 
-pub use float::Float;
+pub use element::{Element, Float};
 pub use num_complex::Complex;
 
 /// Returns an `InvalidArgument` with this message unless the condition holds.

@@ -1,8 +1,9 @@
 //! How the elements of a buffer make a matrix.
 
+use crate::sys::Pointer;
 use crate::{require, sys};
-use oneapi_rs::__private::Loan;
 use oneapi_rs::Result;
+use std::fmt;
 
 /// A reference to a buffer or view, seen as a matrix or as a batch of matrices.
 ///
@@ -21,16 +22,17 @@ use oneapi_rs::Result;
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Matrix<M> {
-    pub(super) memory: M,
-    pub(super) geometry: Geometry,
+    pub(crate) memory: M,
+    pub(crate) geometry: Geometry,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Geometry {
-    pub(super) rows: usize,
-    pub(super) columns: usize,
-    pub(super) count: usize,
+pub(crate) struct Geometry {
+    pub(crate) rows: usize,
+    pub(crate) columns: usize,
+    pub(crate) count: usize,
     by_rows: bool,
+    conjugate: bool,
     leading: Option<usize>,
     stride: Option<usize>,
 }
@@ -38,8 +40,15 @@ pub(super) struct Geometry {
 impl<M> Matrix<M> {
     /// A matrix that is stored row after row.
     pub fn row_major(memory: M, rows: usize, columns: usize) -> Self {
-        let geometry =
-            Geometry { rows, columns, count: 1, by_rows: true, leading: None, stride: None };
+        let geometry = Geometry {
+            rows,
+            columns,
+            count: 1,
+            by_rows: true,
+            conjugate: false,
+            leading: None,
+            stride: None,
+        };
         Self { memory, geometry }
     }
 
@@ -54,6 +63,13 @@ impl<M> Matrix<M> {
         self.geometry =
             Geometry { rows: columns, columns: rows, by_rows: !by_rows, ..self.geometry };
         self
+    }
+
+    /// The conjugate transpose, in the same memory. For real elements that is the transpose. A complex
+    /// matrix that is written cannot be one.
+    pub fn adjoint(mut self) -> Self {
+        self.geometry.conjugate ^= true;
+        self.transposed()
     }
 
     /// Sets the elements from the start of one stored row or column to that of the next. By
@@ -77,14 +93,48 @@ impl<M> Matrix<M> {
     }
 }
 
+/// A matrix's rows and columns.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Sides(pub(crate) usize, pub(crate) usize);
+
+impl fmt::Display for Sides {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}×{}", self.0, self.1)
+    }
+}
+
+impl<M> Matrix<M> {
+    /// Refuses a batch. `call` and `name` are for the message.
+    pub(crate) fn sides(&self, call: &str, name: &str) -> Result<Sides> {
+        let Geometry { rows, columns, count, .. } = self.geometry;
+        require!(
+            count == 1,
+            "{call}: `{name}` is a batch of {count}; use gemm of `blas` for batches"
+        );
+        Ok(Sides(rows, columns))
+    }
+
+    /// Also refuses a matrix that is not square.
+    pub(crate) fn order(&self, call: &str, name: &str) -> Result<usize> {
+        let sides = self.sides(call, name)?;
+        require!(sides.0 == sides.1, "{call}: `{name}` is {sides}, but must be square");
+        Ok(sides.0)
+    }
+}
+
 impl Geometry {
-    pub(super) fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.rows == 0 || self.columns == 0 || self.count == 0
     }
 
-    /// The matrix for the shim, if it lies within `memory` and does not overlap itself. `name`
+    /// The matrix for the shim, if it lies within the `len` elements at `data` and does not overlap itself. `name`
     /// starts the message. Unless the matrix is empty, no number in it exceeds the memory's length.
-    pub(super) fn place(&self, name: &str, memory: &Loan<'_>) -> Result<sys::Matrix> {
+    pub(crate) fn place(
+        &self,
+        name: fmt::Arguments<'_>,
+        data: Pointer,
+        len: usize,
+    ) -> Result<sys::Matrix> {
         let Self { rows, columns, count, by_rows, .. } = *self;
         let (line, lines, unit) =
             if by_rows { (columns, rows, "row") } else { (rows, columns, "column") };
@@ -105,23 +155,23 @@ impl Geometry {
             let one = packed - (leading - line) as u128;
             let needed = step.checked_mul(count as u128 - 1).and_then(|all| all.checked_add(one));
             require!(
-                needed.is_some_and(|needed| needed <= memory.len() as u128),
+                needed.is_some_and(|needed| needed <= len as u128),
                 "{name} is {count} of {rows}×{columns} with a leading dimension of {leading}, \
-                 which needs {} elements, but its buffer has {}",
+                 which needs {} elements, but its buffer has {len}",
                 needed.map_or("too many".to_owned(), |needed| needed.to_string()),
-                memory.len()
             );
             // A distance that is never used may be any number.
             distance = if lines > 1 { leading } else { line };
             stride = if count > 1 { step } else { 0 };
         }
         Ok(sys::Matrix {
-            data: memory.pointer(),
+            data,
             rows: rows as i64,
             columns: columns as i64,
             leading: distance as i64,
             stride: stride as i64,
             by_rows,
+            conjugate: self.conjugate,
         })
     }
 }

@@ -3,13 +3,17 @@
 //! Arrays are packed, and the last dimension varies fastest. The forward transform has the negative
 //! exponent and no scale. The inverse divides by the number of elements, and so undoes it.
 //!
-//! A plan runs on the queue that it was made for. Threads that share one take turns.
+//! A plan runs on the queue that it was made for, or with `forward_on` and `inverse_on` on any queue or recorder of
+//! that context and device. The commands of one plan take turns.
 
 mod plan;
 
+use crate::job::Job;
+use crate::sys::Api;
 use crate::{Complex, Float};
 use oneapi_rs::__private::Loan;
 use oneapi_rs::Result;
+use oneapi_rs::compute::Target;
 use oneapi_rs::prelude::*;
 use plan::Plan;
 
@@ -28,25 +32,65 @@ pub struct Fft<T: Float>(Plan<T>);
 
 impl<T: Float> Fft<T> {
     /// Plans for arrays of `shape`, which has 1 to 3 lengths.
+    ///
+    /// # Errors
+    /// `InvalidArgument` if a length is 0, and `OutOfMemory` if the data and tables would not fit.
     pub fn new<const D: usize>(queue: &Queue, shape: [usize; D]) -> Result<Self> {
         Plan::new(queue, shape, false).map(Self)
     }
 
     /// Replaces `data` with its spectrum.
+    ///
+    /// # Errors
+    /// `InvalidArgument` if a length is not the plan's, and `OutOfMemory` if oneMKL would find no room.
     pub fn forward(&self, data: &mut impl Destination<Complex<T>>) -> Result<Event> {
-        self.compute(true, data)
+        self.forward_on(&self.0.queue, data)
+    }
+
+    /// [`forward`](Self::forward) on a queue or a recorder.
+    ///
+    /// # Errors
+    /// As for `forward`, and `InvalidArgument` if `target` is of another context or device than the plan.
+    pub fn forward_on<D: Target>(
+        &self,
+        target: &D,
+        data: &mut impl Destination<Complex<T>>,
+    ) -> Result<D::Output> {
+        self.compute(target, true, data)
     }
 
     /// Replaces the spectrum in `data` with its signal.
+    ///
+    /// # Errors
+    /// `InvalidArgument` if a length is not the plan's, and `OutOfMemory` if oneMKL would find no room.
     pub fn inverse(&self, data: &mut impl Destination<Complex<T>>) -> Result<Event> {
-        self.compute(false, data)
+        self.inverse_on(&self.0.queue, data)
     }
 
-    fn compute(&self, forward: bool, data: &mut impl Destination<Complex<T>>) -> Result<Event> {
-        let data = Loan::write(data);
+    /// [`inverse`](Self::inverse) on a queue or a recorder.
+    ///
+    /// # Errors
+    /// As for `inverse`, and `InvalidArgument` if `target` is of another context or device than the plan.
+    pub fn inverse_on<D: Target>(
+        &self,
+        target: &D,
+        data: &mut impl Destination<Complex<T>>,
+    ) -> Result<D::Output> {
+        self.compute(target, false, data)
+    }
+
+    fn compute<D: Target>(
+        &self,
+        target: &D,
+        forward: bool,
+        data: &mut impl Destination<Complex<T>>,
+    ) -> Result<D::Output> {
+        let (mut job, data) = (Job::new(target, "an FFT"), Loan::write(data));
         self.0.check("data", &data, self.0.len)?;
+        let (data, _) = job.borrow(data);
         // SAFETY: the plan is complex, and `data` is writable and has its length.
-        unsafe { self.0.compute(forward, [data]) }
+        unsafe { self.0.add_to(&mut job, forward, data, data) }?;
+        job.submit(target)
     }
 }
 
@@ -59,6 +103,9 @@ pub struct RealFft<T: Float>(Plan<T>);
 
 impl<T: Float> RealFft<T> {
     /// Plans for signals of `shape`, which has 1 to 3 lengths.
+    ///
+    /// # Errors
+    /// `InvalidArgument` if a length is 0, and `OutOfMemory` if the data and tables would not fit.
     pub fn new<const D: usize>(queue: &Queue, shape: [usize; D]) -> Result<Self> {
         Plan::new(queue, shape, true).map(Self)
     }
@@ -70,32 +117,72 @@ impl<T: Float> RealFft<T> {
     }
 
     /// Writes the spectrum of `signal`.
+    ///
+    /// # Errors
+    /// `InvalidArgument` if a length is not the plan's, and `OutOfMemory` if oneMKL would find no room.
     pub fn forward(
         &self,
         signal: &impl Source<T>,
         spectrum: &mut impl Destination<Complex<T>>,
     ) -> Result<Event> {
-        let (signal, spectrum) = (Loan::read(signal), Loan::set_all(spectrum));
+        self.forward_on(&self.0.queue, signal, spectrum)
+    }
+
+    /// [`forward`](Self::forward) on a queue or a recorder.
+    ///
+    /// # Errors
+    /// As for `forward`, and `InvalidArgument` if `target` is of another context or device than the plan.
+    pub fn forward_on<D: Target>(
+        &self,
+        target: &D,
+        signal: &impl Source<T>,
+        spectrum: &mut impl Destination<Complex<T>>,
+    ) -> Result<D::Output> {
+        let (mut job, signal, spectrum) =
+            (Job::new(target, "an FFT"), Loan::read(signal), Loan::set_all(spectrum));
         self.check(&signal, &spectrum)?;
+        let [from, to] = [signal, spectrum].map(|memory| job.borrow(memory).0);
         // SAFETY: the plan is real, and the lengths are its own. Out of place, oneMKL keeps a real
         // input unless `DESTROY_INPUT` is set.
-        unsafe { self.0.compute(true, [signal, spectrum]) }
+        unsafe { self.0.add_to(&mut job, true, from, to) }?;
+        job.submit(target)
     }
 
     /// Writes the signal of `spectrum`.
+    ///
+    /// # Errors
+    /// `InvalidArgument` if a length is not the plan's, and `OutOfMemory` if oneMKL would find no room.
     pub fn inverse(
         &self,
         spectrum: &impl Source<Complex<T>>,
         signal: &mut impl Destination<T>,
     ) -> Result<Event> {
-        let signal = Loan::set_all(signal);
-        self.check(&signal, &Loan::read(spectrum))?;
+        self.inverse_on(&self.0.queue, spectrum, signal)
+    }
+
+    /// [`inverse`](Self::inverse) on a queue or a recorder.
+    ///
+    /// # Errors
+    /// As for `inverse`, and `InvalidArgument` if `target` is of another context or device than the plan.
+    pub fn inverse_on<D: Target>(
+        &self,
+        target: &D,
+        spectrum: &impl Source<Complex<T>>,
+        signal: &mut impl Destination<T>,
+    ) -> Result<D::Output> {
+        let (mut job, spectrum, signal) =
+            (Job::new(target, "an FFT"), Loan::read(spectrum), Loan::set_all(signal));
+        self.check(&signal, &spectrum)?;
+        let [(from, len), (to, _)] = [spectrum, signal].map(|memory| job.borrow(memory));
         // A transform from complex to real may use its input as scratch, so it is given a copy.
-        // SAFETY: the copy covers the buffer, and the transform follows it.
-        let mut copy: DeviceBuffer<_> = unsafe { self.0.queue.alloc_uninit(self.spectrum_len()) }?;
-        self.0.queue.copy(spectrum, &mut copy)?.wait()?;
-        // SAFETY: the plan is real, and both operands are writable and have its lengths.
-        unsafe { self.0.compute(false, [Loan::write(&mut copy), signal]) }
+        let (copy, size) =
+            (job.scratch::<Complex<T>>(len)?, len as usize * size_of::<Complex<T>>());
+        // SAFETY: the plan is real, and the copy and the signal are writable and have its lengths.
+        unsafe {
+            job.call(move |api: &Api, on| (api.copy)(on, copy, from, size))?;
+            self.0.add_to(&mut job, false, copy, to)?;
+        }
+        job.submit(target)
     }
 
     fn check(&self, signal: &Loan<'_>, spectrum: &Loan<'_>) -> Result<()> {

@@ -1,46 +1,26 @@
 //! Owns one of oneMKL's descriptors.
 
-use crate::float::{Float, is_double};
-use crate::submit::submit;
-use crate::sys::Pointer;
-use crate::{loader, require};
-use oneapi_rs::__private::{Loan, call_shim, drop_behind, out_of_memory};
+use crate::element::Float;
+use crate::job::{Job, table};
+use crate::object::Object;
+use crate::require;
+use crate::sys::{Api, Pointer};
+use oneapi_rs::__private::{Loan, call_shim, out_of_memory};
 use oneapi_rs::Result;
 use oneapi_rs::prelude::*;
 use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
 
-/// A descriptor for elements of `T`, committed to `queue`.
-///
-/// Invariant: the descriptor is used only inside a submission to that queue. Those take turns and
-/// leave nothing in flight, so no two uses overlap, and none outlasts a borrow of the plan.
+/// A descriptor for elements of `T`.
 pub(super) struct Plan<T: Float> {
     pub(super) queue: Queue,
     pub(super) shape: Vec<usize>,
     /// The product of `shape`.
     pub(super) len: usize,
     workspace: usize,
-    descriptor: Descriptor,
-    /// Has no elements. It leads to the thread that frees memory.
-    token: DeviceBuffer<T>,
-}
-
-/// Null, or a `mkl_shim_plan`.
-struct Descriptor(Pointer);
-
-// SAFETY: oneMKL ties a descriptor to no thread.
-unsafe impl Send for Descriptor {}
-// SAFETY: by the invariant of `Plan`, threads take turns.
-unsafe impl Sync for Descriptor {}
-
-impl Drop for Descriptor {
-    fn drop(&mut self) {
-        if !self.0.is_null()
-            && let Ok(api) = loader::api()
-        {
-            // SAFETY: we own the descriptor, and this is its last use. A failure only leaks it.
-            _ = unsafe { call_shim("free an FFT plan", || (api.plan_release)(self.0)) };
-        }
-    }
+    descriptor: Arc<Object>,
+    element: PhantomData<T>,
 }
 
 /// A generous guess at oneMKL's tables and scratch memory. On the CPU they were measured at 7 times
@@ -76,40 +56,27 @@ impl<T: Float> Plan<T> {
                 "cannot plan an FFT of {shape:?}: its data and tables would not fit the device's {memory} bytes"
             )));
         }
-        let mut plan = Self {
+        check_room(workspace)?;
+        let (api, len) = (table::<T, Api>(queue, "an FFT")?, shape.iter().product());
+        let (sides, scale) = (shape.map(|side| side as i64), 1.0 / len as f64);
+        // SAFETY: planning touches no buffer, and `sides` has `D` elements.
+        let descriptor = unsafe {
+            let descriptor = Object::new::<T>(queue, api.plan_release, Vec::new())?;
+            descriptor.with(|on, out| {
+                call_shim("plan an FFT", || {
+                    (api.plan_create)(on, real, sides.as_ptr(), D, scale, out)
+                })
+            })?;
+            Arc::new(descriptor)
+        };
+        Ok(Self {
             queue: queue.clone(),
             shape: shape.into(),
-            len: shape.iter().product(),
+            len,
             workspace,
-            descriptor: Descriptor(std::ptr::null_mut()),
-            // SAFETY: there are no elements.
-            token: unsafe { queue.alloc_uninit(0) }?,
-        };
-        plan.check_room()?;
-        let (sides, scale) = (shape.map(|side| side as i64), 1.0 / plan.len as f64);
-        let out = &mut plan.descriptor.0;
-        // SAFETY: planning touches no buffer, and `sides` has `D` elements.
-        unsafe {
-            submit::<T>(queue, "plan an FFT", (), |api, queue| {
-                (api.plan_create)(queue, is_double::<T>(), real, sides.as_ptr(), D, scale, out)
-            })
-        }?;
-        Ok(plan)
-    }
-
-    /// On the CPU, a transform that cannot allocate does nothing and reports success. So this tries
-    /// the allocation first.
-    fn check_room(&self) -> Result<()> {
-        let Self { shape, workspace, .. } = self;
-        let mut trial = Vec::<u8>::new();
-        trial.try_reserve_exact(*workspace).map_err(|_| {
-            out_of_memory(format!(
-                "an FFT of {shape:?} may need {workspace} bytes, and they are not free"
-            ))
-        })?;
-        // Or the compiler would leave the allocation out.
-        std::hint::black_box(trial);
-        Ok(())
+            descriptor,
+            element: PhantomData,
+        })
     }
 
     /// Refuses an operand that does not have `len` elements.
@@ -119,33 +86,47 @@ impl<T: Float> Plan<T> {
         Ok(())
     }
 
-    /// Transforms the first operand into the last.
+    /// Adds a transform.
     ///
     /// # Safety
-    /// A complex plan takes one operand, and a real plan two. They must have the type and length
-    /// of their side of the transform, and be writable, except for a real forward transform's first.
-    pub(super) unsafe fn compute<const N: usize>(
+    /// Both must be operands, and one and the same if the plan is complex. They must have the type and length
+    /// of their side of the transform, and be writable, except for the input of a real forward transform.
+    pub(super) unsafe fn add_to(
         &self,
+        job: &mut Job<'_, T>,
         forward: bool,
-        operands: [Loan<'_>; N],
-    ) -> Result<Event> {
-        self.check_room()?;
-        let (from, to) = (operands[0].pointer(), operands[N - 1].pointer());
-        // SAFETY: the caller vouches for the operands, and this is the descriptor's queue.
+        from: Pointer,
+        to: Pointer,
+    ) -> Result<()> {
+        let (descriptor, workspace) = (self.descriptor.clone(), self.workspace);
+        descriptor.check_queue("an FFT", job.queue)?;
+        check_room(workspace)?;
+        let api = table::<T, Api>(job.queue, job.name)?;
+        // SAFETY: the caller vouches for the operands.
         unsafe {
-            submit::<T>(&self.queue, "run an FFT", operands, |api, queue| {
-                (api.plan_compute)(queue, self.descriptor.0, forward, from, to)
+            job.stage(move |_| {
+                check_room(workspace)?;
+                descriptor.with(|on, plan| {
+                    call_shim("run an FFT", || (api.plan_compute)(on, *plan, forward, from, to))
+                })
             })
-        }
+        };
+        Ok(())
     }
 }
 
-impl<T: Float> Drop for Plan<T> {
-    fn drop(&mut self) {
-        // A descriptor may own device memory, and freeing that waits for unrelated commands.
-        let descriptor = std::mem::replace(&mut self.descriptor, Descriptor(std::ptr::null_mut()));
-        drop_behind(&self.token, descriptor);
-    }
+/// On the CPU, a transform that cannot allocate does nothing and reports success. So this tries the allocation
+/// first.
+fn check_room(workspace: usize) -> Result<()> {
+    let mut trial = Vec::<u8>::new();
+    trial.try_reserve_exact(workspace).map_err(|_| {
+        out_of_memory(format!(
+            "an FFT may need {workspace} bytes for its tables, and they are not free"
+        ))
+    })?;
+    // Or the compiler would leave the allocation out.
+    std::hint::black_box(trial);
+    Ok(())
 }
 
 impl<T: Float> fmt::Debug for Plan<T> {

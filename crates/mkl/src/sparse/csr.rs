@@ -1,0 +1,182 @@
+//! A sparse matrix whose structure has been checked.
+
+use crate::blas::Sides;
+use crate::element::Element;
+use crate::job::{Job, table};
+use crate::object::Object;
+use crate::require;
+use crate::sys::{self, Call, Pointer, Sparse, Status};
+use oneapi_rs::__private::{Scratch, ScratchUse, call_shim};
+use oneapi_rs::Result;
+use oneapi_rs::prelude::*;
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+/// A matrix in compressed sparse rows, on a device. Clones share it.
+///
+/// It is checked once and cannot be changed, so oneMKL is never led out of bounds. A graph's replay does not
+/// borrow it.
+#[derive(Clone)]
+pub struct Csr<T> {
+    /// Invariant: it points to `memory`, and the structure there is valid.
+    raw: sys::Csr,
+    memory: [Scratch; 3],
+    /// Made by the first command, when the memory has arrived.
+    handle: Arc<Object>,
+    pub(super) transposed: bool,
+    element: PhantomData<T>,
+}
+
+impl<T: Element> Csr<T> {
+    /// Copies a matrix to the device of `queue`, as [`Queue::upload`] does.
+    ///
+    /// Row `i` has the entries from `row_starts[i]` to `row_starts[i + 1]` of `column_indices` and `values`.
+    /// Indices count from 0, and may be of any integer type. A row's entries may have any order, and those of one
+    /// place add up.
+    ///
+    /// # Errors
+    /// `InvalidArgument`, with the place, unless `row_starts` has `rows + 1` numbers that rise from 0 to the number
+    /// of entries, and each column index is below `columns`.
+    pub fn new<I: Copy + TryInto<i64>>(
+        queue: &Queue,
+        rows: usize,
+        columns: usize,
+        row_starts: &[I],
+        column_indices: &[I],
+        values: &[T],
+    ) -> Result<Self> {
+        let entries = values.len();
+        require!(columns <= isize::MAX as usize, "a sparse matrix cannot have {columns} columns");
+        require!(
+            row_starts.len().checked_sub(1) == Some(rows),
+            "a sparse matrix of {rows} rows needs one more row start than that, but has {}",
+            row_starts.len()
+        );
+        require!(
+            column_indices.len() == entries,
+            "a sparse matrix has {} column indices for {entries} values",
+            column_indices.len()
+        );
+        // These copies are what is checked and what is uploaded, whatever a conversion would give the next time.
+        let numbers = |list: &[I]| {
+            Vec::from_iter(list.iter().map(|number| (*number).try_into().unwrap_or(i64::MAX)))
+        };
+        let (starts, indices) = (numbers(row_starts), numbers(column_indices));
+        check_structure(&starts, &indices, columns as i64)?;
+
+        let sparse = table::<T, Sparse>(queue, "a sparse product")?;
+        let wide = rows.max(columns).max(entries) >= i32::MAX as usize;
+        let upload = |list: Vec<i64>| match wide {
+            true => queue.upload(&list).map(Scratch::of),
+            false => queue
+                .upload(&Vec::from_iter(list.iter().map(|number| *number as i32)))
+                .map(Scratch::of),
+        };
+        let memory = [upload(starts)?, upload(indices)?, Scratch::of(queue.upload(values)?)];
+        let [row_starts, indices, values] =
+            memory.each_ref().map(|memory| Pointer(memory.pointer()));
+        let [rows, columns, entries] = [rows, columns, entries].map(|number| number as i64);
+        Ok(Self {
+            raw: sys::Csr { rows, columns, entries, row_starts, indices, values, wide },
+            // SAFETY: `add_to` stores what `csr_create` gives.
+            handle: Arc::new(unsafe {
+                Object::new::<T>(queue, sparse.csr_release, memory.to_vec())
+            }?),
+            memory,
+            transposed: false,
+            element: PhantomData,
+        })
+    }
+
+    /// The transpose, in the same memory.
+    #[must_use]
+    pub fn transposed(&self) -> Self {
+        Self { transposed: !self.transposed, ..self.clone() }
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.sides().0
+    }
+
+    /// The number of columns.
+    pub fn columns(&self) -> usize {
+        self.sides().1
+    }
+
+    pub(super) fn sides(&self) -> Sides {
+        let (rows, columns) = (self.raw.rows as usize, self.raw.columns as usize);
+        if self.transposed { Sides(columns, rows) } else { Sides(rows, columns) }
+    }
+
+    pub(super) fn is_zero(&self) -> bool {
+        self.raw.entries == 0
+    }
+
+    /// Adds a call that is given oneMKL's handle of the matrix.
+    ///
+    /// # Safety
+    /// As for [`Job::call`], where the matrix is an operand that is read. It must not be zero.
+    pub(super) unsafe fn add_to(
+        &self,
+        job: &mut Job<'_, T>,
+        call: impl Fn(&Sparse, Call, Pointer) -> Status + Send + Sync + 'static,
+    ) -> Result<()> {
+        self.handle.check_queue("a sparse product", job.queue)?;
+        self.memory.iter().for_each(|memory| _ = job.hold(ScratchUse::Read(memory.clone())));
+        let (sparse, raw, handle) =
+            (table::<T, Sparse>(job.queue, job.name)?, self.raw, self.handle.clone());
+        // SAFETY: the structure is valid, the handle keeps its memory, and the caller vouches for the rest.
+        unsafe {
+            job.stage(move |_| {
+                handle.with(|on, handle| {
+                    if *handle == Pointer::NULL {
+                        // A handle that was not filled is leaked, and the next command makes another.
+                        let mut new = Pointer::NULL;
+                        call_shim("describe a sparse matrix", || {
+                            (sparse.csr_create)(on, &raw, &mut new)
+                        })?;
+                        *handle = new;
+                    }
+                    call_shim("run a sparse product", || call(sparse, on, *handle))
+                })
+            })
+        };
+        Ok(())
+    }
+}
+
+fn check_structure(starts: &[i64], indices: &[i64], columns: i64) -> Result<()> {
+    let (first, last, entries) = (starts[0], starts[starts.len() - 1], indices.len() as i64);
+    require!(
+        first == 0 && last == entries,
+        "the row starts of a sparse matrix must go from 0 to its {entries} entries, but go from {first} to {last}"
+    );
+    for (row, ends) in starts.windows(2).enumerate() {
+        let (start, end) = (ends[0], ends[1]);
+        require!(
+            start <= end && end <= entries,
+            "row {row} of a sparse matrix of {entries} entries starts at {start} and ends at {end}"
+        );
+        for (entry, column) in (start..).zip(&indices[start as usize..end as usize]) {
+            require!(
+                (0..columns).contains(column),
+                "entry {entry} of a sparse matrix, in row {row}, has the column {column}, but there are {columns}"
+            );
+        }
+    }
+    Ok(())
+}
+
+impl<T: Element> fmt::Debug for Csr<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "Csr({} of {}, {} entries)",
+            self.sides(),
+            std::any::type_name::<T>(),
+            self.raw.entries
+        )
+    }
+}
