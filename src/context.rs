@@ -1,5 +1,7 @@
 //! Contexts: the devices that share memory and kernels.
 
+#[cfg(doc)]
+use crate::Error;
 use crate::device::Device;
 use crate::error::error;
 use crate::platform::Platform;
@@ -13,6 +15,17 @@ use std::sync::{Arc, Mutex};
 /// A set of devices of one platform. Buffers and kernels work only in the context that made them.
 ///
 /// Most programs never make one: queues share their platform's default context.
+///
+/// ```
+/// use oneapi_rs::prelude::*;
+///
+/// let shared = Queue::try_new()?;
+/// let context = Context::new(&[shared.get_device()])?;
+/// let own = Queue::builder().context(&context).build()?;
+/// let numbers = own.upload(&[1, 2, 3])?;
+/// assert!(matches!(shared.download(&numbers), Err(Error::WrongContext { .. })));
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Context(Arc<Inner>);
 
@@ -25,6 +38,9 @@ struct Inner {
 
 impl Context {
     /// Makes a new context for `devices`.
+    ///
+    /// # Errors
+    /// [`Error::InvalidArgument`] if `devices` is empty, lists a device twice, or mixes platforms.
     pub fn new(devices: &[Device]) -> Result<Context> {
         let first = devices
             .first()
@@ -73,6 +89,9 @@ impl Context {
 
 impl Platform {
     /// The context that holds all of the platform's devices, which their queues share by default.
+    ///
+    /// # Errors
+    /// Only the [common ones](Error#common-errors).
     pub fn get_default_context(&self) -> Result<Context> {
         let devices = self.get_devices();
         shared_by(devices, || Ok(Context::wrap(self.handle().default_context()?, devices.to_vec())))

@@ -8,6 +8,38 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// What went wrong. The text says what was asked, why it failed and what to do.
 ///
 /// `Debug` prints the same text as `Display`, so that an error returned from `main` is readable.
+///
+/// ```
+/// use oneapi_rs::prelude::*;
+///
+/// let queue = Queue::try_new()?;
+/// let mut short = buffer![&queue; 0; 2]?;
+/// let error = queue.write(&[1, 2, 3], &mut short).unwrap_err();
+/// assert!(matches!(error, Error::LengthMismatch { source_len: 3, .. }));
+/// # Ok::<(), Error>(())
+/// ```
+///
+/// A call that refuses its arguments has changed nothing. A command that fails on the device gives
+/// its error later, from its [`Event`](crate::event::Event) and from the results that depend on it.
+///
+/// # Common errors
+///
+/// A function's own "Errors" section does not repeat these. Any call that reaches the runtime can
+/// give:
+///
+/// | Variant | When |
+/// |---|---|
+/// | [`RuntimeUnavailable`](Self::RuntimeUnavailable) | The runtime cannot be found or loaded, or this process was forked from one that had started it. |
+/// | [`OutOfMemory`](Self::OutOfMemory) | The host or the device has no room, or `ulimit` leaves none. |
+/// | [`Unsupported`](Self::Unsupported) | The runtime says that the driver lacks the operation. |
+/// | [`Runtime`](Self::Runtime) | The runtime reports any other failure, or the process is exiting. |
+///
+/// Any command that is given a buffer, a view or an image can also give:
+///
+/// | Variant | When |
+/// |---|---|
+/// | [`WrongContext`](Self::WrongContext) | It was made in another context than the queue's. |
+/// | [`WrongDevice`](Self::WrongDevice) | It lives on another device, which this command cannot reach. |
 #[derive(Clone, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the variants document their fields")]

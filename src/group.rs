@@ -1,5 +1,7 @@
 //! Several devices at once.
 
+#[cfg(doc)]
+use crate::Error;
 use crate::Result;
 use crate::buffer::{DeviceBuffer, Source};
 use crate::device::{Device, without_twins};
@@ -30,6 +32,9 @@ pub struct QueueGroup {
 
 impl QueueGroup {
     /// A queue for each of `devices`, in their order.
+    ///
+    /// # Errors
+    /// [`Error::NoDevice`] if `devices` is empty.
     pub fn new(devices: &[Device]) -> Result<QueueGroup> {
         if devices.is_empty() {
             return Err(error!(NoDevice, "a queue group needs at least one device"));
@@ -40,6 +45,9 @@ impl QueueGroup {
 
     /// A queue for every device. One that several drivers serve counts once, and Level Zero or CUDA
     /// comes before OpenCL.
+    ///
+    /// # Errors
+    /// [`Error::NoDevice`] if there is none, and those of [`Device::get_devices`].
     pub fn all() -> Result<QueueGroup> {
         // If there is none, this says why.
         Device::select("")?;
@@ -47,6 +55,9 @@ impl QueueGroup {
     }
 
     /// A queue for every device of one type, each once as in [`QueueGroup::all`].
+    ///
+    /// # Errors
+    /// [`Error::NoDevice`] if there is none of that type, and those of [`Device::get_devices`].
     pub fn of_type(kind: DeviceType) -> Result<QueueGroup> {
         Device::select(&kind.to_string())?;
         Self::new(&without_twins(Device::get_devices_of_type(kind)?))
@@ -65,6 +76,9 @@ impl QueueGroup {
     }
 
     /// Uploads each queue's [share](QueueGroup::split) of `data` to its device.
+    ///
+    /// # Errors
+    /// [`Error::OutOfMemory`] if a device has no room for its share.
     pub fn scatter<T: Pod>(&self, data: &[T]) -> Result<Vec<DeviceBuffer<T>>> {
         self.queues
             .iter()
@@ -74,6 +88,12 @@ impl QueueGroup {
     }
 
     /// Downloads one part from each queue, all at once, and joins them in order. Blocks.
+    ///
+    /// # Errors
+    /// - [`Error::InvalidArgument`] unless there is one part for each queue.
+    /// - [`Error::WrongContext`] or [`Error::WrongDevice`] if a part is not where its queue can
+    ///   read it.
+    /// - That of a failed command on which a part depends, such as [`Error::KernelFault`].
     pub fn gather<T: Pod>(&self, parts: &[impl Source<T>]) -> Result<Vec<T>> {
         if parts.len() != self.queues.len() {
             return Err(error!(
@@ -97,7 +117,10 @@ impl QueueGroup {
         Ok(whole)
     }
 
-    /// Waits for every queue, and returns the first error that [`Queue::wait`] gives.
+    /// Blocks until the commands submitted so far to every queue have ended.
+    ///
+    /// # Errors
+    /// The first that [`Queue::wait`] gives. The other queues are waited for all the same.
     pub fn wait(&self) -> Result<()> {
         let results: Vec<_> = self.queues.iter().map(Queue::wait).collect();
         results.into_iter().collect()

@@ -1,9 +1,21 @@
 //! Platforms: the drivers that the runtime found.
 
+#[cfg(doc)]
+use crate::Error;
 use crate::info::{self, Backend, Query};
 use crate::{Result, sys};
 
 /// One driver and the devices that it serves.
+///
+/// ```
+/// use oneapi_rs::prelude::*;
+///
+/// for platform in Platform::get_platforms()? {
+///     let name = platform.get_info::<info::platform::Name>()?;
+///     println!("{name} ({}): {:?}", platform.get_backend(), platform.get_devices());
+/// }
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Platform(&'static Inner);
 
@@ -25,6 +37,9 @@ impl Platform {
     }
 
     /// Answers one of the queries in [`info::platform`].
+    ///
+    /// # Errors
+    /// Only the [common ones](Error#common-errors).
     pub fn get_info<Q: Query<Self>>(&self) -> Result<Q::Value> {
         info::answer(Q::__NAME, &self.0.handle.info(Q::__NAME)?)
     }

@@ -7,6 +7,13 @@ pub(crate) use sealed::ErasedRange;
 /// A global size and the size of its work-groups, in `D` dimensions, where `D` is 1 to 3.
 ///
 /// Dimension `i` is the one that the kernel's own language calls dimension `i`.
+///
+/// ```
+/// use oneapi_rs::range::NdRange;
+///
+/// // 480 × 640 work-items, in groups of 16 × 16.
+/// assert_eq!(NdRange::new([480, 640], [16, 16]), NdRange::from_groups([30, 40], [16, 16]));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct NdRange<const D: usize> {
     global: [usize; D],

@@ -1,5 +1,8 @@
 //! The `buffer!` macro.
 
+#[cfg(doc)]
+use crate::Error;
+
 /// Makes a device buffer in the manner of `vec!`. Gives a `Result<DeviceBuffer<T>>`.
 ///
 /// ```
@@ -12,6 +15,9 @@
 /// assert_eq!(queue.download(&repeated)?.wait()?, [0.5; 1000]);
 /// # Ok::<(), Error>(())
 /// ```
+///
+/// # Errors
+/// [`Error::OutOfMemory`] if the device has no room for the elements.
 #[macro_export]
 macro_rules! buffer {
     ($queue:expr; $value:expr; $len:expr) => {

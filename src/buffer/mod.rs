@@ -54,6 +54,27 @@ pub type HostBuffer<T> = Buffer<T, HostMemory>;
 pub type SharedBuffer<T> = Buffer<T, SharedMemory>;
 
 /// A buffer or view that a command can read.
+///
+/// Take `&impl Source<T>` and `&mut impl Destination<T>` to accept views and all kinds of buffer.
+///
+/// ```
+/// use oneapi_rs::prelude::*;
+///
+/// fn row_sums(
+///     queue: &Queue,
+///     matrix: &impl Source<f32>,
+///     sums: &mut impl Destination<f32>,
+/// ) -> oneapi_rs::Result<Event> {
+///     each!(queue, (sum in sums, row in matrix.rows(2)) { *sum = row.iter().sum() })
+/// }
+///
+/// let queue = Queue::try_new()?;
+/// let matrix = buffer![&queue; 1.0, 2.0, 3.0, 4.0, 5.0, 6.0]?;
+/// let mut sums = queue.alloc_host(2)?.wait()?;
+/// row_sums(&queue, &matrix.view(2..), &mut sums)?;
+/// assert_eq!(sums.wait()?, [7.0, 11.0]);
+/// # Ok::<(), Error>(())
+/// ```
 pub trait Source<T: Pod>: sealed::Memory<T> {
     /// For a binding of [`each!`](crate::each): each item reads its own row of a row-major matrix
     /// that is `width` wide.

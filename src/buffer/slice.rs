@@ -1,6 +1,8 @@
 //! Host and shared buffers as owners of a slice. All of these block as a dereference does.
 
 use super::Buffer;
+#[cfg(doc)]
+use crate::Error;
 use crate::usm::{Access, HostAccessible};
 use crate::{Result, fork};
 use bytemuck::Pod;
@@ -26,6 +28,9 @@ impl<T: Pod, K: HostAccessible> Buffer<T, K> {
     /// assert_eq!(shared.wait()?, [7, 7]);
     /// # Ok::<(), Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// That of a failed command on which the elements depend, such as [`Error::KernelFault`].
     pub fn wait(&self) -> Result<&[T]> {
         fork::refuse_child()?;
         self.allocation.record.producer().map_or(Ok(()), |producer| producer.wait_for_results())?;

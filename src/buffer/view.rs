@@ -2,6 +2,8 @@
 
 use super::sealed::{Exclusive, Memory};
 use super::{Destination, Region, Source};
+#[cfg(doc)]
+use crate::Error;
 use crate::Result;
 use crate::error::error;
 use bytemuck::Pod;
@@ -11,6 +13,17 @@ use std::marker::PhantomData;
 use std::ops::{Bound, RangeBounds};
 
 /// Part of a buffer, for commands to read. It does not deref.
+///
+/// ```
+/// use oneapi_rs::prelude::*;
+///
+/// let queue = Queue::try_new()?;
+/// let numbers = buffer![&queue; 1, 2, 3, 4, 5]?;
+/// let (left, right) = numbers.view(1..).split_at(2);
+/// assert_eq!(queue.download(&left)?.wait()?, [2, 3]);
+/// assert_eq!(queue.download(&right)?.wait()?, [4, 5]);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct View<'a, T: Pod> {
     region: Region<'a>,
@@ -20,6 +33,17 @@ pub struct View<'a, T: Pod> {
 /// Part of a buffer, for commands to read and write. It does not deref.
 ///
 /// Commands are ordered by whole buffers, so those that write two parts of one run in turn.
+///
+/// ```
+/// use oneapi_rs::prelude::*;
+///
+/// let queue = Queue::try_new()?;
+/// let mut numbers = buffer![&queue; 1, 2, 0, 0]?;
+/// let (left, mut right) = numbers.view_mut(..).split_at(2);
+/// queue.copy(&left, &mut right)?;
+/// assert_eq!(queue.download(&numbers)?.wait()?, [1, 2, 1, 2]);
+/// # Ok::<(), Error>(())
+/// ```
 pub struct ViewMut<'a, T: Pod>(
     /// Borrowed exclusively for `'a`.
     View<'a, T>,
@@ -79,8 +103,22 @@ impl<'a, T: Pod> View<'a, T> {
         (self.view(..middle), self.view(middle..))
     }
 
-    /// The same bytes as elements of type `U`, if they are aligned for it and divide evenly.
-    /// A cast to `u8` always succeeds.
+    /// The same bytes as elements of type `U`. A cast to `u8` always succeeds.
+    ///
+    /// ```
+    /// use oneapi_rs::prelude::*;
+    ///
+    /// let queue = Queue::try_new()?;
+    /// let numbers = buffer![&queue; 1_u32, 2, 3, 4]?;
+    /// let pairs = numbers.view(..).cast::<[u32; 2]>()?;
+    /// assert_eq!(queue.download(&pairs)?.wait()?, [[1, 2], [3, 4]]);
+    /// assert!(numbers.view(1..).cast::<[u32; 2]>().is_err());
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::InvalidArgument`] if the bytes are no whole number of `U`s, or do not start at an
+    /// address that is aligned for `U`.
     pub fn cast<U: Pod>(&self) -> Result<View<'a, U>> {
         let bytes = self.len() * size_of::<T>();
         let refuse = |reason: String| {
@@ -156,6 +194,10 @@ impl<'a, T: Pod> ViewMut<'a, T> {
     }
 
     /// The same bytes as elements of type `U`; see [`View::cast`].
+    ///
+    /// # Errors
+    /// [`Error::InvalidArgument`] if the bytes are no whole number of `U`s, or do not start at an
+    /// address that is aligned for `U`.
     pub fn cast<U: Pod>(self) -> Result<ViewMut<'a, U>> {
         self.0.cast().map(ViewMut)
     }

@@ -1,5 +1,8 @@
 //! The macros that run a body.
 
+#[cfg(doc)]
+use crate::Error;
+
 /// Runs a body of plain Rust on the device, once for each item. Gives a
 /// `Result<`[`Event`](crate::event::Event)`>`.
 ///
@@ -33,7 +36,7 @@
 /// A body takes structs, arrays, slices, `Option`, loops, `match`, closures, iterators and
 /// [`#[device]`](macro@crate::device) functions; `docs/compute.md` is the reference. Integers wrap, as
 /// in a release build. Where Rust would panic, that item stops and the event gives
-/// [`Error::KernelFault`](crate::Error::KernelFault). If you drop the event, the error follows the
+/// [`Error::KernelFault`]. If you drop the event, the error follows the
 /// data: the `download`, `read` or `reduce!` that depends on it gives it.
 ///
 /// Writing a buffer while indexing it would race, and does not compile:
@@ -43,6 +46,16 @@
 /// _ = each!(queue, (index i, y in &mut x) { *y = x[i + 1] });
 /// # }
 /// ```
+///
+/// # Errors
+/// - [`Error::InvalidArgument`] if the bindings disagree on the number of items or do not give one,
+///   if a width is 0 or does not divide its buffer, or for 2⁵⁶ items or more.
+/// - [`Error::InvalidRange`] if a group is empty or too large, or the device cannot run so many
+///   groups.
+/// - [`Error::Unsupported`] if the body holds what a device cannot run, uses a type that this one
+///   lacks, such as `f64`, or needs too much local or private memory.
+/// - [`Error::Build`] if the device's compiler rejects the generated kernel.
+/// - [`Error::KernelFault`], from the event, if an item stopped.
 #[macro_export]
 macro_rules! each {
     ($($input:tt)*) => { $crate::__private::expand_kernel!($crate, each, $($input)*) };
@@ -87,6 +100,10 @@ macro_rules! each {
 ///
 /// So `Max` over nothing but NaNs is −infinity, which passes a test such as `residual < tolerance`.
 /// To make a NaN count, write `if r.is_nan() { f32::INFINITY } else { r.abs() }`.
+///
+/// # Errors
+/// Those of [`each!`](crate::each), and [`Error::InvalidArgument`] if the length of `totals` does
+/// not divide the number of items.
 #[macro_export]
 macro_rules! reduce {
     ($($input:tt)*) => { $crate::__private::expand_kernel!($crate, reduce, $($input)*) };
@@ -108,6 +125,10 @@ macro_rules! reduce {
 ///
 /// The operators are those of [`reduce!`](crate::reduce), and an item that faults gives the identity. A
 /// device gives the same result on every run, for floats too.
+///
+/// # Errors
+/// Those of [`each!`](crate::each), and [`Error::InvalidArgument`] unless the destination has one
+/// element for each item.
 #[macro_export]
 macro_rules! inclusive_scan {
     ($($input:tt)*) => { $crate::__private::expand_kernel!($crate, inclusive_scan, $($input)*) };
@@ -126,6 +147,10 @@ macro_rules! inclusive_scan {
 /// assert_eq!(queue.download(&starts)?.wait()?, [0, 4, 5]);
 /// # Ok::<(), Error>(())
 /// ```
+///
+/// # Errors
+/// Those of [`each!`](crate::each), and [`Error::InvalidArgument`] unless the destination has one
+/// element for each item.
 #[macro_export]
 macro_rules! exclusive_scan {
     ($($input:tt)*) => { $crate::__private::expand_kernel!($crate, exclusive_scan, $($input)*) };
@@ -145,6 +170,10 @@ macro_rules! exclusive_scan {
 /// ```
 ///
 /// An item that faults gives zero, and the error comes with whatever depends on the buffer.
+///
+/// # Errors
+/// Those of [`each!`](crate::each), and [`Error::OutOfMemory`] if there is no room for one value
+/// for each item.
 #[macro_export]
 macro_rules! map {
     ($($input:tt)*) => { $crate::__private::expand_kernel!($crate, map, $($input)*) };
@@ -166,6 +195,10 @@ macro_rules! map {
 /// ```
 ///
 /// The buffer holds memory for all items until it is dropped.
+///
+/// # Errors
+/// Those of [`each!`](crate::each), and [`Error::OutOfMemory`] if there is no room for one value
+/// for each item.
 #[macro_export]
 macro_rules! filter_map {
     ($($input:tt)*) => { $crate::__private::expand_kernel!($crate, filter_map, $($input)*) };

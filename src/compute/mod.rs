@@ -1,5 +1,24 @@
 //! Kernels in safe Rust: [`each!`](crate::each), [`reduce!`](crate::reduce), the scans,
 //! [`map!`](crate::map), [`filter_map!`](crate::filter_map) and [`#[device]`](macro@crate::device).
+//!
+//! The macros are at the crate's root. This module has the types that their bindings give an item, and
+//! the bounds for generic code:
+//!
+//! ```
+//! use oneapi_rs::compute::Float;
+//! use oneapi_rs::prelude::*;
+//!
+//! #[device]
+//! fn mean<T: Float>(a: T, b: T) -> T {
+//!     (a + b) * T::from_f64(0.5)
+//! }
+//!
+//! let queue = Queue::try_new()?;
+//! let mut x = buffer![&queue; 2.0_f32, 4.0]?;
+//! each!(&queue, (x in &mut x) { *x = mean(*x, 10.0) })?;
+//! assert_eq!(queue.download(&x)?.wait()?, [6.0, 7.0]);
+//! # Ok::<(), Error>(())
+//! ```
 
 mod bits;
 pub(crate) mod describe;

@@ -91,6 +91,16 @@ impl<Item> fmt::Debug for Parts<'_, Item> {
 /// One column of a row-major matrix, as `columns` and `columns_mut` give it to an item.
 ///
 /// It is indexed like a slice, but cannot be sliced. On the host, any slice can stand for one.
+///
+/// ```
+/// use oneapi_rs::prelude::*;
+///
+/// let queue = Queue::try_new()?;
+/// let mut matrix = buffer![&queue; 1, 2, 3, 10, 20, 30]?; // Two rows of three.
+/// each!(&queue, (column in matrix.columns_mut(3)) { column[1] += column[0] })?;
+/// assert_eq!(queue.download(&matrix)?.wait()?, [1, 2, 3, 11, 22, 33]);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Debug)]
 #[repr(transparent)]
 pub struct Column<T>([T]);
@@ -185,6 +195,16 @@ impl<'a, T> IntoIterator for &'a mut Column<T> {
 }
 
 /// A whole buffer that all items may change, as `atomic` gives it. It derefs to a slice of cells.
+///
+/// ```
+/// use oneapi_rs::prelude::*;
+///
+/// let queue = Queue::try_new()?;
+/// let (keys, mut counts) = (buffer![&queue; 2_u32, 0, 2, 2]?, buffer![&queue; 0_u32; 3]?);
+/// each!(&queue, (&key in &keys, counts in counts.atomic()) { counts[key as usize].fetch_add(1); })?;
+/// assert_eq!(queue.download(&counts)?.wait()?, [1, 0, 3]);
+/// # Ok::<(), Error>(())
+/// ```
 #[repr(transparent)]
 pub struct Atomic<T>([AtomicCell<T>]);
 
@@ -262,16 +282,25 @@ impl<T: Number> AtomicCell<T> {
     }
 
     /// Stores `new` if the value has the bits of `current`. Either way it gives the former value.
+    ///
+    /// # Errors
+    /// `Err` holds the value if its bits were others, and nothing is stored then.
     pub fn compare_exchange(&self, current: T, new: T) -> Result<T, T> {
         self.fetch_update(|old| (old.__bits() == current.__bits()).then_some(new))
     }
 
     /// The same as [`compare_exchange`](Self::compare_exchange).
+    ///
+    /// # Errors
+    /// `Err` holds the value if its bits were not those of `current`.
     pub fn compare_exchange_weak(&self, current: T, new: T) -> Result<T, T> {
         self.compare_exchange(current, new)
     }
 
     /// Stores what `change` makes of the value, unless that is `None`. It may be asked many times.
+    ///
+    /// # Errors
+    /// `Err` holds the value for which `change` gave `None`.
     pub fn fetch_update(&self, mut change: impl FnMut(T) -> Option<T>) -> Result<T, T> {
         let old = self.load();
         change(old).map(|new| self.0.replace(new)).ok_or(old)

@@ -18,6 +18,12 @@ impl Platform {
     /// The platforms that `ONEAPI_DEVICE_SELECTOR` leaves visible; perhaps none.
     ///
     /// The first call into this crate loads the runtime and fixes this list for the process.
+    ///
+    /// # Errors
+    /// - [`Error::RuntimeUnavailable`] if the runtime cannot be found or loaded.
+    /// - [`Error::InvalidSelector`] if the runtime refuses `ONEAPI_DEVICE_SELECTOR`.
+    /// - [`Error::Runtime`] if the working directory is gone, and [`Error::OutOfMemory`] if
+    ///   `ulimit` leaves no room to start. After these two, a later call tries again.
     pub fn get_platforms() -> Result<Vec<Platform>> {
         Ok(listing()?.iter().map(|(platform, _)| platform.clone()).collect())
     }

@@ -14,6 +14,8 @@ pub use partition::Partition;
 pub(crate) use quirks::Quirks;
 pub(crate) use twins::without_twins;
 
+#[cfg(doc)]
+use crate::Error;
 use crate::info::{self, Aspect, Backend, DeviceType, Query, device as query};
 use crate::platform::Platform;
 use crate::{Result, sys};
@@ -108,11 +110,17 @@ impl Device {
     }
 
     /// The devices of all platforms; perhaps none.
+    ///
+    /// # Errors
+    /// Those of [`Platform::get_platforms`].
     pub fn get_devices() -> Result<Vec<Device>> {
         Ok(Platform::get_platforms()?.iter().flat_map(Platform::get_devices).cloned().collect())
     }
 
     /// The devices of one type; perhaps none.
+    ///
+    /// # Errors
+    /// Those of [`Platform::get_platforms`].
     pub fn get_devices_of_type(kind: DeviceType) -> Result<Vec<Device>> {
         Ok(Self::get_devices()?.into_iter().filter(|device| device.0.kind == kind).collect())
     }
@@ -123,12 +131,30 @@ impl Device {
     /// index counts the devices that match the other parts. Without one the best match wins: a GPU
     /// before a CPU, and a native backend before OpenCL. Commas separate fallbacks: `"gpu,cpu"`.
     ///
-    /// If the machine has an NVIDIA card that the runtime does not list, the error says why.
+    /// ```
+    /// use oneapi_rs::prelude::*;
+    ///
+    /// let best = Device::select("")?;
+    /// assert_eq!(Device::select(&best.get_backend().to_string())?, best);
+    /// assert!(matches!(Device::select("cpu:99"), Err(Error::NoDevice { .. })));
+    /// assert!(matches!(Device::select("fastest"), Err(Error::InvalidSelector { .. })));
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// - [`Error::InvalidSelector`] if `filter` does not have that form.
+    /// - [`Error::NoDevice`] if nothing matches. If the machine has an NVIDIA card that the runtime
+    ///   does not list, the message says why.
+    /// - Those of [`Platform::get_platforms`].
     pub fn select(filter: &str) -> Result<Device> {
         filter::select(filter)
     }
 
     /// Answers one of the queries in [`info::device`].
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`] if the device cannot answer the query, or answers with a value that
+    /// this crate does not know.
     pub fn get_info<Q: Query<Self>>(&self) -> Result<Q::Value> {
         ask::<Q>(&self.0.handle)
     }
@@ -141,6 +167,9 @@ impl Device {
     /// Whether the hardware lets this device reach the device memory of `peer` in the given way.
     ///
     /// If so, a `copy` between them need not pass through the host.
+    ///
+    /// # Errors
+    /// Only the [common ones](Error#common-errors). Devices of different backends give `Ok(false)`.
     pub fn can_access_peer(&self, peer: &Device, access: PeerAccess) -> Result<bool> {
         if self == peer
             || self.get_backend() != peer.get_backend()

@@ -1,6 +1,8 @@
 //! Sub-devices.
 
 use super::Device;
+#[cfg(doc)]
+use crate::Error;
 use crate::error::error;
 use crate::info::PartitionAffinityDomain;
 use crate::sync::lock;
@@ -43,6 +45,22 @@ impl Device {
     /// Splits the device. The same request gives the same sub-devices again.
     ///
     /// Queues on the sub-devices of one split share a context, which is not their parent's.
+    ///
+    /// ```
+    /// use oneapi_rs::prelude::*;
+    ///
+    /// let device = Device::select("")?;
+    /// if device.get_info::<info::device::PartitionMaxSubDevices>()? > 1 {
+    ///     let parts = device.create_sub_devices(Partition::Equally(1))?;
+    ///     assert_eq!(parts[0].get_parent(), Some(device));
+    /// }
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// - [`Error::InvalidArgument`] if a part would have no compute unit, or the parts together
+    ///   none or more than the device has.
+    /// - [`Error::Unsupported`] if the device cannot be split in this way.
     pub fn create_sub_devices(&self, partition: Partition) -> Result<Vec<Device>> {
         fork::refuse_child()?;
         let mut splits = lock(&self.0.splits);

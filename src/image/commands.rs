@@ -58,6 +58,13 @@ impl<F: PixelFormat, const D: usize> Image<F, D> {
 
 impl Queue {
     /// A zeroed image.
+    ///
+    /// # Errors
+    /// - [`Error::Unsupported`] if a device of the context has no images, or this one has none of
+    ///   this format and dimension.
+    /// - [`Error::InvalidRange`] if a side is 0, or above the device's limit.
+    /// - [`Error::OutOfMemory`] if the image is too large for one allocation, or for the room that
+    ///   is left.
     pub fn alloc_image<F: PixelFormat, const D: usize>(
         &self,
         size: [usize; D],
@@ -68,6 +75,9 @@ impl Queue {
     }
 
     /// A zeroed image with the format and size of `other`.
+    ///
+    /// # Errors
+    /// Those of [`Queue::alloc_image`].
     pub fn alloc_image_like<F: PixelFormat, const D: usize>(
         &self,
         other: &Image<F, D>,
@@ -76,6 +86,21 @@ impl Queue {
     }
 
     /// A new image that holds a copy of `pixels`.
+    ///
+    /// ```
+    /// use oneapi_rs::image::R32Uint;
+    /// use oneapi_rs::prelude::*;
+    ///
+    /// let queue = Queue::try_new()?;
+    /// let mut image = queue.upload_image::<R32Uint, 2>([3, 2], &[1, 2, 3, 4, 5, 6])?;
+    /// queue.write_image(&[20, 50], &mut image, [1..2, 0..2])?; // The middle column.
+    /// assert_eq!(queue.download_image(&image, [0..3, 1..2])?.wait()?, [4, 50, 6]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Those of [`Queue::alloc_image`], and [`Error::LengthMismatch`] if `pixels` does not fill
+    /// `size` exactly.
     pub fn upload_image<F: PixelFormat, const D: usize>(
         &self,
         size: [usize; D],
@@ -157,6 +182,9 @@ impl Queue {
     }
 
     /// Sets every pixel of `region` to `pixel`.
+    ///
+    /// # Errors
+    /// [`Error::InvalidRange`] if `region` is not inside the image.
     pub fn fill_image<F: PixelFormat, const D: usize>(
         &self,
         image: &mut Image<F, D>,
@@ -195,6 +223,10 @@ impl Queue {
     }
 
     /// Copies `pixels` into `region`, which must have as many. `pixels` is free again on return.
+    ///
+    /// # Errors
+    /// - [`Error::InvalidRange`] if `region` is not inside the image.
+    /// - [`Error::LengthMismatch`] if it has another number of pixels.
     pub fn write_image<F: PixelFormat, const D: usize>(
         &self,
         pixels: &[F::Pixel],
@@ -216,6 +248,10 @@ impl Queue {
     }
 
     /// Copies `region` into a new vector.
+    ///
+    /// # Errors
+    /// [`Error::InvalidRange`] if `region` is not inside the image. The [`Pending`] gives the error
+    /// of a failed command on which the pixels depend.
     pub fn download_image<F: PixelFormat, const D: usize>(
         &self,
         image: &Image<F, D>,
@@ -247,6 +283,10 @@ impl Queue {
     /// Copies `region` of `source` into `destination`, where it starts at `origin`.
     ///
     /// On CUDA this blocks until the copy has ended.
+    ///
+    /// # Errors
+    /// [`Error::InvalidRange`] if `region` is not inside `source`, or does not fit into
+    /// `destination` from `origin` on.
     pub fn copy_image<F: PixelFormat, const D: usize>(
         &self,
         source: &Image<F, D>,
@@ -269,6 +309,10 @@ impl Queue {
     }
 
     /// Copies `region` into `destination`, which must have as many elements.
+    ///
+    /// # Errors
+    /// - [`Error::InvalidRange`] if `region` is not inside the image.
+    /// - [`Error::LengthMismatch`] if `destination` has another length.
     pub fn copy_image_to_buffer<F: PixelFormat, const D: usize>(
         &self,
         image: &Image<F, D>,
@@ -292,6 +336,10 @@ impl Queue {
     }
 
     /// Copies `source` into `region`, which must have as many pixels.
+    ///
+    /// # Errors
+    /// - [`Error::InvalidRange`] if `region` is not inside the image.
+    /// - [`Error::LengthMismatch`] if `source` has another length.
     pub fn copy_buffer_to_image<F: PixelFormat, const D: usize>(
         &self,
         source: &impl Source<F::Pixel>,

@@ -13,6 +13,8 @@ pub use format::{
 pub use sampled::SampledImage;
 pub use sampler::{Coordinates, Filter, Sampler};
 
+#[cfg(doc)]
+use crate::Error;
 use crate::buffer::Borrows;
 use crate::buffer::borrows::{self, Borrowed};
 use crate::context::Context;
@@ -153,6 +155,9 @@ impl sealed::Sealed<1> for Range<usize> {
 impl Context {
     /// The formats that all devices of the context support for images of `D` dimensions. None, if
     /// a device has no images.
+    ///
+    /// # Errors
+    /// Only the [common ones](Error#common-errors).
     pub fn get_image_formats<const D: usize>(&self) -> Result<Vec<ImageFormat>> {
         let Ok(backend) = self.image_backend() else { return Ok(Vec::new()) };
         let mut supported = Vec::new();

@@ -1,6 +1,8 @@
 //! An image and a sampler as one kernel argument.
 
 use super::{Image, PixelFormat, Sampler};
+#[cfg(doc)]
+use crate::Error;
 use crate::error::error;
 use crate::image_object::{HandleBytes, Object};
 use crate::kernel::KernelArgument;
@@ -38,6 +40,10 @@ impl<F: PixelFormat, const D: usize> Image<F, D> {
     /// # Ok(())
     /// # }
     /// ```
+    ///
+    /// # Errors
+    /// - [`Error::WrongContext`] if the sampler and the image have different contexts.
+    /// - [`Error::InvalidArgument`] for a linear filter on a format of integers.
     pub fn sampled(&self, sampler: &Sampler) -> Result<SampledImage<'_>> {
         fork::refuse_child()?;
         let (image, sampling) = (&self.object, sampler.sampling);

@@ -1,6 +1,8 @@
 //! Samplers.
 
 use super::Addressing;
+#[cfg(doc)]
+use crate::Error;
 use crate::Result;
 use crate::context::Context;
 use crate::error::error;
@@ -44,6 +46,22 @@ pub enum Filter {
 
 impl Sampler {
     /// A sampler for the kernels of `context`.
+    ///
+    /// ```
+    /// use oneapi_rs::image::{Addressing, Coordinates, Filter};
+    /// use oneapi_rs::prelude::*;
+    ///
+    /// let context = Queue::try_new()?.get_context();
+    /// let tiled = |coordinates| Sampler::new(&context, coordinates, Addressing::Repeat, Filter::Linear);
+    /// assert!(tiled(Coordinates::Normalized).is_ok());
+    /// assert!(matches!(tiled(Coordinates::Pixels), Err(Error::InvalidArgument { .. })));
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// - [`Error::Unsupported`] if a device of the context has no images.
+    /// - [`Error::InvalidArgument`] if `addressing` repeats the image and the coordinates are not
+    ///   normalised.
     pub fn new(
         context: &Context,
         coordinates: Coordinates,

@@ -7,6 +7,8 @@
 //! ```
 //! `examples/existing_sycl` in the repository is a whole crate that does this.
 
+#[cfg(doc)]
+use crate::Error;
 use crate::device::Device;
 use crate::error::error;
 use crate::event::{Event, Pending};
@@ -86,8 +88,8 @@ impl Functions {
     /// The function called `name`, as the build script spelled it. The first call loads them all, for good.
     ///
     /// # Errors
-    /// [`RuntimeUnavailable`](crate::Error::RuntimeUnavailable) if the runtime is missing, or of another year
-    /// than the compiler; [`InvalidArgument`](crate::Error::InvalidArgument) if there is no such function.
+    /// - [`Error::RuntimeUnavailable`] if the runtime is missing, or of another year than the compiler.
+    /// - [`Error::InvalidArgument`] if there is no such function.
     pub fn get_function(self, name: &str) -> Result<Function> {
         static LOADED: Mutex<Vec<(&[u8], Vec<Function>)>> = Mutex::new(Vec::new());
         sys::runtime_prefix()?;
@@ -174,9 +176,11 @@ impl Queue {
     ///   `sycl::stream` or oneMKL.
     ///
     /// # Errors
-    /// [`InvalidArgument`](crate::Error::InvalidArgument) for a wrong argument, or for a function that
-    /// returns a value. A C++ exception becomes an `Error` with its text; what the function had submitted by
-    /// then still runs, in order.
+    /// - [`Error::InvalidArgument`] for a wrong argument, or for a function that returns a value.
+    /// - [`Error::Unsupported`] if a kernel needs a feature that the device lacks, or the file has one
+    ///   that this driver would get wrong.
+    /// - [`Error::Runtime`] for most C++ exceptions, with their text. What the function had submitted by
+    ///   then still runs, in order.
     ///
     /// # Safety
     /// - The function and its kernels must meet the duties of [`Queue::launch`], and keep no pointer.
@@ -201,6 +205,10 @@ impl Queue {
     }
 
     /// [`Queue::call`] for a function that returns a `T`, which is ready when the command has ended.
+    ///
+    /// # Errors
+    /// Those of [`Queue::call`], except that [`Error::InvalidArgument`] is for a function that does
+    /// not return a `T`.
     ///
     /// # Safety
     /// As for [`Queue::call`].

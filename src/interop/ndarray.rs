@@ -3,6 +3,8 @@
 //! A buffer has no shape. It holds an array's elements in their logical order, in which the last
 //! axis runs fastest, whatever the array's layout in memory.
 
+#[cfg(doc)]
+use crate::Error;
 use crate::Result;
 use crate::buffer::{DeviceBuffer, Source};
 use crate::error::error;
@@ -11,9 +13,26 @@ use crate::queue::Queue;
 use ::ndarray::{Array, ArrayView, AsArray, Dimension, IntoDimension};
 use bytemuck::Pod;
 
+#[cfg_attr(docsrs, doc(cfg(feature = "ndarray")))]
 impl Queue {
     /// A new device buffer with the elements of any array or view, the last axis fastest. Blocks
     /// only as [`Queue::write`] does.
+    ///
+    /// Needs the feature `ndarray`.
+    ///
+    /// ```
+    /// use oneapi_rs::prelude::*;
+    ///
+    /// let queue = Queue::try_new()?;
+    /// let matrix = ndarray::array![[1, 2, 3], [4, 5, 6]];
+    /// let transposed = queue.upload_array(matrix.t())?;
+    /// assert_eq!(queue.download_array(&transposed, (3, 2))?.wait()?, matrix.t());
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::OutOfMemory`] if the device has no room, or the host none to put the elements in
+    /// order.
     pub fn upload_array<'a, T: Pod, D: Dimension>(
         &self,
         array: impl AsArray<'a, T, D>,
@@ -29,6 +48,12 @@ impl Queue {
     }
 
     /// Copies `source` into a new array of `shape`, the last axis fastest.
+    ///
+    /// Needs the feature `ndarray`.
+    ///
+    /// # Errors
+    /// [`Error::InvalidArgument`] if `shape` has another number of elements than `source`, and
+    /// those of [`Queue::download`].
     pub fn download_array<T: Pod, S: IntoDimension<Dim: 'static>>(
         &self,
         source: &impl Source<T>,

@@ -28,8 +28,22 @@ impl KernelBundle {
 
     /// The kernel called `name`: `"scale"`, `"ns::scale"`, or an instantiation as it was spelled.
     ///
-    /// One that the source has and no device of the context can run gives [`Error::Unsupported`], with
-    /// the feature that it needs. Finding that out takes another compilation, once for each name.
+    /// ```
+    /// use oneapi_rs::prelude::*;
+    ///
+    /// let source = "kernel void scale(global float *x, float by) { x[get_global_id(0)] *= by; }";
+    /// let queue = Queue::builder().device(&Device::select("opencl")?).build()?;
+    /// let bundle = queue.get_context().create_kernel_bundle_from_opencl(source)?.build()?;
+    /// let scale = bundle.get_kernel("scale")?;
+    /// assert_eq!(scale.signature().to_string(), "(float* x, float by)");
+    /// assert!(matches!(bundle.get_kernel("shift"), Err(Error::UnknownKernel { .. })));
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// - [`Error::UnknownKernel`] if the source has no such kernel.
+    /// - [`Error::Unsupported`] if it has one that no device of the context can run, with the
+    ///   feature that it needs. Finding that out takes another compilation, once for each name.
     pub fn get_kernel(&self, name: &str) -> Result<Kernel> {
         self.kernels.iter().find(|kernel| kernel.name() == name).cloned().ok_or_else(|| {
             // With a `using namespace`, the compiler would find it under this name too.

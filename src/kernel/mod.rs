@@ -102,6 +102,10 @@ impl Kernel {
     }
 
     /// What the kernel needs and allows on `device`.
+    ///
+    /// # Errors
+    /// - [`Error::WrongContext`] if `device` is not in the kernel's context.
+    /// - [`Error::Unsupported`] if it lacks a feature that the kernel uses, such as `f64`.
     pub fn get_info(&self, device: &Device) -> Result<KernelInfo> {
         let limits = self.limits_in(&self.0.context, device)?;
         Ok(KernelInfo {

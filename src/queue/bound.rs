@@ -1,6 +1,8 @@
 //! Launches that are set up once and enqueued many times.
 
 use super::Queue;
+#[cfg(doc)]
+use crate::Error;
 use crate::error::error;
 use crate::event::Event;
 use crate::kernel::arguments::Argument;
@@ -26,6 +28,9 @@ pub struct BoundLaunch<'a> {
 
 impl Queue {
     /// Checks a launch as [`Queue::launch`] does, and keeps it for later.
+    ///
+    /// # Errors
+    /// Those of [`Queue::launch`].
     pub fn bind<'a>(
         &self,
         range: impl LaunchRange,
@@ -49,6 +54,10 @@ impl Queue {
 impl<'a> BoundLaunch<'a> {
     /// Runs the kernel with the present arguments.
     ///
+    /// # Errors
+    /// Only the [common ones](Error#common-errors), as the range and the arguments are checked
+    /// already.
+    ///
     /// # Safety
     /// As for [`Queue::launch`].
     pub unsafe fn enqueue(&self) -> Result<Event> {
@@ -57,11 +66,23 @@ impl<'a> BoundLaunch<'a> {
     }
 
     /// Changes the argument of the parameter called `name`. An error changes nothing.
+    ///
+    /// # Errors
+    /// - [`Error::InvalidArgument`] if no parameter has that name, or the argument does not suit
+    ///   it.
+    /// - [`Error::WrongContext`] or [`Error::WrongDevice`] if the argument is not of the queue's
+    ///   context or device.
     pub fn set(&mut self, name: &str, argument: impl KernelArgument + 'a) -> Result<&mut Self> {
         self.set_at(self.kernel.signature().position(self.kernel.name(), name)?, argument)
     }
 
     /// Changes the argument at `index`. An error changes nothing.
+    ///
+    /// # Errors
+    /// - [`Error::InvalidArgument`] if there is no such parameter, or the argument does not suit
+    ///   it.
+    /// - [`Error::WrongContext`] or [`Error::WrongDevice`] if the argument is not of the queue's
+    ///   context or device.
     pub fn set_at(
         &mut self,
         index: usize,
@@ -83,6 +104,9 @@ impl<'a> BoundLaunch<'a> {
     }
 
     /// Changes the range. An error changes nothing.
+    ///
+    /// # Errors
+    /// [`Error::InvalidRange`], as from [`Queue::launch`].
     pub fn set_range(&mut self, range: impl LaunchRange) -> Result<&mut Self> {
         self.range = self.queue.check_range(&self.kernel, range.__erase())?;
         Ok(self)
@@ -122,6 +146,9 @@ impl fmt::Debug for BoundLaunch<'_> {
 /// assert_eq!(queue.download(&total)?.wait()?, [21]);
 /// # Ok::<(), Error>(())
 /// ```
+///
+/// # Errors
+/// Those of [`Queue::launch`].
 #[macro_export]
 macro_rules! kernel {
     (@list [$done:expr]) => { $done };

@@ -18,6 +18,30 @@ impl Queue {
     /// ordered as a read, and any other as a write. An image given for an `unsampled_image_handle`
     /// is ordered as its borrow says.
     ///
+    /// ```
+    /// use oneapi_rs::prelude::*;
+    ///
+    /// let source = "kernel void scale(global float *x, float by) { x[get_global_id(0)] *= by; }";
+    /// let queue = Queue::builder().device(&Device::select("opencl")?).build()?;
+    /// let scale = Kernel::from_opencl(&queue, source, "scale")?;
+    /// let mut x = buffer![&queue; 1.0_f32, 2.0]?;
+    /// // SAFETY: there is one element for each work-item.
+    /// unsafe { queue.launch(x.len(), &scale, (&mut x, 3.0_f32)) }?;
+    /// assert_eq!(queue.download(&x)?.wait()?, [3.0, 6.0]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// - [`Error::InvalidRange`] if the range has other dimensions than the kernel, has an offset
+    ///   outside OpenCL C, or is too large; or if its work-groups do not divide it, are too large,
+    ///   or are not those that the kernel requires.
+    /// - [`Error::InvalidArgument`] if an argument is missing, left over, wrongly named or of the
+    ///   wrong type, or if local memory is empty or does not fit.
+    /// - [`Error::WrongContext`] or [`Error::WrongDevice`] if the kernel or an argument is not of
+    ///   this queue's context or device.
+    /// - [`Error::Unsupported`] if the kernel needs a feature or more local memory than the device
+    ///   has, or has hidden parameters.
+    ///
     /// # Safety
     /// The kernel must stay in bounds, have no races, and touch no memory but its arguments. It
     /// must not write through a `const` pointer, nor to a host or shared buffer passed by `&`.

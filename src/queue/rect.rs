@@ -1,6 +1,8 @@
 //! Copies of rectangles and boxes.
 
 use super::{Queue, Submission, layout_of};
+#[cfg(doc)]
+use crate::Error;
 use crate::Result;
 use crate::buffer::{Destination, HostBuffer, Source};
 use crate::error::error;
@@ -106,6 +108,22 @@ impl Queue {
     /// Rows that do not adjoin are copied one by one, at a few microseconds each. For very many
     /// short ones, [`each!`](crate::each) is faster. Every 256 rows count as one command in a trace, and the
     /// event's profiling times are those of the last.
+    ///
+    /// ```
+    /// use oneapi_rs::prelude::*;
+    ///
+    /// let queue = Queue::try_new()?;
+    /// let tile = buffer![&queue; 1, 2, 3, 4]?;
+    /// let mut matrix = buffer![&queue; 0; 6]?; // Two rows of three.
+    /// let (from, to) = (Rect::new_2d([0, 0], [2, 2], 2), Rect::new_2d([1, 0], [2, 2], 3));
+    /// queue.copy_rect(&tile, from, &mut matrix, to)?;
+    /// assert_eq!(queue.download(&matrix)?.wait()?, [0, 1, 2, 0, 3, 4]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::InvalidRange`] if the rectangles differ in size, or one reaches past its pitches or
+    /// the end of its memory.
     pub fn copy_rect<T: Pod>(
         &self,
         source: &impl Source<T>,
@@ -168,6 +186,9 @@ impl Queue {
     }
 
     /// Like [`Queue::copy_rect`], from a slice, which is free again on return.
+    ///
+    /// # Errors
+    /// [`Error::InvalidRange`], as from [`Queue::copy_rect`].
     pub fn write_rect<T: Pod>(
         &self,
         data: &[T],
@@ -190,6 +211,10 @@ impl Queue {
     }
 
     /// Like [`Queue::copy_rect`], into a slice. Blocks until the copy has ended.
+    ///
+    /// # Errors
+    /// - [`Error::InvalidRange`], as from [`Queue::copy_rect`].
+    /// - That of a failed command on which `source` depends, such as [`Error::KernelFault`].
     pub fn read_rect<T: Pod>(
         &self,
         source: &impl Source<T>,

@@ -1,6 +1,8 @@
 //! A profiling queue's commands as a Chrome trace.
 
 use super::Queue;
+#[cfg(doc)]
+use crate::Error;
 use crate::error::error;
 use crate::{Result, fork};
 use std::io::Write;
@@ -26,6 +28,10 @@ impl Queue {
     /// assert!(String::from_utf8_lossy(&json).contains(r#""name":"inputs""#));
     /// # Ok::<(), Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// - [`Error::InvalidArgument`] if the queue does not profile.
+    /// - [`Error::Runtime`] if writing to `out` fails.
     pub fn write_trace(&self, mut out: impl Write) -> Result<()> {
         fork::refuse_child()?;
         if !self.inner.timeline.profiling {

@@ -65,6 +65,15 @@ impl Functions {
 
     /// Compiles the functions under `name`, with the compiler and on the terms of
     /// [`Kernels::compile`](crate::Kernels::compile).
+    ///
+    /// # Errors
+    /// - It is not called from a build script, or a file cannot be read or written.
+    /// - No function was named, or a name is not of the form `ns::scale<float>`.
+    /// - No `icpx` is found, or `ONEAPI_RS_ICPX` is not that of a toolchain.
+    /// - The file does not compile or link, as when a named function is missing or overloaded. The
+    ///   error then holds the compiler's output.
+    /// - With [`nvidia`](Self::nvidia): an architecture is misspelled, or no suitable CUDA toolkit
+    ///   is found.
     pub fn compile(&self, name: &str) -> Result<(), Error> {
         let (library, docs_only) = unit::output(&format!("{name}.oneapi-rs-functions.so"))?;
         if docs_only {

@@ -60,6 +60,12 @@ impl Kernels {
     /// `extern "C"`, and on those GPUs they run only with the compiler's own release of DPC++.
     /// Compiling needs no GPU, but CUDA 12.9's `ptxas`, `fatbinary` and libdevice: from
     /// `CUDA_PATH`, or else `CUDA_HOME`, `PATH`, the conda environment or the usual folders.
+    ///
+    /// ```no_run
+    /// let kernels = oneapi_rs_build::Kernels::new("src/kernels.cpp");
+    /// kernels.nvidia("sm_80").nvidia("sm_90").compile("kernels")?;
+    /// # Ok::<(), oneapi_rs_build::Error>(())
+    /// ```
     pub fn nvidia(mut self, architecture: &str) -> Self {
         self.unit.nvidia.insert(architecture.to_owned());
         self
@@ -69,6 +75,14 @@ impl Kernels {
     ///
     /// The compiler is `ONEAPI_RS_ICPX`, or else the first `icpx` among the toolchains that
     /// `oneapi-rs` looks for. With `DOCS_RS` set, nothing is compiled.
+    ///
+    /// # Errors
+    /// - It is not called from a build script, or a file cannot be read or written.
+    /// - No `icpx` is found, or `ONEAPI_RS_ICPX` is not that of a toolchain.
+    /// - The file does not compile. The error then holds the compiler's output.
+    /// - The file has only lambdas, which need [`Functions`](crate::Functions).
+    /// - With [`nvidia`](Self::nvidia): an architecture is misspelled, no suitable CUDA toolkit is
+    ///   found, a kernel is not `extern "C"`, or the file has a `device_global`.
     pub fn compile(&self, name: &str) -> Result<(), Error> {
         let (spirv, docs_only) = unit::output(&format!("{name}.oneapi-rs.spv"))?;
         let nvidia = spirv.with_extension("nvidia");

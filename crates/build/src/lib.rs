@@ -1,5 +1,23 @@
 //! Compiles SYCL for `oneapi-rs` ahead of time, from a build script: free-function kernels with
 //! [`Kernels`], and ordinary SYCL, whose host functions launch lambdas, with [`Functions`].
+//!
+//! Kernels written in Rust need neither. To use one, list this crate under `[build-dependencies]`,
+//! from the same source as `oneapi-rs`, and have a toolchain with `icpx`.
+//!
+//! ```no_run
+//! // build.rs
+//! use oneapi_rs_build::{Error, Functions, Kernels};
+//!
+//! fn main() -> Result<(), Error> {
+//!     Kernels::new("src/kernels.cpp").include_dir("include").compile("kernels")?;
+//!     Functions::new("src/signal.cpp").function("smooth").compile("signal")
+//! }
+//! ```
+//!
+//! | Compiled by | The program embeds it with | And runs it with |
+//! |---|---|---|
+//! | [`Kernels`] | `include_kernels!("kernels")` | `Queue::launch` |
+//! | [`Functions`] | `include_functions!("signal")` | `Queue::call` |
 
 #![forbid(unsafe_code)]
 

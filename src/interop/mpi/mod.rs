@@ -1,3 +1,5 @@
+//! Buffers between processes and machines. Needs the feature `mpi`.
+//!
 #![doc = include_str!("../../../docs/mpi.md")]
 
 mod link;
@@ -26,6 +28,8 @@ use xxhash_rust::xxh3::xxh3_64;
 /// It stays on the thread that made it, as MPI requires. Dropping it waits for every rank to do
 /// the same, discards messages that were never received, and finalizes MPI. The
 /// [module's page](self) has an example.
+///
+/// Needs the feature `mpi`.
 pub struct World {
     link: Link,
 }
@@ -34,6 +38,10 @@ impl World {
     /// Starts MPI, which a process can do only once. Every rank must call this.
     ///
     /// A program that no launcher started is a world of one rank.
+    ///
+    /// # Errors
+    /// - [`Error::InvalidArgument`] if MPI has been started before.
+    /// - [`Error::Unsupported`] if this MPI allows no threads.
     pub fn init() -> Result<World> {
         Link::open().map(|link| Self { link })
     }
@@ -57,6 +65,9 @@ impl World {
     ///
     /// Those are the devices with the type and backend of the default one, so a GPU that two
     /// backends serve counts once.
+    ///
+    /// # Errors
+    /// [`Error::NoDevice`] if the machine has none, and those of [`Device::get_devices`].
     pub fn local_device(&self) -> Result<Device> {
         let best = Device::select("")?;
         let mut devices =
@@ -69,6 +80,12 @@ impl World {
     ///
     /// Blocks until `queue` has copied it to the host, but never for the receiver, so ranks that
     /// all send before they receive cannot deadlock. `source` is free again on return.
+    ///
+    /// # Errors
+    /// - [`Error::InvalidArgument`] if there is no rank `to`, for more than 2³¹ − 1 elements, or
+    ///   for elements of no bytes or more than 32,767.
+    /// - [`Error::OutOfMemory`] while 10,000 earlier messages wait for their receivers.
+    /// - That of a failed command on which `source` depends, such as [`Error::KernelFault`].
     pub fn send<T: Pod>(&self, queue: &Queue, source: &impl Source<T>, to: usize) -> Result<()> {
         let to = self.link.peer(to)?;
         let extent = Extent::of::<T>(source.__region().len)?;
@@ -82,7 +99,13 @@ impl World {
     /// Blocks until the message has reached the host, but never for the commands that use
     /// `destination`. The event is that of the copy into it, which later commands follow.
     ///
-    /// A refused message stays the next one. [`Error::LengthMismatch`] gives its length.
+    /// # Errors
+    /// A refused message stays the next one.
+    /// - [`Error::LengthMismatch`] if the message has another length, which the error gives.
+    /// - [`Error::InvalidArgument`] if its elements have another size, if there is no rank `from`,
+    ///   if that is this rank and it has sent itself nothing, or if `destination` is beyond the
+    ///   limits of [`World::send`].
+    /// - [`Error::Runtime`] if that rank has dropped its `World`.
     pub fn receive<T: Pod>(
         &self,
         queue: &Queue,
@@ -126,6 +149,13 @@ impl World {
     /// rank's call is refused, all get an error and no `data` changes.
     ///
     /// Blocks until the result has reached the host. The event is that of the copy into `data`.
+    ///
+    /// # Errors
+    /// - [`Error::InvalidArgument`] if the ranks differ in the reduction, the type or the length,
+    ///   or for more than 2³¹ − 1 elements.
+    /// - [`Error::Unsupported`] for a type that MPI lacks, such as `f16`.
+    /// - That of a failed command on which `data` depends, such as [`Error::KernelFault`].
+    /// - [`Error::Runtime`] if the call failed on another rank, or one has dropped its `World`.
     pub fn all_reduce<T: Scalar>(
         &self,
         queue: &Queue,

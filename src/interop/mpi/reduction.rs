@@ -11,6 +11,8 @@ use std::ffi::{c_int, c_void};
 
 /// How [`World::all_reduce`](super::World::all_reduce) combines the ranks' elements. Each means
 /// what it does in [`reduce!`](crate::reduce).
+///
+/// Needs the feature `mpi`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Reduction {
