@@ -1,18 +1,70 @@
-//! Safe Rust bindings for SYCL and oneAPI.
-//!
-//! Start with a [`Queue`](queue::Queue). It allocates [`Buffer`](buffer::Buffer)s, copies between
-//! them and launches [`Kernel`](kernel::Kernel)s. Each command gives an [`Event`](event::Event) to
-//! wait for or `.await`, though correctness never needs it: a command runs after those that it
-//! conflicts with, and so does the host.
+//! Write kernels in safe Rust, and run them on a CPU or GPU through SYCL.
 //!
 //! ```
 //! use oneapi_rs::prelude::*;
 //!
-//! let queue = Queue::try_new()?;
-//! let numbers = queue.upload(&[1, 2, 3])?;
-//! assert_eq!(queue.download(&numbers.view(1..))?.wait()?, [2, 3]);
+//! #[device] // Kernels can call it, and so can the host.
+//! fn relu(x: f32) -> f32 {
+//!     x.max(0.0)
+//! }
+//!
+//! let queue = Queue::try_new()?; // A GPU if there is one, else the CPU.
+//! let mut values = queue.upload(&[1.0_f32, -5.0, 3.0])?;
+//! let bias = 2.0;
+//! each!(&queue, (v in &mut values) { *v = relu(*v + bias) })?;
+//! assert_eq!(queue.download(&values)?.wait()?, [3.0, 0.0, 5.0]);
+//! assert_eq!(reduce!(&queue, Sum, (&v in &values) { v })?.wait()?, 8.0);
 //! # Ok::<(), Error>(())
 //! ```
+//!
+//! [`each!`] runs a *body* of Rust once for each item, and [`reduce!`] combines a body's values.
+//! [`#[device]`](macro@device) lets bodies use your own functions and types. rustc checks all of it,
+//! and a body can neither race nor leave its buffers. It is compiled for the device at its first
+//! call, and then cached on disk. Kernels in SYCL C++, OpenCL C and SPIR-V run too, with checked
+//! arguments, though launching those is `unsafe`.
+//!
+//! Commands go to a [`Queue`](queue::Queue), and return before they have run. Each gives an
+//! [`Event`](event::Event) to wait for or `.await`, though correctness never needs it: a command
+//! runs after those that it conflicts with over a [`Buffer`](buffer::Buffer), and so does the host.
+//!
+//! Building needs Intel's SYCL toolchain. The crate's `docs` folder holds the manual; start with
+//! `docs/tutorial.md`, which also installs that.
+//!
+//! # Modules
+//!
+//! The [`prelude`] has what most programs need, and [`Error`] is the one error type.
+//!
+//! | To | See |
+//! |---|---|
+//! | write kernels in Rust | [`each!`], [`map!`], [`#[device]`](macro@device), [`compute`] |
+//! | reduce, scan, filter, sort or count | [`reduce!`], [`inclusive_scan!`], [`filter_map!`], [`algorithm`] |
+//! | hold data | [`buffer`](mod@buffer), its kinds of memory in [`usm`], and [`image`] |
+//! | allocate, copy and launch | [`queue`] |
+//! | wait, or `.await` | [`event`] |
+//! | record commands and replay them | [`graph`] |
+//! | choose and query devices | [`device`](mod@device), [`platform`], [`info`], [`context`] |
+//! | use several devices at once | [`group`] (work-groups are [`compute::Group`]) |
+//! | build SYCL C++, OpenCL C or SPIR-V | [`kernel`](mod@kernel), [`range`] |
+//! | call existing SYCL code, or other libraries | [`interop`] |
+//!
+//! Two crates go with this one: `oneapi-rs-build` compiles C++ from a build script, and
+//! `oneapi-rs-mkl` binds oneMKL.
+//!
+//! # Cargo features
+//!
+//! None is on by default.
+//!
+//! | Feature | Gives | Needs |
+//! |---|---|---|
+//! | `half` | that crate's `f16` and `bf16`, in buffers and bodies | |
+//! | `num-complex` | that crate's `Complex<f32>` and `Complex<f64>`, in buffers and bodies | |
+//! | `ndarray` | `Queue::upload_array` and `Queue::download_array` | |
+//! | `image` | `Queue::upload_picture` and `Queue::download_picture`, for that crate's buffers | |
+//! | `mpi` | `interop::mpi`, which moves buffers between processes and machines | an MPI, libclang |
+//! | `tracing` | a span for each build and each command | |
+//! | `bindgen` | the C bindings made afresh, for work on this crate | libclang |
+
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 #[doc(hidden)]
 pub mod __parsers;
@@ -80,6 +132,8 @@ pub mod __private {
 mod manual {
     #[doc = include_str!("../README.md")]
     mod readme {}
+    #[doc = include_str!("../docs/tutorial.md")]
+    mod tutorial {}
     #[doc = include_str!("../docs/async.md")]
     mod asynchronous {}
     #[doc = include_str!("../docs/kernels.md")]
