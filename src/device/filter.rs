@@ -75,6 +75,9 @@ impl Filter {
 }
 
 /// The filters between the commas of `text`, in order of preference.
+///
+/// # Errors
+/// [`Error::InvalidSelector`] if one is malformed, or `text` is too long.
 pub fn parse_fallbacks(text: &str) -> Result<Vec<Filter>> {
     if text.len() > MAX_BYTES {
         return Err(error!(
