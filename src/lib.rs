@@ -68,6 +68,13 @@ pub mod __private {
     pub use oneapi_rs_ir::types::Ty;
     pub use oneapi_rs_macros::kernel as expand_kernel;
 
+    /// The traits whose methods a description uses.
+    pub mod descriptions {
+        pub use super::Otherwise as _;
+        #[cfg(feature = "num-complex")]
+        pub use crate::compute::complex::Companions as _;
+    }
+
     /// The traits whose methods a call uses.
     pub mod bindings {
         pub use super::{Otherwise as _, Target as _};

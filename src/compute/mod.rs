@@ -2,6 +2,8 @@
 //! [`map!`](crate::map), [`filter_map!`](crate::filter_map) and [`#[device]`](macro@crate::device).
 
 mod bits;
+#[cfg(feature = "num-complex")]
+pub(crate) mod complex;
 pub(crate) mod describe;
 pub(crate) mod faults;
 mod group;

@@ -40,7 +40,7 @@ pub fn type_of<T: ?Sized>(_: &T) -> Type<T> {
 #[inline(always)]
 pub fn gives<T>(_: Type<T>, _: impl FnOnce() -> T) {}
 
-pub fn has_parts<T: HasParts>(_: Type<T>) {}
+pub fn has_parts<const ORDERED: bool, T: HasParts<ORDERED>>(_: Type<T>) {}
 
 pub fn fills<T>(_: Type<T>, _: &Parts<'_, &'static mut T>) {}
 

@@ -68,6 +68,21 @@ impl Enclosing {
         derives_equality: bool,
         fields: &[(&'static str, TypeOf, usize)],
     ) -> Ty {
+        self.record::<T>(derives_equality, false, fields)
+    }
+
+    /// A struct that derives `PartialEq`, and whose `Sum` adds each field, from zero.
+    #[cfg(feature = "num-complex")]
+    pub(super) fn summable<T>(&mut self, fields: &[(&'static str, TypeOf, usize)]) -> Ty {
+        self.record::<T>(true, true, fields)
+    }
+
+    fn record<T>(
+        &mut self,
+        derives_equality: bool,
+        sums_by_field: bool,
+        fields: &[(&'static str, TypeOf, usize)],
+    ) -> Ty {
         const { assert!(!std::mem::needs_drop::<T>(), "a `#[device]` type must be `Copy`") };
         if self.0.contains(&typeid::of::<T>()) {
             return Ty::Recursive;
@@ -77,7 +92,7 @@ impl Enclosing {
             fields.iter().map(|&(name, ty, offset)| Field { name, ty: ty(self), offset }).collect();
         self.0.pop();
         let (name, size, align) = (type_name::<T>(), size_of::<T>(), align_of::<T>());
-        Ty::Struct(Arc::new(Struct { name, fields, size, align, derives_equality }))
+        Ty::Struct(Arc::new(Struct { name, fields, size, align, derives_equality, sums_by_field }))
     }
 
     /// A fieldless enum.
@@ -209,17 +224,17 @@ value! { |enclosing, own, words|
     };
 }
 
-/// What `Sum`, `Min` and `Max` take.
+/// What `Sum` takes, and if it is `ORDERED`, what `Min` and `Max` take.
 #[diagnostic::on_unimplemented(
-    message = "`Sum`, `Min` and `Max` cannot take `{Self}`",
-    note = "they take numbers, and tuples and arrays of them; for other types, write `Combine(identity, |a, b| …)`",
+    message = "this `Sum`, `Min` or `Max` cannot take `{Self}`",
+    note = "they take numbers, and tuples and arrays of them, and only `Sum` takes complex ones; for other types, write `Combine(identity, |a, b| …)`",
     note = "the body must end in its value: with no `;`, and with `*` before a reference"
 )]
-pub trait HasParts {}
+pub trait HasParts<const ORDERED: bool> {}
 
 #[diagnostic::do_not_recommend]
-impl<T: Scalar> HasParts for T {}
-impl<T: HasParts, const N: usize> HasParts for [T; N] {}
+impl<const ORDERED: bool, T: Scalar> HasParts<ORDERED> for T {}
+impl<const ORDERED: bool, T: HasParts<ORDERED>, const N: usize> HasParts<ORDERED> for [T; N] {}
 
 macro_rules! tuples {
     () => { value! { |enclosing, own, words| [] () => Ty::unit(), (), Some(()); } };
@@ -233,7 +248,7 @@ macro_rules! tuples {
                 $($rest.__pack(words);)*
             }, Some(($first::__unpack(words)?, $($rest::__unpack(words)?),*));
         }
-        impl<$first: HasParts, $($rest: HasParts),*> HasParts for ($first, $($rest),*) {}
+        impl<const ORDERED: bool, $first: HasParts<ORDERED>, $($rest: HasParts<ORDERED>),*> HasParts<ORDERED> for ($first, $($rest),*) {}
         tuples!($($rest)*);
     };
 }

@@ -1,4 +1,7 @@
-//! The features for other crates: `ndarray`, `half` and `tracing`.
+//! The features for other crates: `ndarray`, `half`, `num-complex` and `tracing`.
+
+#[cfg(feature = "num-complex")]
+mod complex;
 
 #[cfg(feature = "ndarray")]
 mod arrays {

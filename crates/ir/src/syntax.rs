@@ -264,3 +264,16 @@ pub const OPERATOR_TRAITS: [&str; 25] = [
     "IndexMut",
     "From",
 ];
+
+/// The position of one of the [`OPERATOR_TRAITS`].
+pub const fn operator_trait(name: &str) -> usize {
+    let (name, mut position, mut alike) = (name.as_bytes(), 0, 0);
+    while alike < name.len() {
+        let known = OPERATOR_TRAITS[position].as_bytes();
+        (position, alike) = match known.len() == name.len() && known[alike] == name[alike] {
+            true => (position, alike + 1),
+            false => (position + 1, 0),
+        };
+    }
+    position
+}

@@ -118,6 +118,8 @@ pub struct Struct {
     pub size: usize,
     pub align: usize,
     pub derives_equality: bool,
+    /// Whether its `Sum` adds each field, from zero, as that of a complex number does.
+    pub sums_by_field: bool,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]

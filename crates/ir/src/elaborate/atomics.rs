@@ -24,6 +24,7 @@ impl Ty {
             size: 0,
             align: 1,
             derives_equality: true,
+            sums_by_field: false,
         }))
     }
 

@@ -74,7 +74,7 @@ impl Elaborator {
     }
 
     /// Combines two values, number by number. With none, it gives the identity.
-    fn by_parts(&mut self, by: Reduction, ty: &Ty, operands: &[Var]) -> Flow<Var> {
+    pub(super) fn by_parts(&mut self, by: Reduction, ty: &Ty, operands: &[Var]) -> Flow<Var> {
         match (ty, operands) {
             (Ty::Number(kind), []) if *kind != Kind::Bool => {
                 Ok(self.emit(Op::Constant(by.identity(*kind)), ty.clone()))
@@ -88,12 +88,9 @@ impl Elaborator {
                 let wins = self.arithmetic(beats, b, a)?;
                 Ok(self.emit(Op::Select(wins, b, a), ty.clone()))
             }
-            (Ty::Tuple(fields), _) => {
-                let fields = fields.iter().enumerate().map(|(index, ty)| {
-                    let parts = operands.iter().map(|whole| self.field(*whole, index));
-                    parts.collect::<Flow<Vec<_>>>().and_then(|parts| self.by_parts(by, ty, &parts))
-                });
-                fields.collect::<Flow<Vec<_>>>().map(|fields| self.tuple(&fields))
+            (Ty::Tuple(_), _) => self.by_fields(by, ty, operands),
+            (Ty::Struct(own), _) if own.sums_by_field && by == Reduction::Sum => {
+                self.by_fields(by, ty, operands)
             }
             (Ty::Array(element, _), _) => {
                 let array = self.tabulate(Some(ty.clone()), |this, index| {
@@ -108,5 +105,13 @@ impl Elaborator {
             }
             _ => self.refuse(format!("`{by:?}` takes no `{ty}`; use `Combine`")),
         }
+    }
+
+    fn by_fields(&mut self, by: Reduction, ty: &Ty, operands: &[Var]) -> Flow<Var> {
+        let fields = ty.fields().enumerate().map(|(index, ty)| {
+            let parts = operands.iter().map(|whole| self.field(*whole, index));
+            parts.collect::<Flow<Vec<_>>>().and_then(|parts| self.by_parts(by, &ty, &parts))
+        });
+        fields.collect::<Flow<Vec<_>>>().and_then(|fields| self.make(fields, ty.clone()))
     }
 }

@@ -4,6 +4,7 @@
 use super::calls::BuiltIn;
 use super::effects::Effect;
 use super::{Elaborator, Flow, Stop, Value};
+use crate::link::Reduction;
 use crate::program::{Label, Op, Var};
 use crate::syntax::Operator::{Add, BitAnd, Div, Ge, Gt, Le, Lt, Mul, Sub};
 use crate::types::{BOOL, Kind, Ty, USIZE};
@@ -262,6 +263,17 @@ impl Elaborator {
             }
             ("sum" | "product", []) => {
                 let sum = call.name == "sum";
+                if let Some(ty @ Ty::Struct(own)) = &call.callee.result
+                    && sum
+                    && own.sums_by_field
+                {
+                    let zero = self.by_parts(Reduction::Sum, ty, &[])?;
+                    return self.fold(&items, zero, |this, so_far, item| {
+                        let item =
+                            this.peeled_value(item).and_then(|item| this.coerce(item, ty))?;
+                        this.by_parts(Reduction::Sum, ty, &[so_far, item])
+                    });
+                }
                 let (kind, bits) = match call.callee.result {
                     Some(Ty::Number(kind @ Kind::F32)) => {
                         (kind, if sum { -0.0_f32 } else { 1.0 }.to_bits().into())

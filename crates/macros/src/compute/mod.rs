@@ -201,7 +201,10 @@ pub(crate) fn expand(tokens: TokenStream) -> Result<TokenStream> {
                     before.extend(quote!(#private::gives(#result, || #identity);));
                     quote!(let _ = || #private::combines(#result, #function);)
                 }
-                None => quote_spanned!(body.span()=> #private::has_parts(#result);),
+                None => {
+                    let ordered = name != "Sum";
+                    quote_spanned!(body.span()=> #private::has_parts::<#ordered, _>(#result);)
+                }
             };
             let by = quote!(#private::Reduction::#name);
             let variant = match &*task.to_string() {

@@ -238,7 +238,7 @@ impl Walker {
         let (Self { private, returned, setup, tokens, groups, links, holes, .. }, all) =
             (self, hidden("holes", 0, Span::call_site()));
         Ok(quote! {
-            use #private::Otherwise as _;
+            use #private::descriptions::*;
             #fallbacks
             #setup
             #(let #tokens = #private::Type::new();)*
