@@ -21,6 +21,8 @@
 //! ```
 
 mod bits;
+#[cfg(feature = "num-complex")]
+pub(crate) mod complex;
 pub(crate) mod describe;
 pub(crate) mod faults;
 mod group;
