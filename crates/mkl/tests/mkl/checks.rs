@@ -2,9 +2,11 @@
 
 use crate::support::*;
 use oneapi_rs::prelude::*;
-use oneapi_rs_mkl::blas::{self, Matrix};
+use oneapi_rs_mkl::blas::{self, Diagonal, Matrix, Side, Triangle};
 use oneapi_rs_mkl::fft::{Fft, RealFft};
+use oneapi_rs_mkl::lapack::{self, Pivots};
 use oneapi_rs_mkl::rng::Rng;
+use oneapi_rs_mkl::sparse::Csr;
 
 #[track_caller]
 fn refused<T: std::fmt::Debug>(result: Result<T>, text: &str) {
@@ -37,6 +39,75 @@ fn matrices_that_do_not_fit_are_refused() -> Result {
     refused(blas::dot(&queue, &input, &out.view(..2)), "`y` has 2");
     assert_eq!(read(&queue, &out), [5.0; 8]);
     Ok(())
+}
+
+#[test]
+fn shapes_that_a_routine_cannot_take_are_refused() -> Result {
+    let [queue, _] = queues();
+    let numbers = |len| queue.alloc_filled(len, 1.0_f32);
+    let (input, mut a, mut b, mut short) = (numbers(6)?, numbers(6)?, numbers(6)?, numbers(1)?);
+    let (square, lower, mut pivots) =
+        (Matrix::row_major(&input, 2, 2), Triangle::Lower, Pivots::new(&queue, 3)?);
+    fn rows<M>(memory: M, rows: usize, columns: usize) -> Matrix<M> {
+        Matrix::row_major(memory, rows, columns)
+    }
+    refused(
+        blas::trsm(&queue, Side::Right, lower, Diagonal::Unit, 1.0, square, rows(&mut b, 2, 3)),
+        "must have 2 columns",
+    );
+    refused(blas::syrk(&queue, lower, 1.0, square, 0.0, rows(&mut b, 1, 1)), "as many rows");
+    refused(blas::dot_on(&queue, &input, &input, &mut b), "`out` has 6 elements");
+    refused(lapack::lu(&queue, rows(&mut a, 2, 3), &mut pivots), "must be square");
+    refused(lapack::lu(&queue, rows(&mut a, 3, 3), &mut pivots), "needs 9 elements");
+    refused(lapack::lu_solve(&queue, square, &pivots, rows(&mut b, 2, 1)), "pivots are for 3 rows");
+    refused(lapack::cholesky(&queue, lower, rows(&mut a, 1, 1).batch(2)), "a batch of 2");
+    refused(lapack::cholesky_solve(&queue, lower, square, rows(&mut b, 3, 1)), "must have 2 rows");
+    refused(
+        lapack::qr(&queue, rows(&mut a, 3, 2), &mut short),
+        "`tau` has 1 elements, but must have 2",
+    );
+    refused(lapack::qr_q(&queue, rows(&mut a, 2, 3), &input), "at least as many rows");
+    refused(
+        lapack::qr_solve(&queue, rows(&mut a, 3, 2), &short, rows(&mut b, 3, 1)),
+        "`tau` has 1",
+    );
+    refused(
+        lapack::symmetric_eigen(&queue, lower, rows(&mut a, 2, 2), &mut short),
+        "`values` has 1",
+    );
+    refused(lapack::singular_values(&queue, rows(&mut a, 2, 3), &mut short), "must have 2");
+    let mut c = numbers(6)?;
+    refused(
+        lapack::svd(&queue, rows(&mut a, 1, 3), &mut short, rows(&mut b, 1, 1), rows(&mut c, 3, 1)),
+        "`vt` 1×3",
+    );
+    let mut complex = queue.upload(&[oneapi_rs_mkl::Complex::from(1.0_f32)])?;
+    refused(
+        lapack::cholesky(&queue, lower, Matrix::row_major(&mut complex, 1, 1).adjoint()),
+        "cannot be an adjoint",
+    );
+    assert_eq!([read(&queue, &a), read(&queue, &b)], [[1.0; 6]; 2]);
+    Ok(())
+}
+
+#[test]
+fn sparse_structures_that_lead_out_of_bounds_are_refused() {
+    let [queue, _] = queues();
+    let new =
+        |starts: &[i128], indices: &[i128]| Csr::new(&queue, 2, 3, starts, indices, &[1.0_f32; 2]);
+    refused(new(&[0, 2], &[0, 1]), "one more row start");
+    refused(new(&[0, 1, 2], &[0]), "1 column indices for 2 values");
+    refused(new(&[1, 1, 2], &[0, 1]), "go from 1 to 2");
+    refused(new(&[0, 1, 3], &[0, 1]), "go from 0 to 3");
+    refused(
+        new(&[0, 5, 2], &[0, 1]),
+        "row 0 of a sparse matrix of 2 entries starts at 0 and ends at 5",
+    );
+    refused(new(&[0, -1, 2], &[0, 1]), "ends at -1");
+    refused(new(&[0, 1, 2], &[0, 3]), "entry 1 of a sparse matrix, in row 1, has the column 3");
+    refused(new(&[0, 1, 2], &[-1, 0]), "the column -1");
+    refused(new(&[0, 1, 2], &[0, 1 << 64]), "entry 1");
+    refused(Csr::<f32>::new::<u8>(&queue, usize::MAX, 1, &[], &[], &[]), "one more row start");
 }
 
 #[test]

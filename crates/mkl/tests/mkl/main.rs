@@ -2,7 +2,12 @@
 
 mod blas;
 mod checks;
+mod dense;
 mod fft;
+mod lapack;
+mod model;
 mod ordering;
+mod products;
 mod rng;
+mod sparse;
 mod support;

@@ -57,6 +57,94 @@ fn events_and_values_can_be_awaited_dropped_or_forgotten() -> Result {
     Ok(())
 }
 
+/// Leaves `x` as it is, and takes some tenths of a second.
+fn slow(queue: &Queue, x: &mut DeviceBuffer<f64>) -> Result<Event> {
+    each!(queue, (index i, x in x) {
+        let mut root = *x;
+        for _step in 0..if i == 0 { 20_000_000 } else { 0 } {
+            root = (root + 1.0).sqrt();
+        }
+        if root < 0.0 { *x = root }
+    })
+}
+
+#[test]
+#[cfg_attr(not(mkl), ignore = "needs oneMKL")]
+fn calls_return_before_their_turn_and_hold_up_no_other_thread() -> Result {
+    for queue in queues() {
+        let (mut x, mut y) = (queue.alloc_filled(64, 1.0)?, queue.alloc_filled(64, 1.0)?);
+        let (fft, mut other) = (Fft::<f64>::new(&queue, [32])?, queue.alloc_filled(64, 0.0)?);
+        let ahead = slow(&queue, &mut x)?;
+        let added = blas::axpy(&queue, 2.0, &x, &mut y)?;
+        let dot = blas::dot(&queue, &x, &y)?;
+        let transformed = fft.forward(&mut x.view_mut(..).cast()?)?;
+        drop(fft);
+        let unrelated = std::thread::scope(|scope| {
+            scope.spawn(|| Rng::new(1).fill_normal(&queue, &mut other, 0.0, 1.0)).join().unwrap()
+        })?;
+        for event in [&added, dot.event(), &transformed, &ahead] {
+            assert_ne!(event.status()?, EventStatus::Complete);
+        }
+        assert_eq!(dot.wait()?, 192.0);
+        unrelated.wait()?;
+        assert_eq!(read(&queue, &x.view(..3)), [32.0, 32.0, 0.0]);
+    }
+    Ok(())
+}
+
+#[test]
+#[cfg_attr(not(mkl), ignore = "needs oneMKL")]
+fn a_call_has_times_and_a_name_on_a_profiling_queue() -> Result {
+    let queue = Queue::builder().device(&Device::select("cpu")?).profiling().build()?;
+    let (mut x, mut y) = (queue.alloc_filled(LEN, 1.0)?, queue.alloc_filled(LEN, 1.0)?);
+    let (ahead, call) = (slow(&queue, &mut x)?, blas::axpy(&queue, 1.0, &x, &mut y)?);
+    let [behind, call, ahead] =
+        [queue.fill(&mut y, 0.0)?, call, ahead].map(|event| event.get_profiling_info().unwrap());
+    assert!(
+        ahead.end <= call.start && call.start < call.end && call.end <= behind.start,
+        "{ahead:?} {call:?} {behind:?}"
+    );
+    let mut trace = Vec::new();
+    queue.write_trace(&mut trace)?;
+    assert!(String::from_utf8_lossy(&trace).contains("axpy"));
+    Ok(())
+}
+
+#[test]
+#[cfg_attr(not(mkl), ignore = "needs oneMKL")]
+fn a_graph_replays_each_family_and_draws_new_numbers() -> Result {
+    for queue in queues() {
+        let numbers = || queue.alloc_filled(16, 0.0_f32);
+        let (mut x, mut back, mut direct, mut norm) =
+            (numbers()?, numbers()?, numbers()?, queue.alloc_filled(1, 0.0)?);
+        Rng::new(3).fill_uniform(&queue, &mut direct, 0.0, 1.0)?;
+        let graph = Graph::record(&queue, |recorder| {
+            let (fft, mut spectrum) =
+                (RealFft::new(&queue, [16])?, queue.alloc_filled(9, Complex::from(0.0))?);
+            Rng::new(3).fill_uniform_on(recorder, &mut x, 0.0, 1.0)?;
+            fft.forward_on(recorder, &x, &mut spectrum)?;
+            each!(recorder, (z in &mut spectrum) { *z *= 3.0 })?;
+            fft.inverse_on(recorder, &spectrum, &mut back)?;
+            blas::axpy_on(recorder, -2.0, &x, &mut back)?;
+            blas::nrm2_on(recorder, &back, &mut norm)
+        })?;
+        assert_eq!(read(&queue, &x), [0.0; 16]);
+        let mut drawn = Vec::new();
+        for _ in 0..3 {
+            queue.replay(&graph, (&mut x, &mut back, &mut norm))?;
+            let found = read(&queue, &x);
+            assert!(
+                (read(&queue, &norm)[0] - found.iter().map(|x| x * x).sum::<f32>().sqrt()).abs()
+                    < 1e-4
+            );
+            assert!(!drawn.contains(&found));
+            drawn.push(found);
+        }
+        assert_eq!(drawn[0], read(&queue, &direct));
+    }
+    Ok(())
+}
+
 #[test]
 #[cfg_attr(not(mkl), ignore = "needs oneMKL")]
 fn dropping_a_plan_does_not_wait_for_its_queue() -> Result {

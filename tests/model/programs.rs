@@ -1,8 +1,7 @@
-//! Random programs, on several queues and threads, against the same programs on `Vec`s.
+//! Random programs, on several queues and threads, against the same programs on `Vec`s. The tests of
+//! `oneapi-rs-mkl` compile this file too.
 //!
-//! `MODEL_SEEDS=1000` makes a long run, and `MODEL_FIRST_SEED` picks where it starts. `.ci/mutants`
-//! shows that this test fails when parts of the dependency tracking are taken out.
-#![forbid(unsafe_code)]
+//! `MODEL_SEEDS=1000` makes a long run, and `MODEL_FIRST_SEED` picks where it starts.
 
 use fastrand::Rng;
 use futures::FutureExt;
@@ -17,6 +16,16 @@ const STEPS: usize = 400;
 const SLOTS: usize = 6;
 /// Few lengths, so that the pool reuses memory. The longest keeps commands in flight.
 const LENGTHS: [usize; 5] = [0, 7, 1000, 1 << 17, 1 << 17];
+
+/// Memory, and what it will hold once its commands have run.
+pub type Part<View, Model> = (View, Model);
+/// One more kind of command. It may read the first part and write the second, which are as long.
+pub type Extra = fn(
+    &Queue,
+    &mut Rng,
+    Part<View<'_, u32>, &[u32]>,
+    Part<ViewMut<'_, u32>, &mut [u32]>,
+) -> Result<Event>;
 
 enum Memory {
     Device(DeviceBuffer<u32>),
@@ -120,6 +129,7 @@ fn compare(actual: &[u32], model: &[u32]) {
 /// One thread's part. It holds a slot's lock only while it submits, never until a command ends.
 struct Player<'a> {
     rng: Rng,
+    extra: Extra,
     queues: &'a [Queue],
     slots: &'a [Mutex<Slot>],
     downloads: Vec<(Pending<Vec<u32>>, Vec<u32>)>,
@@ -141,7 +151,7 @@ impl<'a> Player<'a> {
         let queue = &self.queues[rng.usize(..self.queues.len())];
         let len = length(rng, to.model.len());
         let part = place(rng, len, &to);
-        Ok(match rng.u8(..12) {
+        Ok(match rng.u8(..15) {
             0 => {
                 *to = Slot::new(queue, rng)?;
                 None
@@ -170,6 +180,19 @@ impl<'a> Player<'a> {
                         *y = y.rotate_left(5) ^ x ^ key
                     })?)
                 }
+            }
+            12.. => {
+                let len = length(rng, to.model.len().min(from.model.len()));
+                let (part, source) = (place(rng, len, &to), place(rng, len, &from));
+                let Slot { memory, model, .. } = &mut *to;
+                let written =
+                    (any_kind!(memory, |buffer| buffer.view_mut(part.clone())), &mut model[part]);
+                Some((self.extra)(
+                    queue,
+                    rng,
+                    (from.view(source.clone()), &from.model[source]),
+                    written,
+                )?)
             }
             7 => Some(to.replay(queue)?),
             8 => {
@@ -232,8 +255,7 @@ impl<'a> Player<'a> {
     }
 }
 
-#[test]
-fn random_programs_agree_with_vectors() -> Result<()> {
+pub fn check(extra: Extra) -> Result<()> {
     let setting = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
     let in_order = [Queue::builder(), Queue::builder(), Queue::builder().profiling()];
     let builders = in_order.into_iter().chain([(); 2].map(|()| Queue::builder().out_of_order()));
@@ -248,7 +270,8 @@ fn random_programs_agree_with_vectors() -> Result<()> {
         let slots = &slots.collect::<Result<Vec<_>>>()?;
         std::thread::scope(|scope| {
             for _ in 0..THREADS {
-                let player = Player { rng: rng.fork(), queues, slots, downloads: Vec::new() };
+                let player =
+                    Player { rng: rng.fork(), extra, queues, slots, downloads: Vec::new() };
                 scope.spawn(|| player.play().unwrap());
             }
         });
