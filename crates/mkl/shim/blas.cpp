@@ -115,6 +115,31 @@ SYCL_SHIM_EXPORT const void *mkl_shim_diagonal(call on, const matrix *a, int64_t
   });
 }
 
+// Multiplies `a`, or with `symmetric` one triangle of it, by zeros, and copies the product to `out`
+// on the host. `scratch` takes both vectors.
+SYCL_SHIM_EXPORT const void *mkl_shim_times_zero(call on, bool symmetric, bool lower,
+                                                 const matrix *a, void *scratch,
+                                                 void *out) noexcept {
+  return shim::run(on, [&](auto zero) {
+    using T = decltype(zero);
+    T *x = static_cast<T *>(scratch), *y = x + a->columns;
+    on.queue->memset(x, 0, a->columns * sizeof(T));
+    if (!symmetric)
+      blas::gemv(*on.queue, a->operation(), a->rows, a->columns, T(1), a->as<T>(), a->leading, x, 1,
+                 zero, y, 1)
+          .wait();
+    else if constexpr (shim::is_complex<T>)
+      blas::hemv(*on.queue, a->stored_triangle(lower), a->rows, T(1), a->as<T>(), a->leading, x, 1,
+                 zero, y, 1)
+          .wait();
+    else
+      blas::symv(*on.queue, a->stored_triangle(lower), a->rows, T(1), a->as<T>(), a->leading, x, 1,
+                 zero, y, 1)
+          .wait();
+    return on.queue->memcpy(out, y, a->rows * sizeof(T));
+  });
+}
+
 // With no source, sets the bytes to zero.
 SYCL_SHIM_EXPORT const void *mkl_shim_copy(call on, void *to, const void *from,
                                            size_t size) noexcept {

@@ -15,18 +15,31 @@ pub trait Element: Pod + Send + Sync + Debug + sealed::Parts {
 }
 
 pub(crate) mod sealed {
-    pub trait Sealed {}
+    pub trait Sealed {
+        fn __add(left: Self, right: Self) -> Self;
+    }
 
     pub trait Parts {
         const IS_COMPLEX: bool;
         fn scalar(self) -> crate::sys::Scalar;
+        fn plus(self, other: Self) -> Self;
     }
 }
 
 impl Float for f32 {}
 impl Float for f64 {}
-impl sealed::Sealed for f32 {}
-impl sealed::Sealed for f64 {}
+
+impl sealed::Sealed for f32 {
+    fn __add(left: Self, right: Self) -> Self {
+        left + right
+    }
+}
+
+impl sealed::Sealed for f64 {
+    fn __add(left: Self, right: Self) -> Self {
+        left + right
+    }
+}
 
 impl<T: Float> Element for T {
     type Real = T;
@@ -42,6 +55,10 @@ impl<T: Float> sealed::Parts for T {
     fn scalar(self) -> Scalar {
         Scalar(self.into(), 0.0)
     }
+
+    fn plus(self, other: Self) -> Self {
+        T::__add(self, other)
+    }
 }
 
 impl<T: Float> sealed::Parts for Complex<T> {
@@ -49,6 +66,10 @@ impl<T: Float> sealed::Parts for Complex<T> {
 
     fn scalar(self) -> Scalar {
         Scalar(self.re.into(), self.im.into())
+    }
+
+    fn plus(self, other: Self) -> Self {
+        Self::new(self.re.plus(other.re), self.im.plus(other.im))
     }
 }
 

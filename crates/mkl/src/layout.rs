@@ -1,11 +1,11 @@
 //! Matrices as a job's operands, copied where oneMKL does not take their layout.
 
 use crate::blas::Matrix;
-use crate::element::{Element, ZERO};
-use crate::job::{Job, table};
+use crate::element::Element;
+use crate::job::Job;
 use crate::require;
-use crate::sys::{self, Api, Pointer};
-use oneapi_rs::__private::{Loan, call_shim, singular};
+use crate::sys::{self, Api};
+use oneapi_rs::__private::Loan;
 use oneapi_rs::Result;
 use oneapi_rs::prelude::*;
 
@@ -133,35 +133,5 @@ impl<'a, T: Element> Job<'a, T> {
             self.postpone();
             Ok(stand_in)
         }
-    }
-
-    /// Has the job fail here if the diagonal of `matrix` holds a zero, by which BLAS would divide.
-    ///
-    /// # Safety
-    /// It must be an operand that is not empty.
-    pub(crate) unsafe fn require_regular(
-        &mut self,
-        name: &'static str,
-        matrix: sys::Matrix,
-    ) -> Result<()> {
-        let (job, len) = (self.name, matrix.rows.min(matrix.columns));
-        let (api, scratch) = (table::<T, Api>(self.queue, job)?, self.scratch::<T>(len)?);
-        let check = move |on| {
-            let mut diagonal = vec![T::zeroed(); len as usize];
-            let out = Pointer(diagonal.as_mut_ptr().cast());
-            // SAFETY: the scratch memory and the vector are as long as the diagonal.
-            unsafe {
-                call_shim("read a diagonal", || (api.diagonal)(on, &matrix, len, scratch, out))
-            }?;
-            diagonal.iter().position(|element| element.scalar() == ZERO).map_or(Ok(()), |index| {
-                Err(singular(
-                    format!("{job}: `{name}` is singular: element {index} of its diagonal is zero"),
-                    index,
-                ))
-            })
-        };
-        // SAFETY: it reads the matrix, and writes the scratch memory.
-        unsafe { self.stage(check) };
-        Ok(())
     }
 }

@@ -28,6 +28,7 @@
 pub mod blas;
 mod element;
 pub mod fft;
+mod inspect;
 mod job;
 pub mod lapack;
 mod layout;

@@ -121,6 +121,7 @@ tables! {
         nrm2(len: i64, x: Pointer, out: Pointer);
         flip(from: &Matrix, to: &Matrix, count: i64);
         diagonal(a: &Matrix, len: i64, scratch: Pointer, out: Pointer);
+        times_zero(symmetric: bool, lower: bool, a: &Matrix, scratch: Pointer, out: Pointer);
         copy(to: Pointer, from: Pointer, size: usize);
         plan_create(real: bool, shape: *const i64, dimensions: usize, inverse_scale: f64, out: &mut Pointer);
         plan_compute(plan: Pointer, forward: bool, from: Pointer, to: Pointer);

@@ -14,8 +14,8 @@ use oneapi_rs::prelude::*;
 /// The columns of `a` are replaced with the eigenvectors.
 ///
 /// # Errors
-/// `InvalidArgument` unless `a` is square, with a row for each of `values`. The command fails with `Runtime` if
-/// the iteration does not converge.
+/// `InvalidArgument` unless `a` is square, with a row for each of `values`. The command fails with `InvalidArgument` if
+/// `a` holds a NaN or an infinity, and with `Runtime` if the iteration does not converge.
 pub fn symmetric_eigen<T: Element, D: Target>(
     target: &D,
     triangle: Triangle,
@@ -51,6 +51,7 @@ fn eigen<'a, T: Element>(
         // SAFETY: both are writable operands of one order.
         unsafe {
             let a = job.by_columns(a, true)?;
+            job.require_finite(a, Some(lower))?;
             job.routine(diverged, move |lapack, on, work| {
                 (lapack.syevd)(on, work, vectors, lower, &a, values)
             })?;
@@ -63,7 +64,8 @@ fn eigen<'a, T: Element>(
 /// values, from the greatest on, `u` is m×k and `vt` is k×n. `a` is overwritten.
 ///
 /// # Errors
-/// `InvalidArgument` for other shapes. The command fails with `Runtime` if the iteration does not converge.
+/// `InvalidArgument` for other shapes. The command fails with `InvalidArgument` if `a` holds a NaN or an infinity, and
+/// with `Runtime` if the iteration does not converge.
 pub fn svd<T: Element, D: Target>(
     target: &D,
     a: Matrix<&mut impl Destination<T>>,
@@ -114,6 +116,7 @@ unsafe fn decompose<'a, T: Element>(
         // SAFETY: all are writable operands whose shapes agree, and gesvd sets all of `u` and `vt`.
         unsafe {
             let (a, wanted) = (job.plain(a, false)?, vectors.is_some());
+            job.require_finite(a, None)?;
             let [u, vt] = match vectors {
                 Some([u, vt]) => [job.by_columns(u, false)?, job.by_columns(vt, false)?],
                 None => [sys::Matrix::column(Pointer::NULL, 0); 2],
@@ -127,6 +130,5 @@ unsafe fn decompose<'a, T: Element>(
 }
 
 fn diverged(info: i64) -> Option<Error> {
-    let message = "the iteration for eigenvalues or singular values did not converge; does the matrix hold a NaN or an infinity?";
-    (info != 0).then(|| runtime(format!("{message} (LAPACK's info is {info})")))
+    (info > 0).then(|| runtime(format!("the iteration for eigenvalues or singular values did not converge (LAPACK's info is {info})")))
 }

@@ -64,6 +64,8 @@ impl<T: Element> Csr<T> {
         };
         let (starts, indices) = (numbers(row_starts), numbers(column_indices));
         check_structure(&starts, &indices, columns as i64)?;
+        let (starts, indices, values) = sorted_and_merged(&starts, &indices, values);
+        let entries = values.len();
 
         let sparse = table::<T, Sparse>(queue, "a sparse product")?;
         let wide = rows.max(columns).max(entries) >= i32::MAX as usize;
@@ -73,7 +75,7 @@ impl<T: Element> Csr<T> {
                 .upload(&Vec::from_iter(list.iter().map(|number| *number as i32)))
                 .map(Scratch::of),
         };
-        let memory = [upload(starts)?, upload(indices)?, Scratch::of(queue.upload(values)?)];
+        let memory = [upload(starts)?, upload(indices)?, Scratch::of(queue.upload(&values)?)];
         let [row_starts, indices, values] =
             memory.each_ref().map(|memory| Pointer(memory.pointer()));
         let [rows, columns, entries] = [rows, columns, entries].map(|number| number as i64);
@@ -167,6 +169,30 @@ fn check_structure(starts: &[i64], indices: &[i64], columns: i64) -> Result<()> 
         }
     }
     Ok(())
+}
+
+/// The same matrix with each row in order and one entry for each place. Some of oneMKL's products keep only the
+/// last entry of a place.
+fn sorted_and_merged<T: Element>(
+    starts: &[i64],
+    indices: &[i64],
+    values: &[T],
+) -> (Vec<i64>, Vec<i64>, Vec<T>) {
+    let mut merged = (vec![0], Vec::with_capacity(indices.len()), Vec::with_capacity(values.len()));
+    let mut row = Vec::new();
+    for ends in starts.windows(2) {
+        row.clear();
+        row.extend(
+            (ends[0] as usize..ends[1] as usize).map(|entry| (indices[entry], values[entry])),
+        );
+        row.sort_by_key(|(column, _)| *column);
+        for place in row.chunk_by(|left, right| left.0 == right.0) {
+            merged.1.push(place[0].0);
+            merged.2.extend(place.iter().map(|(_, value)| *value).reduce(T::plus));
+        }
+        merged.0.push(merged.1.len() as i64);
+    }
+    merged
 }
 
 impl<T: Element> fmt::Debug for Csr<T> {

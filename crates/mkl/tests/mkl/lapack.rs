@@ -124,7 +124,7 @@ fn eigen<T: Number<Real: Number>>(queue: &Queue) -> Result {
         let a = &a + a.adjoint();
         let expected = Host::from_vec(order, 1, sorted(a.symmetric_eigenvalues().as_slice()));
         for layout in WRITTEN {
-            let fresh = || Held::<T>::new(queue, &part(&a, triangle, 9.0), layout);
+            let fresh = || Held::<T>::new(queue, &part(&a, triangle, f64::NAN), layout);
             let (mut held, mut values) = (fresh()?, queue.alloc_device::<T::Real>(order)?.wait()?);
             lapack::symmetric_eigenvalues(queue, triangle, fresh()?.output(), &mut values)?;
             assert_close::<T>(&column(queue, &values), &expected);
@@ -215,7 +215,9 @@ fn not_finite<T: Number<Real: Number>>(queue: &Queue) -> Result {
         );
         let result =
             lapack::symmetric_eigen(queue, Triangle::Lower, fresh()?.output(), &mut values)?.wait();
-        assert!(result.is_err() || !is_finite(&column(queue, &values)));
+        assert!(
+            result.unwrap_err().to_string().contains("row 1 of `a` holds a NaN or an infinity")
+        );
         let result = lapack::svd(
             queue,
             fresh()?.output(),
@@ -224,7 +226,9 @@ fn not_finite<T: Number<Real: Number>>(queue: &Queue) -> Result {
             fresh()?.output(),
         )?
         .wait();
-        assert!(result.is_err() || !is_finite(&column(queue, &values)));
+        assert!(
+            result.unwrap_err().to_string().contains("row 1 of `a` holds a NaN or an infinity")
+        );
         let (mut held, mut pivots) = (fresh()?, Pivots::new(queue, order)?);
         let result = lapack::lu(queue, held.output(), &mut pivots)?.wait();
         assert!(result.is_err() || !is_finite(&held.download(queue)?));

@@ -3,6 +3,7 @@
 use crate::dense::*;
 use crate::support::*;
 use oneapi_rs::prelude::*;
+use oneapi_rs_mkl::blas::Matrix;
 use oneapi_rs_mkl::sparse::{self, Csr};
 
 for_each_type! {
@@ -85,15 +86,22 @@ fn columns_past_two_to_the_31_keep_their_place() -> Result {
     let [queue, _] = queues();
     let far = (1_usize << 31) + 1;
     let a = Csr::new(&queue, 1, far + 1, &[0, 2], &[1, far], &[2.0_f32, 3.0])?;
-    // SAFETY: the product reads only the two elements that are written. The rest takes no memory.
+    // SAFETY: the products read only the elements that are written. The rest takes no memory.
     let mut x: DeviceBuffer<f32> = match unsafe { queue.alloc_uninit(far + 1) } {
         Err(Error::OutOfMemory { .. }) => return Ok(()),
         other => other?,
     };
     queue.fill(&mut x.view_mut(1..2), 10.0)?;
-    queue.fill(&mut x.view_mut(far..), 100.0)?;
+    queue.fill(&mut x.view_mut(far - 1..), 100.0)?;
     let mut y = queue.upload(&[0.0])?;
     sparse::gemv(&queue, 1.0, &a, &x, 0.0, &mut y)?;
     assert_eq!(read(&queue, &y), [320.0]);
+
+    // Here the indices fit 32 bits, but their products with the length of a row do not.
+    let a = Csr::new(&queue, 1, far / 4 + 1, &[0, 1], &[far / 4], &[2.0_f32])?;
+    let b = Matrix::row_major(&x, far / 4 + 1, 2).leading_dimension(4);
+    let mut c = queue.upload(&[0.0; 2])?;
+    sparse::gemm(&queue, 1.0, &a, b, 0.0, Matrix::row_major(&mut c, 1, 2))?;
+    assert_eq!(read(&queue, &c), [200.0; 2]);
     Ok(())
 }
