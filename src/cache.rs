@@ -28,7 +28,7 @@ static DEFAULT: Mutex<Option<KernelCache>> = Mutex::new(None);
 /// only makes builds slower. Any number of processes can share one.
 ///
 /// A cache that was filled beforehand may be read-only. Its entries must belong to the user, to root or to the
-/// owner of the program's file. A folder that this crate makes is open only to its owner.
+/// owner of the program's file. They are written for their owner alone, so give others the right to read them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct KernelCache {
     folder: Option<PathBuf>,
@@ -130,7 +130,7 @@ impl KernelCache {
         if OpenOptions::new()
             .write(true)
             .create_new(true)
-            .mode(0o644)
+            .mode(0o600)
             .open(&draft)
             .and_then(write)
             .is_err()

@@ -1,5 +1,6 @@
 //! The public API, on the default device. A test that finds no device fails.
 
+mod awaiting;
 mod buffers;
 mod cache;
 mod checks;
