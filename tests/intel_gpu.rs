@@ -211,6 +211,19 @@ fn algorithms_build_for_wide_keys() -> Result<()> {
     algorithms_of(&Queue::new(), 70_000, -5_i64..1000)
 }
 
+/// The sizes reach each size of tile, slices, and both thin forms.
+#[test]
+fn products_build() -> Result<()> {
+    let queue = Queue::new();
+    for [m, k, n] in [[4096, 16, 4096], [20, 8192, 20], [300, 300, 2], [2, 300, 300]] {
+        let [a, b, mut c] = [m * k, k * n, m * n].map(|len| buffer![&queue; 0.0_f32; len].unwrap());
+        algorithm::matmul(&queue, &a, &b, &mut c, [m, k, n])?;
+    }
+    let (a, mut c) = (buffer![&queue; 1.0_f64; 64]?, buffer![&queue; 0.0; 64]?);
+    assert_error!(algorithm::matmul(&queue, &a, &a, &mut c, [8; 3]), Unsupported, "uses f64");
+    queue.wait()
+}
+
 #[test]
 fn the_macros_build() -> Result<()> {
     let (queue, len) = (Queue::new(), 70_000);

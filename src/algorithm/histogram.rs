@@ -34,9 +34,11 @@ use std::ops::{Bound, RangeBounds};
 /// `f64` and otherwise in `f32`, so one within rounding of an edge may fall on either side.
 ///
 /// # Errors
-/// Besides those of [the module](super#errors), `InvalidArgument` for no bins, an empty range, a range of
-/// floats that is not finite, or a range of integers whose length times the bins is 2⁶⁴ or more unless the bins
-/// divide it.
+/// - [`InvalidArgument`](crate::Error::InvalidArgument) if `I` cannot hold the number of values; for no bins, an
+///   empty range, or a range of floats that is not finite; or for a range of integers whose length times the bins is
+///   2⁶⁴ or more, unless the bins divide it.
+/// - [`OutOfMemory`](crate::Error::OutOfMemory) if the scratch memory cannot be had.
+/// - [Those of every algorithm](crate::algorithm#errors).
 pub fn histogram<D: Target, T: Scalar, I: Integer>(
     target: &D,
     values: &impl Source<T>,

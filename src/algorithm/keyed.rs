@@ -63,6 +63,13 @@ fn running_totals<K: Pod + Value + PartialEq, V: Number>(
 /// Keys are compared by `==`, which a struct must derive. A device gives the same totals on every run. Both
 /// buffers hold memory for all keys until they are dropped, and the scratch memory is two values and a
 /// `usize` for each.
+/// [The module](crate::algorithm) has an example.
+///
+/// # Errors
+/// - [`InvalidArgument`](crate::Error::InvalidArgument) if the two lengths differ.
+/// - [`Unsupported`](crate::Error::Unsupported) for a struct that does not derive `PartialEq`.
+/// - [`OutOfMemory`](crate::Error::OutOfMemory) if the results or the scratch memory cannot be had.
+/// - [Those of every algorithm](crate::algorithm#errors).
 pub fn reduce_by_key<K: Pod + Value + PartialEq, V: Number>(
     queue: &Queue,
     operator: Operator,
@@ -94,8 +101,24 @@ pub fn reduce_by_key<K: Pod + Value + PartialEq, V: Number>(
 
 /// Sets `sums[k]` to the sum of the values whose key is `k`. The keys may come in any order.
 ///
-/// A device gives the same sums on every run. A key that is no position in `sums` gives
-/// [`KernelFault`](crate::Error::KernelFault).
+/// A device gives the same sums on every run.
+///
+/// ```
+/// use oneapi_rs::algorithm::sum_by_key;
+/// use oneapi_rs::prelude::*;
+///
+/// let queue = Queue::try_new()?;
+/// let (keys, mut sums) = (buffer![&queue; 2_u32, 0, 2]?, buffer![&queue; 0; 3]?);
+/// sum_by_key(&queue, &keys, &buffer![&queue; 1, 10, 100]?, &mut sums)?;
+/// assert_eq!(queue.download(&sums)?.wait()?, [10, 0, 101]);
+/// # Ok::<(), Error>(())
+/// ```
+///
+/// # Errors
+/// - [`InvalidArgument`](crate::Error::InvalidArgument) if `keys` and `values` differ in length.
+/// - [`KernelFault`](crate::Error::KernelFault), from the event, if a key is no position in `sums`.
+/// - [`OutOfMemory`](crate::Error::OutOfMemory) if the scratch memory cannot be had.
+/// - [Those of every algorithm](crate::algorithm#errors).
 pub fn sum_by_key<D: Target, K: Integer, V: Number>(
     target: &D,
     keys: &impl Source<K>,

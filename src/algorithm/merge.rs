@@ -29,6 +29,12 @@ use std::ops::Range;
 ///
 /// It takes as much scratch memory again as the elements. [`sort`](crate::algorithm::sort) is several times
 /// as fast.
+///
+/// # Errors
+/// - [`Unsupported`](crate::Error::Unsupported) for a comparison that a device cannot run.
+/// - [`KernelFault`](crate::Error::KernelFault), from the event, if the comparison faults.
+/// - [`OutOfMemory`](crate::Error::OutOfMemory) if the scratch memory cannot be had.
+/// - [Those of every algorithm](crate::algorithm#errors).
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __sort_by {

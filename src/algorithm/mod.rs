@@ -1,4 +1,4 @@
-//! Sorting, searching, selecting and counting, on the device.
+//! Sorting, searching, selecting, counting and multiplying matrices, on the device.
 //!
 //! Each takes buffers or views of any length, gets its scratch memory from the pool, and is ordered by its
 //! buffers like any command. Those that take a [`Target`](crate::compute::Target) can be recorded in a graph,
@@ -18,14 +18,20 @@
 //! ```
 //!
 //! # Errors
-//! Lengths that do not match, or an integer type too narrow for a position or count, give
-//! [`InvalidArgument`](crate::Error::InvalidArgument), and too little memory gives
-//! [`OutOfMemory`](crate::Error::OutOfMemory). Nothing has then changed.
+//! Each names its own. Nothing has changed when a call gives one. Any of them may also give:
+//! - [`WrongContext`](crate::Error::WrongContext) or [`WrongDevice`](crate::Error::WrongDevice) for a buffer
+//!   that the queue cannot reach.
+//! - [`Unsupported`](crate::Error::Unsupported) if it must compute with a type that the device lacks, such as `f64`.
+//! - [`Build`](crate::Error::Build) or [`Runtime`](crate::Error::Runtime) if the runtime cannot build or launch its
+//!   kernels.
+//!
+//! If a command that wrote an input has failed, the event or `Pending` gives that error.
 
 mod buckets;
 mod histogram;
 mod keyed;
 pub(crate) mod merge;
+mod product;
 mod radix;
 mod search;
 pub(crate) mod select;
@@ -37,6 +43,7 @@ mod words;
 pub use crate::{__partition as partition, __sort_by as sort_by};
 pub use histogram::histogram;
 pub use keyed::{Operator, reduce_by_key, sum_by_key};
+pub use product::matmul;
 pub use search::{lower_bound, upper_bound};
 pub use select::unique;
 pub use sort::{argsort, sort, sort_pairs};

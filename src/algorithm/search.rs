@@ -10,6 +10,22 @@ use oneapi_rs_ir::types::Kind;
 
 /// For each of `queries`, writes how many of `sorted` are less: the first position at which it could be
 /// inserted. `sorted` is in the order of [`sort`](super::sort); if not, some position is written.
+///
+/// ```
+/// use oneapi_rs::algorithm::lower_bound;
+/// use oneapi_rs::prelude::*;
+///
+/// let queue = Queue::try_new()?;
+/// let (sorted, mut positions) = (buffer![&queue; 1, 4, 4, 9]?, buffer![&queue; 0_u32; 2]?);
+/// lower_bound(&queue, &sorted, &buffer![&queue; 4, 10]?, &mut positions)?;
+/// assert_eq!(queue.download(&positions)?.wait()?, [1, 4]);
+/// # Ok::<(), Error>(())
+/// ```
+///
+/// # Errors
+/// - [`InvalidArgument`](crate::Error::InvalidArgument) if `queries` and `positions` differ in length, or `I`
+///   cannot hold the length of `sorted`.
+/// - [Those of every algorithm](crate::algorithm#errors).
 pub fn lower_bound<D: Target, K: Scalar, I: Integer>(
     target: &D,
     sorted: &impl Source<K>,
@@ -20,6 +36,11 @@ pub fn lower_bound<D: Target, K: Scalar, I: Integer>(
 }
 
 /// As [`lower_bound`], but it counts the equal ones too, and so gives the last such position.
+///
+/// # Errors
+/// - [`InvalidArgument`](crate::Error::InvalidArgument) if `queries` and `positions` differ in length, or `I`
+///   cannot hold the length of `sorted`.
+/// - [Those of every algorithm](crate::algorithm#errors).
 pub fn upper_bound<D: Target, K: Scalar, I: Integer>(
     target: &D,
     sorted: &impl Source<K>,

@@ -13,6 +13,22 @@ use bytemuck::Pod;
 ///
 /// Elements are compared by `==`, which a struct must derive. The buffer holds memory for all of `values`
 /// until it is dropped.
+///
+/// ```
+/// use oneapi_rs::algorithm::unique;
+/// use oneapi_rs::prelude::*;
+///
+/// let queue = Queue::try_new()?;
+/// let firsts = unique(&queue, &buffer![&queue; 4, 4, 1, 4]?)?.wait()?;
+/// assert_eq!(queue.download(&firsts)?.wait()?, [4, 1, 4]);
+/// # Ok::<(), Error>(())
+/// ```
+///
+/// # Errors
+/// - [`Unsupported`](crate::Error::Unsupported) for a struct that does not derive `PartialEq`, or an element of over
+///   1 KiB.
+/// - [`OutOfMemory`](crate::Error::OutOfMemory) if there is no room for a copy of `values`.
+/// - [Those of every algorithm](crate::algorithm#errors).
 pub fn unique<T: Pod + Value + PartialEq>(
     queue: &Queue,
     values: &impl Source<T>,
@@ -38,6 +54,12 @@ pub fn unique<T: Pod + Value + PartialEq>(
 /// The test is a closure or a `#[device]` function of a reference. It runs once for each element, and may hold and
 /// capture what a body of [`each!`](crate::each) may. An element for which it faults does not pass. The scratch
 /// memory is a copy of the elements, and 9 bytes for each.
+///
+/// # Errors
+/// - [`Unsupported`](crate::Error::Unsupported) for a test that a device cannot run.
+/// - [`KernelFault`](crate::Error::KernelFault), from the `Pending`, if the test faults.
+/// - [`OutOfMemory`](crate::Error::OutOfMemory) if the scratch memory cannot be had.
+/// - [Those of every algorithm](crate::algorithm#errors).
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __partition {

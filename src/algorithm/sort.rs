@@ -14,6 +14,21 @@ use oneapi_rs_ir::types::Kind;
 /// Sorts numbers, from the least on. Floats sort as by [`f32::total_cmp`].
 ///
 /// It takes as much scratch memory again as the keys.
+///
+/// ```
+/// use oneapi_rs::algorithm::sort;
+/// use oneapi_rs::prelude::*;
+///
+/// let queue = Queue::try_new()?;
+/// let mut keys = buffer![&queue; 2.5_f32, -1.0, 0.5]?;
+/// sort(&queue, &mut keys)?;
+/// assert_eq!(queue.download(&keys)?.wait()?, [-1.0, 0.5, 2.5]);
+/// # Ok::<(), Error>(())
+/// ```
+///
+/// # Errors
+/// - [`OutOfMemory`](crate::Error::OutOfMemory) if the scratch memory cannot be had.
+/// - [Those of every algorithm](crate::algorithm#errors).
 pub fn sort<D: Target, K: Scalar>(target: &D, keys: &mut impl Destination<K>) -> Result<D::Output> {
     as_one(target, "sort", |recorder| {
         sort_bytes(recorder, K::__KIND, ViewMut::of(keys).cast()?, None)
@@ -24,6 +39,22 @@ pub fn sort<D: Target, K: Scalar>(target: &D, keys: &mut impl Destination<K>) ->
 ///
 /// It takes as much scratch memory again as both, and for values of other sizes than 4 and 8 bytes also
 /// two positions for each.
+///
+/// ```
+/// use oneapi_rs::algorithm::sort_pairs;
+/// use oneapi_rs::prelude::*;
+///
+/// let queue = Queue::try_new()?;
+/// let (mut keys, mut values) = (buffer![&queue; 7, 3, 7]?, buffer![&queue; *b"ab", *b"cd", *b"ef"]?);
+/// sort_pairs(&queue, &mut keys, &mut values)?;
+/// assert_eq!(queue.download(&values)?.wait()?.concat(), b"cdabef");
+/// # Ok::<(), Error>(())
+/// ```
+///
+/// # Errors
+/// - [`InvalidArgument`](crate::Error::InvalidArgument) if the two lengths differ.
+/// - [`OutOfMemory`](crate::Error::OutOfMemory) if the scratch memory cannot be had.
+/// - [Those of every algorithm](crate::algorithm#errors).
 pub fn sort_pairs<D: Target, K: Scalar, V: Pod>(
     target: &D,
     keys: &mut impl Destination<K>,
@@ -42,6 +73,23 @@ pub fn sort_pairs<D: Target, K: Scalar, V: Pod>(
 
 /// Writes the positions of `keys` in the order that [`sort_pairs`] would give them, so that the key at
 /// `order[0]` is the least.
+///
+/// ```
+/// use oneapi_rs::algorithm::argsort;
+/// use oneapi_rs::prelude::*;
+///
+/// let queue = Queue::try_new()?;
+/// let mut order = buffer![&queue; 0_u32; 3]?;
+/// argsort(&queue, &buffer![&queue; 30, 10, 20]?, &mut order)?;
+/// assert_eq!(queue.download(&order)?.wait()?, [1, 2, 0]);
+/// # Ok::<(), Error>(())
+/// ```
+///
+/// # Errors
+/// - [`InvalidArgument`](crate::Error::InvalidArgument) if the two lengths differ, or `I` cannot hold the last
+///   position.
+/// - [`OutOfMemory`](crate::Error::OutOfMemory) if the scratch memory cannot be had.
+/// - [Those of every algorithm](crate::algorithm#errors).
 pub fn argsort<D: Target, K: Scalar, I: Integer>(
     target: &D,
     keys: &impl Source<K>,

@@ -95,6 +95,19 @@ mod halves {
     }
     both!(f16_agrees_with_the_host: f16, bf16_agrees_with_the_host: bf16);
 
+    /// In `f16`, 2048 + 1 is 2048.
+    #[test]
+    fn a_product_is_summed_in_f32() -> Result<()> {
+        let queue = Queue::new();
+        let (a, mut c) = (buffer![&queue; f16::ONE; 5 * 100]?, buffer![&queue; f16::NAN; 5]?);
+        let b = queue.upload(&Vec::from_iter(
+            (0..100).map(|j| f16::from_f32(if j == 0 { 2048.0 } else { 1.0 })),
+        ))?;
+        oneapi_rs::algorithm::matmul(&queue, &a, &b, &mut c, [5, 100, 1])?;
+        assert_eq!(contents(&queue, &c), [f16::from_f32(2147.0); 5]);
+        Ok(())
+    }
+
     #[test]
     fn a_kernel_takes_f16_for_half_and_nothing_else_does() -> Result<()> {
         let queue = Queue::new();

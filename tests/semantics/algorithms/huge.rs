@@ -2,7 +2,7 @@
 
 use crate::read;
 use oneapi_rs::Result;
-use oneapi_rs::algorithm::{histogram, lower_bound, sort, unique};
+use oneapi_rs::algorithm::{histogram, lower_bound, matmul, sort, unique};
 use oneapi_rs::prelude::*;
 use oneapi_rs::{filter_map, inclusive_scan, map};
 
@@ -42,5 +42,34 @@ fn past_32_bits() -> Result<()> {
             .wait()?,
         0
     );
+    Ok(())
+}
+
+/// The large matrix is `c`, and then `a` and `b`.
+#[test]
+#[ignore = "needs 18 GB"]
+fn products_past_32_bits() -> Result<()> {
+    const SIDE: usize = (1 << 16) + 17;
+    let queue = Queue::new();
+    let column = map!(&queue, (index i in 0..SIDE) { (i % 5) as f32 })?;
+    let row = map!(&queue, (index i in 0..SIDE) { (i % 3) as f32 })?;
+    let mut large = queue.alloc_filled(SIDE * SIDE, f32::NAN)?;
+    matmul(&queue, &column, &row, &mut large, [SIDE, 1, SIDE])?;
+    let wrong = reduce!(&queue, Sum, (index [y, x] in [SIDE, SIDE], &c in &large) {
+        (c != (y % 5 * (x % 3)) as f32) as usize
+    })?;
+    assert_eq!(wrong.wait()?, 0);
+
+    let [columns, rows] = [5, 3].map(|period| (0..SIDE).map(|i| i % period).sum::<usize>());
+    for few in [1, 5] {
+        let (ones, mut c) = (buffer![&queue; 1.0; few * SIDE]?, buffer![&queue; 0.0; few * SIDE]?);
+        matmul(&queue, &large, &ones, &mut c, [SIDE, SIDE, few])?;
+        assert!(
+            read(&queue, &c).into_iter().eq((0..few * SIDE).map(|i| (i / few % 5 * rows) as f32))
+        );
+    }
+    let (ones, mut c) = (buffer![&queue; 1.0; SIDE]?, buffer![&queue; 0.0; SIDE]?);
+    matmul(&queue, &ones, &large, &mut c, [1, SIDE, SIDE])?;
+    assert!(read(&queue, &c).into_iter().eq((0..SIDE).map(|x| (x % 3 * columns) as f32)));
     Ok(())
 }

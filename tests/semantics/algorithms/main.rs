@@ -9,6 +9,7 @@ mod folds;
 mod huge;
 mod inputs;
 mod keys;
+mod products;
 mod sorts;
 #[path = "../support.rs"]
 mod support;

@@ -5,6 +5,7 @@
 
 mod groups;
 mod library;
+mod products;
 
 use benches::{Result, serve, time};
 use oneapi_rs::prelude::*;
@@ -78,6 +79,7 @@ fn main() -> Result {
             current = (job.to_owned(), Ways::new());
             current.1 = match job.strip_prefix("tiled-") {
                 Some(name) => groups::job(queue, name)?,
+                None if job.starts_with("matmul-") => products::job(queue, job)?,
                 None => library::job(queue, job)?,
             };
         }

@@ -92,6 +92,11 @@ fn main() -> Result {
     let mut rows = if device.has(Aspect::Cpu) { rows::for_cpu() } else { rows::for_gpu() };
     rows.extend(if device.has(Aspect::Cpu) { rows::for_bodies() } else { rows::for_gpu_kernels() });
     rows.extend(rows::for_algorithms(device.has(Aspect::Cpu)));
+    // Each is there only if its library is.
+    let library = if device.has(Aspect::Cpu) { "mkl-peer" } else { "cublas-peer" };
+    if std::env::current_exe()?.with_file_name(library).exists() {
+        rows.extend(rows::for_products(device.has(Aspect::Cpu)));
+    }
     // `run` builds this peer only if oneMKL is installed.
     if device.has(Aspect::Cpu) && std::env::current_exe()?.with_file_name("mkl-peer").exists() {
         rows.push(rows::for_mkl());

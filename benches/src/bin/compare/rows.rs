@@ -62,6 +62,7 @@ impl Row {
             "C++ oneMKL" => "mkl-peer",
             "released" => "released",
             "oneDPL" => "dpl-peer",
+            "cuBLAS" => "cublas-peer",
             "CUB" | "tiled CUDA" => "cub-peer",
             _ if name.starts_with("CUDA") => "cuda-peer",
             _ => "sycl-peer",
@@ -244,6 +245,28 @@ pub fn for_algorithms(cpu: bool) -> Vec<Row> {
 pub fn for_mkl() -> Row {
     Row::new("oneMKL gemm of 1024×1024 doubles", "gemm", Unit::Milliseconds)
         .peer("C++ oneMKL", 0.98)
+}
+
+/// `algorithm::matmul`, against the vendor's library.
+pub fn for_products(cpu: bool) -> Vec<Row> {
+    let large = if cpu { 2048 } else { 4096 };
+    let sizes =
+        [[large; 3], [2047; 3], [1000; 3], [4096, 256, 1024], [64, 1 << 16, 64], [4096, 4096, 1]];
+    let row = |ty: &str, [m, k, n]: [usize; 3]| {
+        let job: &str = format!("matmul-{ty}-{m}-{k}-{n}").leak();
+        let (title, task) = (format!("Matmul: {ty}, {m}×{k}×{n}"), format!("{job}/ours"));
+        let row = Row {
+            program: "algorithms",
+            rounds: 7,
+            ..Row::new(title.leak(), task.leak(), Unit::Milliseconds)
+        };
+        match cpu {
+            true => row.own("oneMKL", format!("{job}/mkl").leak(), 0.4),
+            // For `f64`, cuBLAS has tensor cores.
+            false => row.peer_at("cuBLAS", job, (ty == "f32").then_some(0.6)),
+        }
+    };
+    ["f32", "f64"].into_iter().flat_map(|ty| sizes.map(|sizes| row(ty, sizes))).collect()
 }
 
 /// Bodies, SYCL source and start-up on a GPU.

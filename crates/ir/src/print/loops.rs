@@ -1,11 +1,17 @@
 //! What a counted loop needs from the C++ compiler.
 
-use crate::program::{Op, Program, Statement, Var, visit};
+use crate::program::{Op, Program, Statement, Var, matching, visit};
 use crate::syntax::Operator;
 use crate::types::Kind;
 
 /// What a collective call counts as. The time that a CPU's driver takes grows with the square of their number.
 const COLLECTIVE: usize = 256;
+
+/// How many statements an unrolled loop may come to.
+const MOST_UNROLLED: usize = 4096;
+/// The same for one that works through a group's local memory on an NVIDIA GPU. Most statements are
+/// addresses, which all become constants, and the reads of one round then overlap the work of another.
+const MOST_UNROLLED_IN_A_TILE: usize = 8 * MOST_UNROLLED;
 
 #[derive(PartialEq)]
 pub(super) enum Style {
@@ -47,8 +53,32 @@ pub(super) fn is_collective(program: &Program, statement: &Statement) -> bool {
 
 /// How many statements it would have, if it is to be unrolled.
 fn size_unrolled(program: &Program, last: Var, body: &[Statement]) -> Option<usize> {
+    size_of_rounds(program, last, body).filter(|size| *size <= MOST_UNROLLED)
+}
+
+fn size_of_rounds(program: &Program, last: Var, body: &[Statement]) -> Option<usize> {
     let rounds = program.constant(last).filter(|last| *last < 32)? as usize + 1;
-    Some(rounds * size(program, body)?).filter(|size| *size <= 4096)
+    Some(rounds * size(program, body)?)
+}
+
+/// Whether a loop of a group is plain arithmetic on local and private memory, and short enough to unroll.
+pub(super) fn works_through_a_tile(program: &Program, last: Var, body: &[Statement]) -> bool {
+    let root_of_load = |statement: &Statement| match *statement {
+        Statement::Let(var) => match program.op(var)? {
+            Op::Load(address) => Some(program.root(*address)),
+            _ => None,
+        },
+        _ => None,
+    };
+    let is_slow = |statement: &Statement| {
+        program.is_costly(statement)
+            || is_collective(program, statement)
+            || matches!(root_of_load(statement), Some(Some(Op::Word(_))))
+    };
+    program.group.is_some()
+        && size_of_rounds(program, last, body).is_some_and(|size| size <= MOST_UNROLLED_IN_A_TILE)
+        && matching(body, is_slow).is_empty()
+        && !matching(body, |statement| matches!(root_of_load(statement), Some(None))).is_empty()
 }
 
 /// Whether an address or index is another in each round. Variables are numbered in the order of

@@ -267,11 +267,13 @@ impl<'a> Printer<'a> {
         };
         let ahead = (self.plan.spread == Some(Spread::Rows) && style != Style::Unrolled)
             .then(|| self.program.ahead(counter, body));
+        let unrolled = style == Style::Unrolled
+            || self.target.has_warps && loops::works_through_a_tile(self.program, last, body);
         let (counter, last) = (self.name(counter), self.name(last));
         if let Some(ahead) = ahead.flatten() {
             return self.in_strips([&counter, &last, step], body, ahead);
         }
-        if style == Style::Unrolled {
+        if unrolled {
             self.line(format_args!("#pragma unroll"));
         } else if !matching(body, |inner| loops::is_collective(self.program, inner)).is_empty() {
             self.line(format_args!("#pragma unroll 1"));
