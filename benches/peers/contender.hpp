@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <string>
 
-constexpr size_t calls = 500, small = 16, mib_64 = 64 << 20, gib = 1 << 30, gemm_side = 1024;
+constexpr size_t calls = 500, small = 16, mib_64 = 64 << 20, gib = 1 << 30;
 constexpr size_t stream_len(bool cpu) { return cpu ? 1 << 25 : 1 << 28; }
 
 // The inputs of the program `algorithms`.

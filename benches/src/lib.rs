@@ -10,8 +10,6 @@ pub type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 pub const CALLS: usize = 500;
 /// The work-items of a small launch, and the elements of a small copy.
 pub const SMALL: usize = 16;
-/// The rows and columns of the matrices of gemm.
-pub const GEMM_SIDE: usize = 1024;
 /// The doubles in each array of triad and dot.
 pub const fn stream_len(cpu: bool) -> usize {
     if cpu { 1 << 25 } else { 1 << 28 }

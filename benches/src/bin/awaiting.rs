@@ -1,7 +1,10 @@
 //! What `.await` costs, and how long the crate keeps an executor's one thread from its other tasks.
 
+#[path = "../../../examples/service/engine.rs"]
+mod engine;
+
 use benches::{Result, serve, time};
-use futures::future::{Either, select, try_join_all, try_join4};
+use futures::future::{Either, join_all, select, try_join_all, try_join4};
 use oneapi_rs::prelude::*;
 use std::pin::pin;
 use std::process::Command;
@@ -47,7 +50,20 @@ async fn build(queue: &Queue) -> Result {
     )
     .await?;
     assert_eq!(try_join_all([sum, min, max]).await?, [2000.0, 4.0, 999.0]);
-    try_join_all(bundles).await?.iter().try_for_each(|bundle| Ok(bundle.get_kernel("iota").map(drop)?))
+    try_join_all(bundles)
+        .await?
+        .iter()
+        .try_for_each(|bundle| Ok(bundle.get_kernel("iota").map(drop)?))
+}
+
+/// How long the service example takes for a tiny request, just after eight heavy ones have timed out.
+async fn tiny(queue: &Queue) -> Result<f64> {
+    let engine = engine::Engine::warm(queue.clone()).await?;
+    let heavy = [(); 8].map(|()| tokio::time::timeout(50 * BEAT, engine.longest_chain(1..1 << 50)));
+    assert!(join_all(heavy).await.iter().all(|outcome| outcome.is_err()));
+    let start = Instant::now();
+    assert_eq!(engine.longest_chain(27..28).await?, engine::chain_length(27));
+    Ok(start.elapsed().as_secs_f64())
 }
 
 async fn run(queue: &Queue, task: &str) -> Result<f64> {
@@ -87,17 +103,20 @@ async fn run(queue: &Queue, task: &str) -> Result<f64> {
 }
 
 fn main() -> Result {
-    let (queue, executor) = (Queue::try_new()?, tokio::runtime::Builder::new_current_thread().enable_time().build()?);
+    let (queue, executor) =
+        (Queue::try_new()?, tokio::runtime::Builder::new_current_thread().enable_time().build()?);
     if std::env::args().any(|argument| argument == "--build") {
         println!("{}", executor.block_on(stall(build(&queue)))?);
         return Ok(());
     }
-    serve(|task| {
-        if task != "build" {
-            return executor.block_on(run(&queue, task));
+    serve(|task| match task {
+        "tiny" => executor.block_on(tiny(&queue)),
+        "build" => {
+            let mut child = Command::new(std::env::current_exe()?);
+            let output = child.arg("--build").env("ONEAPI_RS_CACHE", "off").output()?;
+            assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+            Ok(String::from_utf8(output.stdout)?.trim().parse()?)
         }
-        let output = Command::new(std::env::current_exe()?).arg("--build").env("ONEAPI_RS_CACHE", "off").output()?;
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        Ok(String::from_utf8(output.stdout)?.trim().parse()?)
+        _ => executor.block_on(run(&queue, task)),
     })
 }

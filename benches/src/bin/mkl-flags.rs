@@ -11,7 +11,14 @@ fn main() {
         return;
     };
     println!("-isystem{0}/include\n-L{0}/lib\n-Wl,-rpath,{0}/lib", root.display());
-    let libraries = ["mkl_sycl_blas", "mkl_intel_lp64", "mkl_tbb_thread", "mkl_core"];
+    let libraries = [
+        "mkl_sycl_blas",
+        "mkl_sycl_lapack",
+        "mkl_sycl_sparse",
+        "mkl_intel_lp64",
+        "mkl_tbb_thread",
+        "mkl_core",
+    ];
     for file in libraries.iter().filter_map(|name| mkl::library(&root, name)) {
         println!("-l:{file}");
     }

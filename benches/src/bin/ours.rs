@@ -1,9 +1,8 @@
 //! The tasks, done with this crate.
 
-use benches::{CALLS, GEMM_SIDE, Result, SMALL, serve, stream_len, time};
+use benches::{CALLS, Result, SMALL, serve, stream_len, time};
 use futures::executor::block_on;
 use oneapi_rs::prelude::*;
-use oneapi_rs_mkl::blas::{self, Matrix};
 use std::hint::black_box;
 use std::process::Command;
 
@@ -54,19 +53,6 @@ fn launch(
 
 fn last<T: Pod>(queue: &Queue, buffer: &DeviceBuffer<T>) -> Result<T> {
     Ok(queue.download(&buffer.view(buffer.len() - 1..))?.wait()?[0])
-}
-
-fn gemm(queue: &Queue, alpha: f64) -> Result<f64> {
-    let n = GEMM_SIDE;
-    let (a, b) = (queue.alloc_filled(n * n, 1.0)?, queue.alloc_filled(n * n, 2.0)?);
-    let mut c = queue.alloc_filled(n * n, 0.0)?;
-    let (a, b) = (Matrix::column_major(&a, n, n), Matrix::column_major(&b, n, n));
-    let mut product =
-        |_| Ok(blas::gemm(queue, alpha, a, b, 0.0, Matrix::column_major(&mut c, n, n))?.wait()?);
-    time(1, &mut product)?;
-    let seconds = time(4, product)?;
-    assert_eq!(last(queue, &c)?, alpha * 2.0 * n as f64);
-    Ok(seconds)
 }
 
 fn resident_bytes() -> Result<f64> {
@@ -161,7 +147,6 @@ impl Tasks {
                 Ok(seconds)
             }
             "triad" | "dot" => self.stream(task),
-            "gemm" => gemm(queue, self.scalar),
             "graph" => self.graph(&self.iota.clone()),
             "graph-source" => {
                 let iota = self

@@ -99,8 +99,9 @@ fn main() -> Result {
     }
     // `run` builds this peer only if oneMKL is installed.
     if device.has(Aspect::Cpu) && std::env::current_exe()?.with_file_name("mkl-peer").exists() {
-        rows.push(rows::for_mkl());
+        rows.extend(rows::for_mkl());
     }
+    rows.extend(rows::for_awaiting());
     rows.retain(|row| words.is_empty() || words.iter().any(|word| row.title.contains(word)));
 
     println!("{device}\n\n| Task | oneapi-rs | Peer | Peer's figure | Speed-up | Target |");

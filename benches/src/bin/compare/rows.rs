@@ -242,9 +242,42 @@ pub fn for_algorithms(cpu: bool) -> Vec<Row> {
     rows
 }
 
-pub fn for_mkl() -> Row {
-    Row::new("oneMKL gemm of 1024×1024 doubles", "gemm", Unit::Milliseconds)
-        .peer("C++ oneMKL", 0.98)
+pub fn for_mkl() -> Vec<Row> {
+    let row = |title, task, unit| Row { program: "mkl", rounds: 21, ..Row::new(title, task, unit) };
+    let large = [
+        ("oneMKL: gemm, 1024²", "gemm-1024"),
+        ("oneMKL: complex gemm, 768²", "zgemm-768"),
+        ("oneMKL: trsm, 1536²", "trsm-1536"),
+        ("oneMKL: syrk, 1536²", "syrk-1536"),
+        ("oneMKL: LU and solve, 2048²", "lu-2048"),
+        ("oneMKL: Cholesky and solve, 2048²", "cholesky-2048"),
+        ("oneMKL: QR and solve, 1536²", "qr-1536"),
+        ("oneMKL: eigenvectors, 768²", "eigen-768"),
+        ("oneMKL: SVD, 512²", "svd-512"),
+        ("oneMKL: CSR times a vector, 2²⁰ rows", "spmv-1048576"),
+        ("oneMKL: CSR times 16 vectors, 2¹⁸ rows", "spmm-262144"),
+    ];
+    let large =
+        large.map(|(title, task)| row(title, task, Unit::Milliseconds).peer("C++ oneMKL", 0.98));
+    let small =
+        row("oneMKL: axpy of 16 and wait", "axpy-16", Unit::Microseconds).peer("C++ oneMKL", None);
+    large.into_iter().chain([small]).collect()
+}
+
+/// On tokio's executor of one thread.
+pub fn for_awaiting() -> Vec<Row> {
+    let row = |title, task| Row {
+        program: "awaiting",
+        rounds: 15,
+        ..Row::new(title, task, Unit::Milliseconds)
+    };
+    vec![
+        row("Async: a heavy kernel and .await", "awaited").own("our wait", "waited", 1.0 / 1.15),
+        row("Async: longest stall in six cold builds", "build").within(0.01),
+        row("Async: longest stall in 4,000 launches", "full").within(0.01),
+        row("Async: longest stall in an upload of 512 MiB", "upload").within(0.01),
+        row("Async: a tiny request after eight that timed out", "tiny").within(0.05),
+    ]
 }
 
 /// `algorithm::matmul`, against the vendor's library.
