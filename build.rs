@@ -45,6 +45,7 @@ fn build() -> Result {
             return Err(format!(
                 "no SYCL toolchain was found. Looked in:\n{search}\
                  Run `scripts/with-sycl true` from the oneapi-rs repository to install one,\n\
+                 or follow \"Without a clone\" in its docs/installing.md,\n\
                  or source oneAPI's setvars.sh, or set ONEAPI_RS_ROOT to an installation."
             )
             .into());

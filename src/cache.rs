@@ -81,6 +81,9 @@ impl KernelCache {
     }
 
     /// Deletes every entry, and nothing else that is in the folder.
+    ///
+    /// # Errors
+    /// [`Runtime`](crate::Error::Runtime) if an entry cannot be deleted.
     pub fn clear(&self) -> Result<()> {
         let Some(folder) = &self.folder else { return Ok(()) };
         let cleared =

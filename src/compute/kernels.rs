@@ -71,7 +71,7 @@ pub(super) struct Variant {
     pub(super) plan: Plan,
     pub(super) looks_back: bool,
     /// Whether its fast way leaves the flags alone.
-    pub(super) silent: bool,
+    silent: bool,
     assumes: Vec<bool>,
     /// The most work-items whose variables a driver's thread can hold.
     most_stacked: usize,
@@ -183,6 +183,11 @@ impl Variant {
         let sure =
             self.find(Role::Sure).filter(|_| role == Role::First && words[words::PROVED] != 0);
         sure.or(self.find(role)).expect("the source has the kernels of its plan")
+    }
+
+    /// Whether a launch with these words may write its flags.
+    pub(super) fn may_report(&self, words: &[u64]) -> bool {
+        words[words::PROVED] == 0 || !self.silent
     }
 
     /// The largest work-group that the body can have on `queue`.

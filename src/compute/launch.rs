@@ -1,5 +1,6 @@
 //! One call as the words of a launch, with its shape checked against its buffers.
 
+use super::faults::Flags;
 use super::inputs::{Call, Given, Template};
 use super::kernels::{Compiled, Variant};
 use super::parts::Erased;
@@ -153,9 +154,15 @@ pub(crate) struct Recorded {
     pub(super) body: Arc<Compiled>,
     pub(super) variant: Arc<Variant>,
     pub(super) words: Words,
+    pub(super) flags: Option<Arc<Flags>>,
 }
 
 impl Recorded {
+    /// The flags, if the kernel may write them with the present values.
+    pub(crate) fn flags_in_use(&self) -> Option<Arc<Flags>> {
+        self.flags.clone().filter(|_| self.variant.may_report(&self.words))
+    }
+
     /// Changes each mention of a captured value. A refusal goes on from the name of the command.
     pub(crate) fn set<T: Value>(&mut self, name: &str, value: &T) -> Result<(), String> {
         let inputs = self

@@ -126,6 +126,9 @@ pub(super) unsafe fn reduce_into<S: Launcher>(
 
 /// What `reduce!` calls for a total that goes to the host.
 ///
+/// # Errors
+/// The macro's.
+///
 /// # Safety
 /// As for [`Target::__each`](super::Target::__each).
 pub unsafe fn reduce<T: Value + Copy + 'static>(

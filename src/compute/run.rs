@@ -21,14 +21,14 @@ use std::sync::Arc;
 
 /// Where the macros' commands go.
 pub(crate) trait Launcher: Sink {
-    /// Whether a command will run many times. It then clears its flags each time, and may get other
+    /// Whether a command will run many times. It may then get other
     /// captures, of which less can be proved.
     fn repeats(&self) -> bool {
         false
     }
 
-    /// Takes the flags and the launch of the last command, which repeats.
-    fn keep(&self, _: Option<Arc<Flags>>, _: Recorded) {}
+    /// Takes the launch of the last command, which repeats. Its flags must be cleared before each run.
+    fn keep(&self, _: Recorded) {}
 }
 
 impl Launcher for Queue {}
@@ -111,7 +111,7 @@ impl<'a, S: Launcher> Launch<'a, S> {
         encode: impl FnOnce(&mut [u64], &mut dyn Steps) -> Result<()>,
     ) -> Result<S::Output> {
         let (Self { sink, call, body, variant }, words) = (self, &mut packed.words[..]);
-        let (repeats, may_report) = (sink.repeats(), words[words::PROVED] == 0 || !variant.silent);
+        let (repeats, may_report) = (sink.repeats(), variant.may_report(words));
         let flags = (body.program.flag_words() > 0 && (repeats || may_report)).then(|| {
             let shape = std::array::from_fn(|word| words[word]);
             let legend = Legend { body: Arc::clone(body), _variant: variant.clone(), shape };
@@ -140,19 +140,16 @@ impl<'a, S: Launcher> Launch<'a, S> {
         {
             submission.uses.push(Use { allocation, access: Access::Write, overwrites });
         }
-        let output = sink.accept(submission, |steps| {
-            if let Some(flags) = reused {
-                // SAFETY: the submission names the flags.
-                unsafe { steps.memset(flags.pointer(), 0, flags.size()) }?;
-            }
-            encode(words, steps)
-        })?;
+        let output = sink.accept(submission, |steps| encode(words, steps))?;
         if repeats {
             let (template, words) = (call.template, std::mem::take(&mut packed.words));
-            sink.keep(
-                flags.clone(),
-                Recorded { template, body: Arc::clone(body), variant: variant.clone(), words },
-            );
+            sink.keep(Recorded {
+                template,
+                body: Arc::clone(body),
+                variant: variant.clone(),
+                words,
+                flags,
+            });
         }
         Ok(output)
     }
@@ -185,6 +182,9 @@ pub(crate) unsafe fn each_into<S: Launcher>(sink: &S, call: &Call<'_>) -> Result
 }
 
 /// What `map!` calls.
+///
+/// # Errors
+/// The macro's.
 ///
 /// # Safety
 /// As for [`Target::__each`](super::Target::__each).

@@ -79,6 +79,9 @@ unsafe fn by_tiles<S: Launcher>(
 
 /// What the scans call, and `reduce!` with a destination.
 ///
+/// # Errors
+/// The macro's.
+///
 /// # Safety
 /// As for [`Target::__each`].
 pub unsafe fn fold_into<D: Target + ?Sized, T: Pod + Value>(
@@ -116,6 +119,9 @@ pub unsafe fn fold_into<D: Target + ?Sized, T: Pod + Value>(
 }
 
 /// What `filter_map!` calls.
+///
+/// # Errors
+/// The macro's.
 ///
 /// # Safety
 /// As for [`Target::__each`].

@@ -101,6 +101,10 @@ impl Event {
     /// That is the command's own: the failure of an earlier one shows where the data is read, in a
     /// [`Pending`] or [`Buffer::wait`](crate::buffer::Buffer::wait). Once a failure has been returned
     /// here it is dealt with, and what the command left can be read.
+    ///
+    /// # Errors
+    /// The command's failure: [`KernelFault`](crate::Error::KernelFault) if a body faulted,
+    /// [`Singular`](crate::Error::Singular) from oneMKL, or [`Runtime`](crate::Error::Runtime) from the device.
     pub fn wait(&self) -> Result<()> {
         fork::refuse_child()?;
         self.command.wait().report()?;
@@ -108,6 +112,9 @@ impl Event {
     }
 
     /// How far the command has come; one that failed is complete. Never blocks.
+    ///
+    /// # Errors
+    /// [`Runtime`](crate::Error::Runtime) if the device no longer answers.
     pub fn status(&self) -> Result<EventStatus> {
         fork::refuse_child()?;
         if self.command.outcome().is_some() {
@@ -135,6 +142,10 @@ impl Event {
 
     /// Waits for the command, and returns when it ran. Needs a
     /// [`profiling`](crate::queue::QueueBuilder::profiling) queue.
+    ///
+    /// # Errors
+    /// [`InvalidArgument`](crate::Error::InvalidArgument) if the queue does not profile, and those of
+    /// [`wait`](Self::wait).
     pub fn get_profiling_info(&self) -> Result<ProfilingInfo> {
         if !self.command.timeline().profiling {
             return Err(error!(

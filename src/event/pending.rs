@@ -26,6 +26,9 @@ impl<T> Pending<T> {
     }
 
     /// Blocks until the value is ready.
+    ///
+    /// # Errors
+    /// The failure of its command, or of one that the value depends on; see [`Event::wait`].
     pub fn wait(mut self) -> Result<T> {
         self.event.wait()?;
         self.take()

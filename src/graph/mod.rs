@@ -64,7 +64,8 @@ struct Node {
     uses: Vec<Use<Arc<Allocation>>>,
     payloads: Payloads,
     objects: Vec<Arc<Object>>,
-    flags: Vec<Arc<Flags>>,
+    /// Each with the step that clears it.
+    flags: Vec<(Arc<Flags>, sys::Step)>,
     changeable: Changeable,
 }
 
@@ -87,6 +88,15 @@ impl Node {
         self.objects.extend(next.objects);
         self.flags.extend(next.flags);
         Node { changeable: Changeable::Nothing, ..self }
+    }
+
+    /// Makes it the command of this launch of a body.
+    fn hold(&mut self, recorded: Box<Recorded>) {
+        let cleared = |flags: Arc<Flags>| {
+            (flags.clone(), sys::Step::Memset(flags.pointer(), 0, flags.size()))
+        };
+        self.flags = Vec::from_iter(recorded.flags_in_use().map(cleared));
+        self.changeable = Changeable::Captures(recorded);
     }
 
     /// Sets arguments of its launch, by their positions.
@@ -113,6 +123,9 @@ impl Graph {
     /// **Only what goes through the recorder is recorded.** A command given to a `Queue` inside
     /// `record`, as by a function that takes `&Queue`, runs at once and is no part of the graph. Give
     /// such a function the `&Recorder` instead.
+    ///
+    /// # Errors
+    /// Those of `record`.
     pub fn record(queue: &Queue, record: impl FnOnce(&Recorder) -> Result<()>) -> Result<Graph> {
         let recorder = Recorder { queue: queue.clone(), nodes: Default::default(), repeats: true };
         record(&recorder)?;
@@ -144,6 +157,10 @@ impl Graph {
 
     /// Changes a value that an `each!`, a `reduce!` or a scan captured, for later replays. `command` counts the recorded
     /// commands from 0, and `name` is spelled as in the body.
+    ///
+    /// # Errors
+    /// [`InvalidArgument`](crate::Error::InvalidArgument) if that command is no such macro, does not capture
+    /// `name`, or captures it as another type.
     pub fn set_captured<T: Value>(&mut self, command: usize, name: &str, value: T) -> Result<()> {
         let Changeable::Captures(recorded) = self.changeable(command)? else {
             return Err(error!(
@@ -160,13 +177,17 @@ impl Graph {
             node.steps
                 .iter_mut()
                 .for_each(|step| step.replace_kernel(old.handle(), recorded.kernel().handle()));
-            node.changeable = Changeable::Captures(recorded);
+            node.hold(recorded);
         });
         Ok(())
     }
 
     /// Changes the value that a launch gives the parameter `name`, for later replays. `command`
     /// counts the recorded commands from 0.
+    ///
+    /// # Errors
+    /// [`InvalidArgument`](crate::Error::InvalidArgument) if that command is no launch, or has no parameter of this
+    /// name and type.
     ///
     /// # Safety
     /// What [`Recorder::launch`] was promised must hold with the new value.

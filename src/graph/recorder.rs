@@ -3,7 +3,6 @@
 use super::{Changeable, Node};
 use crate::Result;
 use crate::buffer::{Destination, Source};
-use crate::compute::faults::Flags;
 use crate::compute::launch::Recorded;
 use crate::compute::run::Launcher;
 use crate::event::Event;
@@ -28,6 +27,9 @@ pub struct Recorder {
 
 impl Recorder {
     /// Records [`Queue::copy`].
+    ///
+    /// # Errors
+    /// Those of [`Queue::copy`].
     pub fn copy<T: Pod>(
         &self,
         source: &impl Source<T>,
@@ -37,11 +39,17 @@ impl Recorder {
     }
 
     /// Records [`Queue::fill`].
+    ///
+    /// # Errors
+    /// Those of [`Queue::fill`].
     pub fn fill<T: Pod>(&self, destination: &mut impl Destination<T>, value: T) -> Result<()> {
         Queue::fill_into(self, destination, value)
     }
 
     /// Records [`Queue::launch`].
+    ///
+    /// # Errors
+    /// Those of [`Queue::launch`].
     ///
     /// # Safety
     /// The duties of [`Queue::launch`] must be met at every replay, whatever the buffers hold then.
@@ -139,11 +147,8 @@ impl Launcher for Recorder {
         self.repeats
     }
 
-    fn keep(&self, flags: Option<Arc<Flags>>, recorded: Recorded) {
-        self.amend(|node| {
-            (node.changeable, node.flags) =
-                (Changeable::Captures(Box::new(recorded)), Vec::from_iter(flags))
-        })
+    fn keep(&self, recorded: Recorded) {
+        self.amend(|node| node.hold(Box::new(recorded)))
     }
 }
 

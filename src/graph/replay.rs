@@ -56,6 +56,11 @@ impl Queue {
     /// assert_eq!(queue.download(&a)?.wait()?, [10]);
     /// # Ok::<(), Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// [`InvalidArgument`](crate::Error::InvalidArgument) if `borrows` is not as described, and
+    /// [`WrongContext`](crate::Error::WrongContext) or [`WrongDevice`](crate::Error::WrongDevice) if this queue's
+    /// is not the recording queue's. A failure of any of the commands is the event's.
     pub fn replay(&self, graph: &Graph, borrows: impl Borrows) -> Result<Event> {
         let graph = &graph.0;
         if *self.context() != graph.context {
@@ -74,7 +79,7 @@ impl Queue {
         }
         graph.check(&borrows)?;
 
-        let recorded = || graph.nodes.iter().flat_map(|node| &node.flags);
+        let recorded = || graph.nodes.iter().flat_map(|node| &node.flags).map(|(flags, _)| flags);
         let flags = recorded().map(|flags| flags.fresh(self)).collect::<Result<_>>()?;
         let replay = Arc::new(Replay { flags, _graph: graph.clone() });
         // Each node's reach was checked when it was recorded.
@@ -98,7 +103,9 @@ impl Queue {
 
 impl Inner {
     fn steps(&self) -> impl Iterator<Item = &sys::Step> {
-        self.nodes.iter().flat_map(|node| &node.steps)
+        self.nodes
+            .iter()
+            .flat_map(|node| node.flags.iter().map(|(_, clear)| clear).chain(&node.steps))
     }
 
     /// SYCL's own graph, where that is faster. It is made at the second replay, since making it

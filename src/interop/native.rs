@@ -32,11 +32,17 @@ pub fn usm_pointer<T: Pod>(memory: &impl Source<T>) -> *mut T {
 }
 
 /// The `sycl::queue *` behind `queue`, which lives as long as it does.
+///
+/// # Errors
+/// Only the [common ones](crate::Error#common-errors).
 pub fn sycl_queue(queue: &Queue) -> Result<*mut c_void> {
     Ok(queue.native().natives()?.sycl_queue)
 }
 
 /// The OpenCL objects behind `queue`, if its backend is OpenCL.
+///
+/// # Errors
+/// [`Unsupported`](crate::Error::Unsupported) on another backend.
 pub fn opencl_handles(queue: &Queue) -> Result<OpenClHandles> {
     let natives = queue.native().natives()?;
     if natives.opencl_queue.is_null() {
@@ -51,6 +57,9 @@ pub fn opencl_handles(queue: &Queue) -> Result<OpenClHandles> {
 
 /// The `cl_mem` behind `image`, if its backend is OpenCL. It is not retained, and lives as long as
 /// the image.
+///
+/// # Errors
+/// [`Unsupported`](crate::Error::Unsupported) on another backend.
 pub fn opencl_image<F: PixelFormat, const D: usize>(image: &Image<F, D>) -> Result<*mut c_void> {
     match image.object.backend {
         ImageBackend::OpenCl => image.object.handle()?.native(),
@@ -68,6 +77,9 @@ impl Queue {
     /// command or dereferenced a buffer, as `buffer[0]` and `buffer.as_ptr()` do. Get pointers
     /// beforehand, with [`usm_pointer`]. If `enqueue` waits for its work, use an in-order queue:
     /// waiting on an out-of-order one can deadlock the CPU driver.
+    ///
+    /// # Errors
+    /// Only the [common ones](crate::Error#common-errors).
     ///
     /// # Safety
     /// - The work must touch no memory of this crate but `borrows`, and only as they allow.

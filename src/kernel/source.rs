@@ -104,11 +104,18 @@ macro_rules! include_kernels {
 
 impl Kernel {
     /// Builds SYCL `source` for the context of `queue`, and gets the kernel called `name`.
+    ///
+    /// # Errors
+    /// Those of [`SourceBundle::build`] and [`KernelBundle::get_kernel`].
     pub fn from_source(queue: &Queue, source: &str, name: &str) -> Result<Kernel> {
         queue.get_context().create_kernel_bundle_from_source(source)?.build()?.get_kernel(name)
     }
 
     /// Builds OpenCL C `source` for the context of `queue`, and gets the kernel called `name`.
+    ///
+    /// # Errors
+    /// Those of [`SourceBundle::build`] and [`KernelBundle::get_kernel`], and
+    /// [`Unsupported`](crate::Error::Unsupported) unless the backend is OpenCL.
     pub fn from_opencl(queue: &Queue, source: &str, name: &str) -> Result<Kernel> {
         queue.get_context().create_kernel_bundle_from_opencl(source)?.build()?.get_kernel(name)
     }
@@ -117,11 +124,18 @@ impl Kernel {
 /// Taking kernel source.
 impl Context {
     /// Takes SYCL C++ with free-function kernels.
+    ///
+    /// # Errors
+    /// [`InvalidArgument`](crate::Error::InvalidArgument) if it holds a NUL.
     pub fn create_kernel_bundle_from_source(&self, source: &str) -> Result<SourceBundle> {
         Ok(self.bundle_of(Code::Sycl(checked_text("the kernel source", source)?.into())))
     }
 
     /// Takes OpenCL C, which only OpenCL devices run.
+    ///
+    /// # Errors
+    /// [`Unsupported`](crate::Error::Unsupported) on another backend, and
+    /// [`InvalidArgument`](crate::Error::InvalidArgument) if it holds a NUL.
     pub fn create_kernel_bundle_from_opencl(&self, source: &str) -> Result<SourceBundle> {
         self.require(&[Backend::OpenCl], "OpenCL C")?;
         Ok(self.bundle_of(Code::OpenCl(checked_text("the kernel source", source)?.into())))
@@ -129,6 +143,10 @@ impl Context {
 
     /// Takes OpenCL C from a file that ends in `.cl`, and SYCL C++ from any other. Each build
     /// reads the file, and looks for headers beside it first.
+    ///
+    /// # Errors
+    /// [`InvalidArgument`](crate::Error::InvalidArgument) if the file cannot be read or holds a NUL, as UTF-16
+    /// does, and [`Unsupported`](crate::Error::Unsupported) for OpenCL C on another backend.
     pub fn create_kernel_bundle_from_file(&self, path: impl AsRef<Path>) -> Result<SourceBundle> {
         let path = path.as_ref();
         let file = path.display().to_string();
@@ -148,6 +166,10 @@ impl Context {
 
     /// Takes a SPIR-V module of compute kernels, which OpenCL and Level Zero devices run.
     ///
+    /// # Errors
+    /// [`InvalidArgument`](crate::Error::InvalidArgument) if its structure is wrong, and
+    /// [`Unsupported`](crate::Error::Unsupported) on another backend.
+    ///
     /// # Safety
     /// The module must be valid. Its structure is checked, which catches a truncated file, but a
     /// driver may crash on invalid instructions.
@@ -159,6 +181,7 @@ impl Context {
 
     /// Takes kernels from [`include_kernels!`](crate::include_kernels).
     ///
+    /// # Errors
     /// On NVIDIA GPUs this gives [`Error::Unsupported`](crate::Error::Unsupported) unless the build
     /// script asked for an architecture that they run, and its compiler was of the runtime's release.
     pub fn create_kernel_bundle_from_precompiled(

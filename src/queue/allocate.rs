@@ -28,21 +28,44 @@ pub(crate) fn layout_of<T>(len: usize) -> Result<Layout> {
 
 impl Queue {
     /// A zeroed buffer in the device's memory.
+    ///
+    /// # Errors
+    /// [`OutOfMemory`](crate::Error::OutOfMemory) if there is no room, even with the pool emptied.
     pub fn alloc_device<T: Pod>(&self, len: usize) -> Result<Pending<DeviceBuffer<T>>> {
         self.alloc(len)
     }
 
     /// A zeroed buffer in pinned host memory.
+    ///
+    /// # Errors
+    /// [`OutOfMemory`](crate::Error::OutOfMemory) if there is no room, even with the pool emptied.
     pub fn alloc_host<T: Pod>(&self, len: usize) -> Result<Pending<HostBuffer<T>>> {
         self.alloc(len)
     }
 
     /// A zeroed buffer that migrates between the host and the device.
+    ///
+    /// ```
+    /// use oneapi_rs::prelude::*;
+    ///
+    /// let queue = Queue::try_new()?;
+    /// let mut numbers = queue.alloc_shared::<u32>(3)?.wait()?;
+    /// numbers[0] = 1;
+    /// queue.fill(&mut numbers.view_mut(1..), 2)?;
+    /// assert_eq!(numbers[..], [1, 2, 2]); // Waits for the fill.
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`OutOfMemory`](crate::Error::OutOfMemory) if there is no room, even with the pool emptied.
     pub fn alloc_shared<T: Pod>(&self, len: usize) -> Result<Pending<SharedBuffer<T>>> {
         self.alloc(len)
     }
 
     /// A zeroed buffer with the element type, kind and length of `other`.
+    ///
+    /// # Errors
+    /// [`OutOfMemory`](crate::Error::OutOfMemory) if there is no room, even with the pool emptied.
     pub fn alloc_like<T: Pod, K: MemoryKind>(
         &self,
         other: &Buffer<T, K>,
@@ -51,6 +74,9 @@ impl Queue {
     }
 
     /// A device buffer of `len` copies of `value`.
+    ///
+    /// # Errors
+    /// [`OutOfMemory`](crate::Error::OutOfMemory) if there is no room, even with the pool emptied.
     pub fn alloc_filled<T: Pod>(&self, len: usize, value: T) -> Result<DeviceBuffer<T>> {
         // SAFETY: the fill covers the buffer, and all later uses follow it, as in `upload`.
         let mut buffer = unsafe { self.alloc_uninit(len) }?;
@@ -59,6 +85,9 @@ impl Queue {
     }
 
     /// A buffer that is not zeroed. Submits no command.
+    ///
+    /// # Errors
+    /// [`OutOfMemory`](crate::Error::OutOfMemory) if there is no room, even with the pool emptied.
     ///
     /// # Safety
     /// Each element must be written before a command or the host reads it. A deref reads all.

@@ -50,6 +50,10 @@ impl QueueBuilder {
     }
 
     /// Makes the queue. That takes about a millisecond, unless a dropped CPU queue can be reused.
+    ///
+    /// # Errors
+    /// [`NoDevice`](crate::Error::NoDevice) if none was given and there is none, and
+    /// [`WrongContext`](crate::Error::WrongContext) if the device is not in the given context.
     pub fn build(self) -> Result<Queue> {
         let device = self.device.or_else(|| self.context.as_ref()?.get_devices().first().cloned());
         let device = device.map_or_else(|| Device::select(""), Ok)?;

@@ -39,6 +39,9 @@ impl Queue {
     /// On a CPU, a context's first fill of 32 MiB or more loads a kernel, which takes milliseconds
     /// from the cache and about 0.3 s without. On an NVIDIA GPU, its first of more than 64 KiB loads
     /// one, which takes up to some 20 ms.
+    ///
+    /// # Errors
+    /// Only the [common ones](crate::Error#common-errors).
     pub fn fill<T: Pod>(&self, destination: &mut impl Destination<T>, value: T) -> Result<Event> {
         Self::fill_into(self, destination, value)
     }
@@ -109,8 +112,8 @@ impl Queue {
             return None;
         }
         let owner = context.clone();
-        // SAFETY: it is valid, and has this kernel.
         let load = move || {
+            // SAFETY: it is valid, and has this kernel.
             Ok(unsafe { ptx::kernel(&owner, include_str!("fill.ptx"), "__sycl_kernel_fill") })
         };
         let kernel =

@@ -35,6 +35,7 @@ pub(crate) use {allocate::layout_of, transfer::check_lengths};
 ///
 /// Commands return at once, and run after those they conflict with, on this queue or another.
 /// Only when about a thousand are unfinished does the next wait for room.
+/// [`Queue::when_ready`] awaits that instead.
 ///
 /// ```
 /// use oneapi_rs::prelude::*;
@@ -90,6 +91,11 @@ impl Queue {
     }
 
     /// An in-order queue on the default device, which is what [`Device::select`] picks for `""`.
+    ///
+    /// # Errors
+    /// [`RuntimeUnavailable`](crate::Error::RuntimeUnavailable) if SYCL is not installed,
+    /// [`NoDevice`](crate::Error::NoDevice) if it lists no device, and
+    /// [`InvalidSelector`](crate::Error::InvalidSelector) if `ONEAPI_DEVICE_SELECTOR` is malformed.
     pub fn try_new() -> Result<Queue> {
         Self::builder().build()
     }
@@ -118,6 +124,17 @@ impl Queue {
     ///
     /// Commands that share a buffer need no such ordering. An event of another context is waited
     /// for on the host, when a command is submitted.
+    ///
+    /// ```
+    /// use oneapi_rs::prelude::*;
+    ///
+    /// let queue = Queue::builder().out_of_order().build()?;
+    /// let (mut a, mut b) = (buffer![&queue; 0; 4]?, buffer![&queue; 0; 4]?);
+    /// let first = queue.fill(&mut a, 1)?;
+    /// queue.after(&[&first]).fill(&mut b, 2)?.wait()?;
+    /// assert_eq!(first.status()?, EventStatus::Complete);
+    /// # Ok::<(), Error>(())
+    /// ```
     #[must_use = "only commands submitted through the returned handle follow the events"]
     pub fn after(&self, events: &[&Event]) -> Queue {
         let commands =
@@ -127,6 +144,9 @@ impl Queue {
     }
 
     /// A command that follows all earlier ones of this queue, and that all later ones follow.
+    ///
+    /// # Errors
+    /// Only the [common ones](crate::Error#common-errors).
     pub fn barrier(&self) -> Result<Event> {
         self.submit(Submission::named("barrier"), |stream| stream.barrier())
     }
@@ -136,6 +156,9 @@ impl Queue {
     /// Returns the first of their failures that no event has returned, with any others in its
     /// message. This thread can then read what those commands left. Each failure is returned once,
     /// and once more to the thread that submitted the command if another got it first.
+    ///
+    /// # Errors
+    /// That failure; see [`Event::wait`].
     pub fn wait(&self) -> Result<()> {
         fork::refuse_child()?;
         self.inner.timeline.wait()

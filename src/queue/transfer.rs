@@ -31,6 +31,19 @@ impl Queue {
     ///
     /// Either may belong to another device of this queue's context, except on OpenCL, where data
     /// must pass between devices through a host buffer.
+    ///
+    /// ```
+    /// use oneapi_rs::prelude::*;
+    ///
+    /// let queue = Queue::try_new()?;
+    /// let (from, mut to) = (queue.upload(&[1, 2, 3])?, queue.alloc_filled(2, 0)?);
+    /// queue.copy(&from.view(1..), &mut to)?;
+    /// assert_eq!(queue.download(&to)?.wait()?, [2, 3]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`LengthMismatch`](crate::Error::LengthMismatch) if the lengths differ.
     pub fn copy<T: Pod>(
         &self,
         source: &impl Source<T>,
@@ -57,6 +70,9 @@ impl Queue {
     }
 
     /// A new device buffer that holds a copy of `data`. Blocks only as [`Queue::write`] does.
+    ///
+    /// # Errors
+    /// [`OutOfMemory`](crate::Error::OutOfMemory) if the device has no room.
     pub fn upload<T: Pod>(&self, data: &[T]) -> Result<DeviceBuffer<T>> {
         // SAFETY: the write covers the buffer, and all later uses follow it. Should the device fail,
         // the host can only copy out whatever bytes that memory holds.
@@ -68,7 +84,21 @@ impl Queue {
     /// Copies `data` into `destination`, which must be as long. `data` is free again on return.
     ///
     /// Up to 4 MiB are set aside and the call returns at once. With more, it blocks until the
-    /// copy has ended.
+    /// copy has ended; [`Queue::write_async`] does not.
+    ///
+    /// ```
+    /// use oneapi_rs::prelude::*;
+    ///
+    /// let queue = Queue::try_new()?;
+    /// let (mut buffer, mut back) = (queue.alloc_filled(3, 0)?, [0; 3]);
+    /// queue.write(&[7, 8], &mut buffer.view_mut(..2))?;
+    /// queue.read(&buffer, &mut back)?;
+    /// assert_eq!(back, [7, 8, 0]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`LengthMismatch`](crate::Error::LengthMismatch) if the lengths differ.
     pub fn write<T: Pod>(
         &self,
         data: &[T],
@@ -100,6 +130,10 @@ impl Queue {
     /// Copies `source` into `data`, which must be as long, and blocks until that has ended.
     ///
     /// Like a [`Pending`], it gives an error if the data depends on a failed command.
+    ///
+    /// # Errors
+    /// [`LengthMismatch`](crate::Error::LengthMismatch) if the lengths differ, and the failure that the data
+    /// depends on.
     pub fn read<T: Pod>(&self, source: &impl Source<T>, data: &mut [T]) -> Result<()> {
         let from = source.__region();
         check_lengths(from.len, data.len())?;
@@ -118,6 +152,10 @@ impl Queue {
     }
 
     /// Copies `source` into a new vector.
+    ///
+    /// # Errors
+    /// [`OutOfMemory`](crate::Error::OutOfMemory) if the host has no room. The `Pending` gives any failure that the
+    /// data depends on.
     pub fn download<T: Pod>(&self, source: &impl Source<T>) -> Result<Pending<Vec<T>>> {
         let from = source.__region();
         let (len, layout) = (from.len, layout_of::<T>(from.len)?);

@@ -362,20 +362,23 @@ fn a_cache_that_root_has_filled_serves_another_user_who_can_only_read_it() {
     // PoCL needs a cache of its own that it can write.
     let Some(queue) = opencl_queue().filter(|queue| is_root && !is_pocl(queue)) else { return };
     let folder = tempfile::tempdir().unwrap();
-    isolated(|child| child, || {
-        let source = putting(&queue, "#define VALUE 5", &KernelCache::at(folder.path()));
-        // This also loads the driver, which may lie where only root can look.
-        assert_eq!([run(&source), run(&source)], [(5, false), (5, true)]);
-        let [entry] = &files(folder.path())[..] else { panic!("there must be one entry") };
-        fs::set_permissions(entry, Permissions::from_mode(0o444)).unwrap();
-        fs::set_permissions(&folder, Permissions::from_mode(0o555)).unwrap();
-        // SAFETY: the call has no preconditions, and this process runs no other test.
-        let become_user = |user| assert_eq!(unsafe { libc::seteuid(user) }, 0);
-        become_user(65_534);
-        assert_eq!(run(&source), (5, true));
-        become_user(0);
-        // Any other user's entry could hold any code.
-        std::os::unix::fs::chown(entry, Some(65_533), None).unwrap();
-        assert_eq!(run(&source), (5, false));
-    });
+    isolated(
+        |child| child,
+        || {
+            let source = putting(&queue, "#define VALUE 5", &KernelCache::at(folder.path()));
+            // This also loads the driver, which may lie where only root can look.
+            assert_eq!([run(&source), run(&source)], [(5, false), (5, true)]);
+            let [entry] = &files(folder.path())[..] else { panic!("there must be one entry") };
+            fs::set_permissions(entry, Permissions::from_mode(0o444)).unwrap();
+            fs::set_permissions(&folder, Permissions::from_mode(0o555)).unwrap();
+            // SAFETY: the call has no preconditions, and this process runs no other test.
+            let become_user = |user| assert_eq!(unsafe { libc::seteuid(user) }, 0);
+            become_user(65_534);
+            assert_eq!(run(&source), (5, true));
+            become_user(0);
+            // Any other user's entry could hold any code.
+            std::os::unix::fs::chown(entry, Some(65_533), None).unwrap();
+            assert_eq!(run(&source), (5, false));
+        },
+    );
 }

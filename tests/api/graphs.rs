@@ -133,6 +133,22 @@ fn each_replay_reports_its_own_fault() -> Result<()> {
 }
 
 #[test]
+fn a_changed_value_can_make_a_proved_body_fault_and_mend_it() -> Result<()> {
+    let queue = Queue::new();
+    let (table, mut out, at) = (buffer![&queue; 5, 6]?, buffer![&queue; 0]?, 0_usize);
+    let mut graph =
+        Graph::record(&queue, |recorder| each!(recorder, (out in &mut out) { *out += table[at] }))?;
+    for at in [0_usize, 2, 1, 9, 1] {
+        graph.set_captured(0, "at", at)?;
+        for _ in 0..3 {
+            assert_eq!(queue.replay(&graph, (&mut out, &table))?.wait().is_ok(), at < 2);
+        }
+    }
+    assert_eq!(contents(&queue, &out), [51]);
+    Ok(())
+}
+
+#[test]
 fn a_replay_that_nobody_waits_for_lets_its_memory_go() -> Result<()> {
     let queue = private_queue();
     let (context, mut buffer) = (queue.get_context(), queue.alloc_device::<u8>(1 << 20)?.wait()?);

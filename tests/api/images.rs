@@ -164,7 +164,9 @@ fn bad_sizes_and_regions_are_refused_and_change_nothing() -> Result<()> {
     for size in [[0, 4], [1 << 40, 1], [usize::MAX; 2]] {
         assert_error!(queue.alloc_image::<R8Unorm, 2>(size), InvalidRange, "each side");
     }
-    assert_error!(queue.alloc_image::<Rgba32Float, 3>([2048; 3]), OutOfMemory);
+    if queue.get_device().get_info::<info::device::GlobalMemSize>()? < 128 << 30 {
+        assert_error!(queue.alloc_image::<Rgba32Float, 3>([2048; 3]), OutOfMemory);
+    }
     assert_error!(queue.upload_image::<R8Unorm, 2>([2, 2], &[0; 3]), LengthMismatch);
     let (mut image, other) = (
         queue.upload_image::<R8Unorm, 2>([2, 2], &[1, 2, 3, 4])?,

@@ -160,6 +160,9 @@ pub mod curves {
 }
 
 /// Scales each vector, from inside this crate.
+///
+/// # Errors
+/// Those of `each!`.
 pub fn scale(queue: &Queue, all: &mut impl Destination<Vec3>, by: f32) -> gpu::Result<Event> {
     each!(queue, (v in all) { *v = by * *v })
 }

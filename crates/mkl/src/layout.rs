@@ -86,8 +86,8 @@ impl<'a, T: Element> Job<'a, T> {
         matrix: sys::Matrix,
         count: i64,
     ) -> Result<sys::Matrix> {
-        // SAFETY: the caller's duty is the same.
         if matrix.conjugate && !matrix.by_rows {
+            // SAFETY: the caller's duty is the same.
             unsafe { self.flipped(matrix, count, true) }
         } else {
             Ok(matrix)

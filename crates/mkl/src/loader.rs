@@ -63,7 +63,7 @@ fn shim() -> Result<&'static Shim> {
         runtime_unavailable(format!(
             "this program was built without oneMKL, as none was found for its SYCL runtime ({soname}). Run \
              `scripts/with-sycl --mkl true` from the oneapi-rs repository to install it, or set \
-             MKLROOT to a oneMKL of the runtime's year; then build again."
+             MKLROOT to a oneMKL of the runtime's year (see its docs/mkl.md); then build again."
         ))
     })
 }

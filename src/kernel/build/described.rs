@@ -22,6 +22,9 @@ const EXPERIMENTAL: &str = "sycl::ext::oneapi::experimental::";
 const WORK_GROUP_MEMORY: &str = "sycl::ext::oneapi::experimental::work_group_memory<";
 
 /// The signature of the kernel that `lines` describe. `compiled` is what its SPIR-V shows.
+///
+/// # Errors
+/// If the lines are malformed, or disagree with the SPIR-V.
 pub fn signature(
     kernel: &str,
     lines: &[String],

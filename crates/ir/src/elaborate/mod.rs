@@ -109,6 +109,9 @@ struct Elaborator {
 }
 
 /// Inlines, types and validates a kernel. It recurses on expressions, so give it a large stack.
+///
+/// # Errors
+/// The first thing in the body that a device cannot run.
 pub fn elaborate(kernel: Kernel) -> Result<Program, Refusal> {
     let Kernel { body, inputs, firsts, task, result } = kernel;
     let function = Linked::new(body)?;

@@ -68,6 +68,9 @@ pub struct Module {
 
 impl Module {
     /// Reads `bytes`, and refuses a module whose structure is broken.
+    ///
+    /// # Errors
+    /// If the words are not those of a module of kernels, or are too many.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let refuse = |problem: &str| {
             error!(
