@@ -12,7 +12,7 @@ use crate::compute::{Float, Target, as_one};
 use crate::error::error;
 use crate::graph::Recorder;
 use crate::queue::{Sink, Submission};
-use crate::{Result, each};
+use crate::{Result, device, each};
 
 /// Sets `c` to the product of `a` and `b`. All are row-major: `a` has `m` rows of `k`, `b` has `k` rows of
 /// `n`, and `c` has `m` rows of `n`.
@@ -139,4 +139,10 @@ fn in_slices<T: Float>(
     let mut parts = unsafe { scratch(recorder, len.saturating_mul(slices)) }?;
     partial(slices, &mut parts.view_mut(..))?;
     each!(recorder, (c in c, column in parts.columns(len)) { *c = column.iter().fold(T::ZERO, |sum, &part| sum + part) })
+}
+
+/// The element at `y` and `x`, or zero outside the matrix.
+#[device(crate = crate)]
+fn padded<T: Float>(matrix: &[T], rows: usize, columns: usize, y: usize, x: usize) -> T {
+    if (y < rows) & (x < columns) { matrix[y * columns + x] } else { T::ZERO }
 }

@@ -3,8 +3,8 @@
 //! `b` is copied into *panels* of a few vectors' width, each in one piece. A vector of items keeps a block of `c`
 //! in registers while it runs down a panel, which stays in a cache for the blocks below.
 
-use super::{Factors, in_slices, scratch};
-use crate::buffer::{Destination, ViewMut};
+use super::{Factors, in_slices, padded, scratch};
+use crate::buffer::{Destination, DeviceBuffer, View, ViewMut};
 use crate::compute::Float;
 use crate::graph::Recorder;
 use crate::info::device::NativeVectorWidthFloat;
@@ -34,19 +34,38 @@ pub(super) fn multiply<T: Float>(
     }
 }
 
+/// The panels of `b`, of which the last is filled up with zeros. A work-group copies some rows of `TOGETHER`
+/// panels, so that it reads more than a cache line of each row.
+fn pack<T: Float, const COLUMNS: usize, const LANES: usize, const TOGETHER: usize>(
+    recorder: &Recorder,
+    b: View<'_, T>,
+    [k, n]: [usize; 2],
+) -> Result<DeviceBuffer<T>> {
+    let (width, panels) = (COLUMNS * LANES, n.div_ceil(COLUMNS * LANES));
+    // SAFETY: the kernel fills it.
+    let mut packed = unsafe { scratch(recorder, (panels * width).saturating_mul(k)) }?;
+    each!(recorder, (
+        index [panel, j, column] in [panels, k, width],
+        group _ of [TOGETHER, 64 / TOGETHER, COLUMNS * LANES],
+        to in &mut packed
+    ) {
+        *to = padded(&b[..], k, n, j, panel * width + column)
+    })?;
+    Ok(packed)
+}
+
 /// An item has `COLUMNS` columns of its block, each `LANES` from the next.
+#[expect(clippy::needless_range_loop, reason = "rows and columns are places in three matrices")]
 fn in_panels<T: Float, const COLUMNS: usize, const LANES: usize>(
     recorder: &Recorder,
     Factors { a, b, sizes: [m, k, n] }: Factors<'_, T>,
     c: &mut ViewMut<'_, T>,
 ) -> Result<()> {
-    let (width, panels) = (COLUMNS * LANES, n.div_ceil(COLUMNS * LANES));
-    // SAFETY: the first kernel fills it.
-    let mut packed = unsafe { scratch::<T>(recorder, (panels * width).saturating_mul(k)) }?;
-    each!(recorder, (index [panel, j, x] in [panels, k, width], to in &mut packed) {
-        let x = panel * width + x;
-        *to = if x < n { b[j * n + x] } else { T::ZERO }
-    })?;
+    let panels = n.div_ceil(COLUMNS * LANES);
+    let packed = match panels {
+        ..4 => pack::<T, COLUMNS, LANES, 1>(recorder, b, [k, n]),
+        _ => pack::<T, COLUMNS, LANES, 4>(recorder, b, [k, n]),
+    }?;
 
     let groups = m.div_ceil(BLOCKS * ROWS);
     let bands = groups.div_ceil(BAND);

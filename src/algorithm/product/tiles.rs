@@ -1,6 +1,6 @@
 //! The product on a GPU: a work-group computes a square tile of `c`, which its items hold in registers.
 
-use super::{Factors, in_slices};
+use super::{Factors, in_slices, padded};
 use crate::buffer::{Destination, ViewMut};
 use crate::compute::Float;
 use crate::graph::Recorder;
@@ -50,12 +50,6 @@ fn plan([m, k, n]: [usize; 3], units: usize, longest: usize) -> (usize, usize) {
         })
     });
     choices.min().map_or((1, k), |(_, run, depth)| (run, depth))
-}
-
-/// The element at `y` and `x`, or zero outside the matrix.
-#[device(crate = crate)]
-fn padded<T: Float>(matrix: &[T], rows: usize, columns: usize, y: usize, x: usize) -> T {
-    if (y < rows) & (x < columns) { matrix[y * columns + x] } else { T::ZERO }
 }
 
 #[device(crate = crate)]

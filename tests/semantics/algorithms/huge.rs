@@ -45,7 +45,8 @@ fn past_32_bits() -> Result<()> {
     Ok(())
 }
 
-/// The large matrix is `c`, and then `a` and `b`.
+/// The large matrix is `c`, and then `a` and `b`. Its 17 GB are one allocation, which Intel's CPU driver grants
+/// with 35 GB of memory, or with `CL_CONFIG_CPU_FORCE_MAX_MEM_ALLOC_SIZE=18GB`.
 #[test]
 #[ignore = "needs 18 GB"]
 fn products_past_32_bits() -> Result<()> {

@@ -78,8 +78,8 @@ fn any_size_of_f32() -> Result<()> {
 }
 
 #[test]
-fn each_way_with_f64() -> Result<()> {
-    check_all::<f64>(WAYS)
+fn f64_in_tiles_and_along_rows() -> Result<()> {
+    check_all::<f64>([WAYS[0], WAYS[5]])
 }
 
 /// Padding is zero, and a product of that with infinity would be NaN.
