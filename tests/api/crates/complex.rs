@@ -94,6 +94,10 @@ fn they_are_captures_fields_and_arguments() -> Result<()> {
         Complex::new(sum.re, sum.im * shift.re)
     });
     assert_eq!(contents(&queue, &out), Vec::from_iter(expected));
+
+    let re = 0.5_f32;
+    let made = map!(&queue, (&im in &buffer![&queue; 2.0_f32]?) { Complex { re, im } })?;
+    assert_eq!(contents(&queue, &made), [Complex::new(0.5, 2.0)]);
     Ok(())
 }
 

@@ -208,9 +208,12 @@ impl Walker {
                 (syntax::Expr::Repeat(Box::new(element), hole), copy)
             }
             Expr::Struct(literal) => {
-                literal.fields.iter_mut().for_each(|field| {
-                    field.colon_token = Some(field.colon_token.unwrap_or_default())
-                });
+                // A capture gets another name. Any other shorthand stays, or lints would ask for it.
+                for field in &mut literal.fields {
+                    if self.is_captured(&field.expr) {
+                        field.colon_token.get_or_insert_default();
+                    }
+                }
                 let (values, copies) =
                     self.expressions(literal.fields.iter_mut().map(|field| &mut field.expr))?;
                 let (rest, rest_copy) = self.optional(literal.rest.as_deref_mut())?;
