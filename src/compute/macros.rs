@@ -56,6 +56,13 @@ use crate::Error;
 ///   lacks, such as `f64`, or needs too much local or private memory.
 /// - [`Error::Build`] if the device's compiler rejects the generated kernel.
 /// - [`Error::KernelFault`], from the event, if an item stopped.
+///
+/// # Errors
+/// - [`InvalidArgument`](crate::Error::InvalidArgument) if the bound buffers and the shape disagree.
+/// - [`Unsupported`](crate::Error::Unsupported) if the body holds something that a device cannot run, or needs more
+///   than this one has, such as `f64` or local memory.
+/// - [`InvalidRange`](crate::Error::InvalidRange) if the device cannot have groups of that size.
+/// - [`KernelFault`](crate::Error::KernelFault), from the event.
 #[macro_export]
 macro_rules! each {
     ($($input:tt)*) => { $crate::__private::expand_kernel!($crate, each, $($input)*) };
@@ -104,6 +111,10 @@ macro_rules! each {
 /// # Errors
 /// Those of [`each!`](crate::each), and [`Error::InvalidArgument`] if the length of `totals` does
 /// not divide the number of items.
+///
+/// # Errors
+/// Those of [`each!`](crate::each), and [`InvalidArgument`](crate::Error::InvalidArgument) if the length of `totals` does
+/// not divide the items.
 #[macro_export]
 macro_rules! reduce {
     ($($input:tt)*) => { $crate::__private::expand_kernel!($crate, reduce, $($input)*) };
@@ -129,6 +140,10 @@ macro_rules! reduce {
 /// # Errors
 /// Those of [`each!`](crate::each), and [`Error::InvalidArgument`] unless the destination has one
 /// element for each item.
+///
+/// # Errors
+/// Those of [`each!`](crate::each), and [`InvalidArgument`](crate::Error::InvalidArgument) unless the output has an
+/// element for each item.
 #[macro_export]
 macro_rules! inclusive_scan {
     ($($input:tt)*) => { $crate::__private::expand_kernel!($crate, inclusive_scan, $($input)*) };
@@ -150,6 +165,10 @@ macro_rules! inclusive_scan {
 ///
 /// # Errors
 /// Those of [`each!`](crate::each), and [`Error::InvalidArgument`] unless the destination has one
+/// element for each item.
+///
+/// # Errors
+/// Those of [`each!`](crate::each), and [`InvalidArgument`](crate::Error::InvalidArgument) unless the output has an
 /// element for each item.
 #[macro_export]
 macro_rules! exclusive_scan {
@@ -174,6 +193,9 @@ macro_rules! exclusive_scan {
 /// # Errors
 /// Those of [`each!`](crate::each), and [`Error::OutOfMemory`] if there is no room for one value
 /// for each item.
+///
+/// # Errors
+/// Those of [`each!`](crate::each), and [`OutOfMemory`](crate::Error::OutOfMemory) if there is no room for the result.
 #[macro_export]
 macro_rules! map {
     ($($input:tt)*) => { $crate::__private::expand_kernel!($crate, map, $($input)*) };
@@ -199,6 +221,9 @@ macro_rules! map {
 /// # Errors
 /// Those of [`each!`](crate::each), and [`Error::OutOfMemory`] if there is no room for one value
 /// for each item.
+///
+/// # Errors
+/// Those of [`each!`](crate::each), and [`OutOfMemory`](crate::Error::OutOfMemory) if there is no room for the result.
 #[macro_export]
 macro_rules! filter_map {
     ($($input:tt)*) => { $crate::__private::expand_kernel!($crate, filter_map, $($input)*) };
