@@ -194,9 +194,13 @@ fn is_private(metadata: &fs::Metadata) -> bool {
 /// Whether only this user can write the file, or else root or the program's owner, who could change the program
 /// too. One of those fills a cache that is deployed.
 fn is_trusted(metadata: &fs::Metadata) -> bool {
+    // In a container or over NFS, all users who are not mapped read as this one.
+    const NOBODY: u32 = 65_534;
     let owns_program =
         || fs::metadata("/proc/self/exe").is_ok_and(|program| program.uid() == metadata.uid());
-    is_private(metadata) || metadata.mode() & 0o022 == 0 && (metadata.uid() == 0 || owns_program())
+    is_private(metadata)
+        || metadata.mode() & 0o022 == 0
+            && (metadata.uid() == 0 || metadata.uid() != NOBODY && owns_program())
 }
 
 /// The contents of a file, if the checksum that ends it is right.

@@ -83,6 +83,9 @@ where
 
 /// What [`sort_by!`](super::sort_by) calls.
 ///
+/// # Errors
+/// The macro's.
+///
 /// # Safety
 /// `merge` must do nothing but record commands, on buffers that it borrows for as long as it lives.
 pub unsafe fn merge_sort<D: Target + ?Sized, T: Pod + Value>(

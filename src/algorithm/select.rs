@@ -99,6 +99,9 @@ where
 
 /// What [`partition!`](super::partition) calls.
 ///
+/// # Errors
+/// The macro's.
+///
 /// # Safety
 /// `test` must do nothing but record commands, on buffers that it borrows for as long as it lives.
 pub unsafe fn partition_by<T: Pod + Value>(

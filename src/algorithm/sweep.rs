@@ -49,7 +49,7 @@ pub(super) fn sort<'a, W: Word, V: Word>(
     let context = recorder.queue().context().clone();
     let built =
         lock(&context.attachment(Built::default).0).entry(settings.clone()).or_default().clone();
-    let [count, sweep] = built.get_or_build(recorder.queue(), move || {
+    let [count, sweep] = built.get_or_build(move || {
         let bundle =
             build_with_headers(&context, &[&settings, include_str!("sweep.cpp")].concat())?;
         Ok([bundle.get_kernel("count")?, bundle.get_kernel("sweep")?])

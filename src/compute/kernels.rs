@@ -120,7 +120,7 @@ pub(super) fn get<'a>(
     let inputs: Vec<_> = call.inputs.iter().map(|input| input.describe()).collect();
     let firsts = if packed.merged { call.template.firsts.to_vec() } else { Vec::new() };
     let (task, result) = (form.task, (form.result)(&mut Default::default()));
-    entry.body.get_or_build(queue, move || {
+    entry.body.get_or_build(move || {
         let kernel =
             || link::Kernel { body: describe(), inputs: inputs.clone(), firsts, task, result };
         compile(&device, place, &inputs, form.processor, kernel).map(Arc::new)
@@ -228,7 +228,7 @@ impl Compiled {
     /// The kernel for a launch, and whether it may take its fast way.
     pub(super) fn choose(
         self: &Arc<Self>,
-        queue: &Queue,
+        context: &Context,
         words: &[u64],
     ) -> Result<(Arc<Variant>, bool)> {
         let key = self.relevant.iter().map(|word| words[*word]);
@@ -258,10 +258,10 @@ impl Compiled {
                 Verdict::Unreached => built.iter().any(|variant| variant.assumes[fact]),
                 other => *other == Verdict::Proved,
             });
-            let (body, context, assumes) = (self.clone(), queue.get_context(), assumes.collect());
+            let (body, context, assumes) = (self.clone(), context.clone(), assumes.collect());
             // Another thread may fill the place first, with a variant for its own launch.
             self.variants[built.len()]
-                .get_or_build(queue, move || body.build(&context, assumes).map(Arc::new))?;
+                .get_or_build(move || body.build(&context, assumes).map(Arc::new))?;
         };
         *lock(&self.last) = Some((key.collect(), variant.clone(), proved));
         Ok((variant.clone(), proved))

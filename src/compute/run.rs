@@ -67,7 +67,7 @@ impl<'a, S: Launcher> Launch<'a, S> {
         let processor = shapes::processor(queue.device(), call, &packed.words, job);
         let form = Form { task: job.task, result: job.result, processor };
         let body = kernels::get(queue, call, packed, form)?;
-        let (variant, proved) = body.choose(queue, &packed.words)?;
+        let (variant, proved) = body.choose(queue.context(), &packed.words)?;
         packed.words[words::PROVED] = proved.into();
         Ok(Self { sink, call, body, variant })
     }

@@ -3,7 +3,7 @@
 use super::listeners::{Listeners, Subscription};
 use crate::error::error;
 use crate::sync::{Crew, contain_panics, lock};
-use crate::{Result, fork};
+use crate::{Error, Result, fork};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::task::Poll;
 
@@ -38,6 +38,11 @@ impl<T: Send + 'static> Errand<T> {
 
     pub(crate) fn has_ended(&self) -> bool {
         self.result.get().is_some()
+    }
+
+    /// How it has failed, if it has.
+    pub(crate) fn error(&self) -> Option<Error> {
+        self.result.get()?.as_ref().err().cloned()
     }
 
     async fn result(&self) -> Result<&Mutex<Option<T>>> {

@@ -99,9 +99,9 @@ impl Command {
 
 impl Timeline {
     /// Waits for room, with no lock held, and then for the turn to submit. A caller that `has_awaited_room`
-    /// must not block because others have taken it since, so it may fill the queue twice over.
+    /// must not block, even if the queue has filled since. The next caller waits the longer.
     pub(crate) fn take_turn(self: &Arc<Self>, has_awaited_room: bool) -> Turn<'_> {
-        if self.weight.load(Ordering::Relaxed) >= CAPACITY << u8::from(has_awaited_room) {
+        if !has_awaited_room && self.weight.load(Ordering::Relaxed) >= CAPACITY {
             self.make_room();
         }
         Turn { timeline: self, next: lock(&self.turn) }

@@ -1,6 +1,6 @@
 //! Allocating buffers.
 
-use super::Queue;
+use super::{Queue, attempt};
 use crate::Result;
 use crate::buffer::{Buffer, DeviceBuffer, HostBuffer, SharedBuffer};
 use crate::error::error;
@@ -120,7 +120,7 @@ impl Queue {
     fn allocate(&self, kind: Kind, layout: Layout, reuse: Reuse<'_>) -> Result<Arc<Allocation>> {
         let allocation =
             Allocation::new(&self.inner.pool, &self.inner.device, kind, layout, reuse)?;
-        self.attempt.iter().for_each(|attempt| attempt.adopt(&allocation));
+        attempt::adopt(&allocation);
         Ok(allocation)
     }
 

@@ -1,9 +1,8 @@
 //! Forms that can be awaited, of the calls that would block a thread.
 
-use super::attempt::Attempt;
-use super::{Queue, Submission, check_lengths};
+use super::{Queue, Submission, attempt, check_lengths};
 use crate::buffer::{Destination, DeviceBuffer};
-use crate::event::{Errand, Payload};
+use crate::event::{Errand, Event, Payload};
 use crate::sync::{Crew, JANITOR};
 use crate::sys::Steps;
 use crate::{Result, fork};
@@ -11,6 +10,8 @@ use bytemuck::Pod;
 use std::sync::Arc;
 
 static BACKGROUND: Crew = Crew::new("oneapi-rs-work", 16);
+/// Each has several threads of its own while it lasts.
+static TRANSFERS: Crew = Crew::new("oneapi-rs-copy", 4);
 
 /// Keeping an executor's threads free.
 impl Queue {
@@ -46,34 +47,39 @@ impl Queue {
     /// # Ok::<(), Error>(())
     /// ```
     ///
-    /// `submit` runs in the calling task, and must use the queue that it is given. Where a kernel is missing,
-    /// that command returns an error, and **`submit` is called again** once the kernel is built. So whatever
-    /// else it does may happen several times.
+    /// `submit` runs in the calling task. Where a kernel is missing, that command returns an error, and
+    /// **`submit` is called again** once the build has ended. So it should change nothing that outlives it, such
+    /// as a counter or a generator of random numbers, and should submit on no other thread.
     ///
-    /// Commands that only write buffers which `submit` has allocated are harmless to repeat, and it may hold
-    /// any number of those. After a command that writes an older buffer there is no going back, so a build
-    /// then blocks as usual. Make such a command the last of its closure.
+    /// Commands that write only buffers which that call has allocated may be repeated with it. After a command that
+    /// writes an older buffer there is no going back, so a build then blocks as usual. Make such a command the last
+    /// of its closure.
     ///
     /// Dropping the future lets a build run on, and keeps its kernels for the next call.
     ///
     /// # Errors
-    /// Those of `submit`, and of the builds that it needs.
+    /// Those of `submit`, which is given the error of a build that has failed.
     pub async fn when_ready<T>(&self, mut submit: impl FnMut(&Queue) -> Result<T>) -> Result<T> {
-        fork::refuse_child()?;
+        let mut failed = Vec::new();
         loop {
+            fork::refuse_child()?;
             self.ready().await;
-            let build = {
-                let attempt = Attempt::new();
-                let result = submit(&Queue { attempt: Some(attempt.clone()), ..self.clone() });
-                let Some(build) = attempt.end() else { return result };
-                build
+            let (build, events) = match attempt::make(&failed, || submit(self)) {
+                Ok(result) => return result,
+                Err(given_up) => given_up,
             };
-            build.ended().await?;
+            if build.errand.ended().await.is_err() {
+                failed.push(build);
+            }
+            // The next attempt repeats any failure of these, and only that one is the user's to hear of.
+            for event in events {
+                _ = event.await;
+            }
         }
     }
 
     /// Starts `work` on a background thread, where it may block, and gives a future of its result. Up to 16
-    /// run at once. Dropping the future does not stop it.
+    /// run at once and the rest wait their turn, so one must not wait for another. Dropping the future does not stop it.
     ///
     /// Use it to warm up: run a program's bodies once, on small data, while the executor serves other tasks.
     ///
@@ -94,11 +100,11 @@ impl Queue {
         T: Send + 'static,
         F: FnOnce(&Queue) -> Result<T> + Send + 'static,
     {
-        let queue = Queue { attempt: None, ..self.clone() };
+        let queue = self.clone();
         Errand::start(&BACKGROUND, move || work(&queue)).value()
     }
 
-    /// [`Queue::upload`] that never blocks. It takes `data`, such as a `Vec<T>` or an `Arc<[T]>`, so that the
+    /// [`Queue::upload`] that does not block for the copy. It takes `data`, such as a `Vec<T>` or an `Arc<[T]>`, so that the
     /// future can be dropped at any time.
     ///
     /// ```
@@ -120,7 +126,7 @@ impl Queue {
         data: impl AsRef<[T]> + Send + Sync + 'static,
     ) -> Result<DeviceBuffer<T>> {
         if !self.reads_in_place() {
-            return self.in_background(move |queue| queue.upload(data.as_ref())).await;
+            return self.upload_aside(data).value().await;
         }
         // SAFETY: the write covers the buffer, or refuses it, as in `upload`.
         let mut buffer = unsafe { self.alloc_uninit(data.as_ref().len()) }?;
@@ -128,7 +134,7 @@ impl Queue {
         Ok(buffer)
     }
 
-    /// [`Queue::write`] that never blocks. It takes `data`, and is ready when the copy has ended. If the future
+    /// [`Queue::write`] that does not block for the copy. It takes `data`, and is ready when the copy has ended. If the future
     /// is dropped, `destination` gets all of the data or none.
     ///
     /// On a GPU the data passes through a device buffer of its own, which needs that much memory again.
@@ -143,14 +149,21 @@ impl Queue {
         check_lengths(data.as_ref().len(), destination.__region().len)?;
         self.check_reach(destination.__region().allocation, false)?;
         let event = if self.reads_in_place() {
-            let mut data = Some(data);
-            self.when_ready(|queue| queue.write_lent(Arc::new(Lent(data.take())), destination))
-                .await?
+            let lent = Arc::new(Lent(Some(data)));
+            self.when_ready(|queue| queue.write_lent(&lent, destination)).await?
         } else {
-            let arrived = self.in_background(move |queue| queue.upload(data.as_ref())).await?;
+            let arrived = self.upload_aside(data).value().await?;
             self.when_ready(|queue| queue.copy(&arrived, destination)).await?
         };
         event.await
+    }
+
+    fn upload_aside<T: Pod>(
+        &self,
+        data: impl AsRef<[T]> + Send + 'static,
+    ) -> Arc<Errand<DeviceBuffer<T>>> {
+        let queue = self.clone();
+        Errand::start(&TRANSFERS, move || queue.upload(data.as_ref()))
     }
 
     /// Whether a copy from ordinary memory can be submitted without blocking. A GPU's driver stages it first.
@@ -160,9 +173,9 @@ impl Queue {
 
     fn write_lent<T: Pod, D: AsRef<[T]> + Send + Sync>(
         &self,
-        lent: Arc<Lent<D>>,
+        lent: &Arc<Lent<D>>,
         destination: &mut impl Destination<T>,
-    ) -> Result<crate::event::Event> {
+    ) -> Result<Event> {
         let (data, to) = (lent.0.as_ref().map_or(&[][..], D::as_ref), destination.__region());
         // `as_ref` may give another slice each time.
         check_lengths(data.len(), to.len)?;

@@ -68,7 +68,7 @@ impl QueueBuilder {
         timeline.check_at_exit();
         let (pool, stand_in) = (Pool::of(&context), OnceLock::new());
         let inner = Inner { timeline, pool, context, device, stand_in, sheet: Default::default() };
-        Ok(Queue { inner: Arc::new(inner), after: None, name: None, attempt: None })
+        Ok(Queue { inner: Arc::new(inner), after: None, name: None })
     }
 }
 

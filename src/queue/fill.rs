@@ -117,7 +117,7 @@ impl Queue {
             Ok(unsafe { ptx::kernel(&owner, include_str!("fill.ptx"), "__sycl_kernel_fill") })
         };
         let kernel =
-            context.attachment(FillKernels::default).ptx.get_or_build(self, load).ok()?.clone()?;
+            context.attachment(FillKernels::default).ptx.get_or_build(load).ok()?.clone()?;
         // The ends may each lie inside a piece.
         let (pieces, local) = (total / PIECE + 2, good_group_size(total, device));
         Some((kernel, Range::linear(pieces.div_ceil(local), local)))
@@ -137,8 +137,7 @@ impl Queue {
                 .and_then(|source| source.build())
                 .ok())
         };
-        let bundle =
-            context.attachment(FillKernels::default).opencl.get_or_build(self, build).ok()?;
+        let bundle = context.attachment(FillKernels::default).opencl.get_or_build(build).ok()?;
         let kernel = bundle.as_ref()?.get_kernel(&format!("fill{size}")).ok()?;
         let most = kernel.limits_in(context.handle(), device).ok()?.work_group_size;
         let local = good_group_size(len, device).min(most);

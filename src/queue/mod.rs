@@ -53,8 +53,6 @@ pub struct Queue {
     after: Option<Arc<[Arc<Command>]>>,
     /// What a trace calls them, from [`Queue::named`].
     name: Option<Arc<str>>,
-    /// The call of a closure that [`Queue::when_ready`] made this handle for.
-    attempt: Option<Arc<attempt::Attempt>>,
 }
 
 struct Inner {

@@ -1,6 +1,6 @@
 //! The one path by which commands reach a device.
 
-use super::Queue;
+use super::{Queue, attempt};
 use crate::buffer::borrows::Borrowed;
 use crate::error::error;
 use crate::event::{Command, Enqueued, Event, Input, Payload, Payloads};
@@ -132,9 +132,7 @@ impl Queue {
         encode: impl FnOnce(&mut sys::Stream<'_>) -> Result<()>,
     ) -> Result<Event> {
         self.check_uses(&submission)?;
-        if let Some(attempt) = &self.attempt {
-            attempt.admit(&submission)?;
-        }
+        let is_attempt = attempt::admit(&submission)?;
         let name = self.name.as_deref().unwrap_or(submission.name);
         #[cfg(feature = "tracing")]
         let (submission, _span) = submission.in_span(name, self.device());
@@ -146,7 +144,7 @@ impl Queue {
         foreign.for_each(|command| _ = command.wait());
 
         // From here to the end is one critical section: the queue first, then the allocations.
-        let mut turn = timeline.take_turn(self.attempt.is_some());
+        let mut turn = timeline.take_turn(is_attempt);
         let claim = Claim::new(uses.iter().map(|used| (&used.allocation.record, used.access)));
         let after = claim
             .conflicts()
@@ -169,7 +167,11 @@ impl Queue {
         let inputs = uses.iter().filter_map(input).collect();
         let command = turn.admit(Enqueued { events, payloads, inputs, name }, staged);
         claim.enter(&command);
-        encoded.map(|()| Event::new(command))
+        let event = Event::new(command);
+        if is_attempt {
+            attempt::record(&event);
+        }
+        encoded.map(|()| event)
     }
 
     pub(crate) fn check_uses(&self, submission: &Submission<'_>) -> Result<()> {

@@ -54,6 +54,38 @@ async fn a_closure_is_repeated_only_while_it_has_written_nothing_older() -> Resu
 }
 
 #[test]
+fn a_closure_may_use_another_handle_and_is_told_of_a_failed_build() -> Result<()> {
+    let queue = private_queue();
+    let (other, mut x) = (queue.named("other"), queue.upload(&[1_u32])?);
+    let add = |queue: &Queue, x: &mut DeviceBuffer<u32>| each!(queue, (x in x) { *x += 1 });
+    add(&queue, &mut x)?;
+    let sum = block_on(queue.when_ready(|queue| {
+        let too_large = reduce!(queue, Sum, (group _g of 65_536, &x in &x) { x });
+        if !matches!(too_large, Err(Error::InvalidRange { .. })) {
+            return too_large;
+        }
+        add(&other, &mut x)?;
+        reduce!(queue, Sum, (&x in &x) { x })
+    }))?;
+    assert_eq!(sum.wait()?, 3);
+    Ok(())
+}
+
+#[test]
+fn a_fault_of_a_call_that_was_repeated_is_reported_once() -> Result<()> {
+    let (queue, zero) = (private_queue(), 0);
+    let (faulty, _) = block_on(queue.when_ready(|queue| {
+        let mut own = queue.upload(&[1])?;
+        Ok((
+            each!(queue, (x in &mut own) { *x /= zero })?,
+            each!(queue, (x in &mut own) { *x = 1 })?,
+        ))
+    }))?;
+    assert_error!(faulty.wait(), KernelFault);
+    queue.wait()
+}
+
+#[test]
 fn algorithms_graphs_and_refusals_can_be_awaited() -> Result<()> {
     let queue = private_queue();
     let mut keys = queue.upload(&[3_u32, 1, 2])?;

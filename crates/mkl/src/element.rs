@@ -15,31 +15,19 @@ pub trait Element: Pod + Send + Sync + Debug + sealed::Parts {
 }
 
 pub(crate) mod sealed {
-    pub trait Sealed {
-        fn __add(left: Self, right: Self) -> Self;
-    }
+    pub trait Sealed {}
 
     pub trait Parts {
         const IS_COMPLEX: bool;
         fn scalar(self) -> crate::sys::Scalar;
-        fn plus(self, other: Self) -> Self;
+        fn rounded(scalar: crate::sys::Scalar) -> Self;
     }
 }
 
 impl Float for f32 {}
 impl Float for f64 {}
-
-impl sealed::Sealed for f32 {
-    fn __add(left: Self, right: Self) -> Self {
-        left + right
-    }
-}
-
-impl sealed::Sealed for f64 {
-    fn __add(left: Self, right: Self) -> Self {
-        left + right
-    }
-}
+impl sealed::Sealed for f32 {}
+impl sealed::Sealed for f64 {}
 
 impl<T: Float> Element for T {
     type Real = T;
@@ -56,8 +44,8 @@ impl<T: Float> sealed::Parts for T {
         Scalar(self.into(), 0.0)
     }
 
-    fn plus(self, other: Self) -> Self {
-        T::__add(self, other)
+    fn rounded(Scalar(re, _): Scalar) -> Self {
+        if is_double::<T>() { bytemuck::cast(re) } else { bytemuck::cast(re as f32) }
     }
 }
 
@@ -68,8 +56,8 @@ impl<T: Float> sealed::Parts for Complex<T> {
         Scalar(self.re.into(), self.im.into())
     }
 
-    fn plus(self, other: Self) -> Self {
-        Self::new(self.re.plus(other.re), self.im.plus(other.im))
+    fn rounded(Scalar(re, im): Scalar) -> Self {
+        Self::new(T::rounded(Scalar(re, 0.0)), T::rounded(Scalar(im, 0.0)))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::element::{Element, ZERO};
 use crate::job::{Job, table};
-use crate::sys::{self, Api, Call, Pointer, Status};
+use crate::sys::{self, Api, Call, Pointer, Scalar, Status};
 use oneapi_rs::__private::{call_shim, invalid_argument, singular};
 use oneapi_rs::{Error, Result};
 
@@ -29,7 +29,7 @@ impl<T: Element> Job<'_, T> {
             self.inspect(
                 len,
                 move |api, on, out| (api.diagonal)(on, &matrix, len, scratch, out),
-                true,
+                |value| value == ZERO,
                 refuse,
             )
         }
@@ -55,10 +55,10 @@ impl<T: Element> Job<'_, T> {
             (api.times_zero)(on, symmetric, lower, &matrix, scratch, out)
         };
         // SAFETY: the product has an element for each row.
-        unsafe { self.inspect(matrix.rows, fetch, false, refuse) }
+        unsafe { self.inspect(matrix.rows, fetch, |value| value != ZERO, refuse) }
     }
 
-    /// Adds a stage that refuses the first of the `len` values from `fetch` that is zero, or else that is not.
+    /// Adds a stage that refuses the first of the `len` values from `fetch` that `is_bad`.
     ///
     /// # Safety
     /// As for [`Job::call`], and `fetch` may write `len` elements at its last argument.
@@ -66,7 +66,7 @@ impl<T: Element> Job<'_, T> {
         &mut self,
         len: i64,
         fetch: impl Fn(&Api, Call, Pointer) -> Status + Send + Sync + 'static,
-        refuses_zero: bool,
+        is_bad: fn(Scalar) -> bool,
         refuse: impl Fn(usize) -> Error + Send + Sync + 'static,
     ) -> Result<()> {
         let api = table::<T, Api>(self.queue, self.name)?;
@@ -77,8 +77,7 @@ impl<T: Element> Job<'_, T> {
                 call_shim("check a matrix", || {
                     fetch(api, on, Pointer(values.as_mut_ptr().cast()))
                 })?;
-                let found =
-                    values.iter().position(|value| (value.scalar() == ZERO) == refuses_zero);
+                let found = values.iter().position(|value| is_bad(value.scalar()));
                 found.map_or(Ok(()), |index| Err(refuse(index)))
             })
         };

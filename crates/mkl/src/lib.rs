@@ -2,7 +2,8 @@
 //!
 //! Each call checks every size, and returns at once with the event of a command that is ordered by its buffers
 //! like any other. One that takes a [`Target`](oneapi_rs::compute::Target) can be recorded in a graph, and each
-//! that takes only a queue has such a form, whose name ends in `_on`.
+//! that takes only a queue has such a form, whose name ends in `_on`. A call blocks only while it loads a library, which
+//! the first does, and on Level Zero until its work has ended.
 //!
 //! ```no_run
 //! use oneapi_rs::prelude::*;

@@ -1,13 +1,13 @@
 //! Owns something that oneMKL keeps between calls: an FFT's descriptor, or a sparse matrix's handle.
 
-use crate::element::Element;
 use crate::job::call_on;
 use crate::require;
 use crate::sys::{Call, Pointer, Status};
-use oneapi_rs::__private::{LibraryQueue, Scratch, call_shim, drop_in_background};
+use oneapi_rs::__private::{LibraryQueue, call_shim, drop_in_background};
 use oneapi_rs::Result;
 use oneapi_rs::prelude::*;
-use std::sync::{Mutex, PoisonError};
+use std::panic::AssertUnwindSafe;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// The commands and graphs that use an object share it, so it outlasts them all.
 pub(crate) struct Object(Option<Inner>);
@@ -16,27 +16,23 @@ struct Inner {
     /// Null until the object is made. Locked during each use, which leaves nothing in flight.
     pointer: Mutex<Pointer>,
     release: unsafe extern "C" fn(Call, Pointer) -> Status,
-    /// On the queue below, to which oneMKL ties the object.
-    on: Call,
-    _queue: LibraryQueue,
     place: (Context, Device),
-    _memory: Vec<Scratch>,
+    _needs: AssertUnwindSafe<Box<dyn Send + Sync>>,
 }
 
 impl Object {
-    /// A place for an object on elements of `T`, which may point into `memory`.
+    /// A place for an object of the context and device of `queue`, which keeps what that `needs`.
     ///
     /// # Safety
-    /// `release` must be the shim's function that frees what [`Object::with`] stores.
-    pub(crate) unsafe fn new<T: Element>(
+    /// `release` must be the shim's function that frees what is stored in [`Object::lock`].
+    pub(crate) unsafe fn new(
         queue: &Queue,
         release: unsafe extern "C" fn(Call, Pointer) -> Status,
-        memory: Vec<Scratch>,
-    ) -> Result<Self> {
-        let place = (queue.get_context(), queue.get_device());
-        let own = LibraryQueue::new(&place.0, &place.1)?;
-        let (pointer, on) = (Mutex::new(Pointer::NULL), call_on::<T>(&own));
-        Ok(Self(Some(Inner { pointer, release, on, _queue: own, place, _memory: memory })))
+        needs: impl Send + Sync + 'static,
+    ) -> Self {
+        let (pointer, place) =
+            (Mutex::new(Pointer::NULL), (queue.get_context(), queue.get_device()));
+        Self(Some(Inner { pointer, release, place, _needs: AssertUnwindSafe(Box::new(needs)) }))
     }
 
     fn inner(&self) -> &Inner {
@@ -53,10 +49,9 @@ impl Object {
         Ok(())
     }
 
-    /// Gives `work` the object's own queue and its address, while no other thread has them.
-    pub(crate) fn with<R>(&self, work: impl FnOnce(Call, &mut Pointer) -> R) -> R {
-        let Inner { pointer, on, .. } = self.inner();
-        work(*on, &mut pointer.lock().unwrap_or_else(PoisonError::into_inner))
+    /// The object's address, while no other thread has it.
+    pub(crate) fn lock(&self) -> MutexGuard<'_, Pointer> {
+        self.inner().pointer.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -70,11 +65,12 @@ impl Drop for Object {
 impl Drop for Inner {
     fn drop(&mut self) {
         let pointer = *self.pointer.get_mut().unwrap_or_else(PoisonError::into_inner);
-        if pointer != Pointer::NULL {
+        if pointer != Pointer::NULL
+            && let Ok(queue) = LibraryQueue::new(&self.place.0, &self.place.1)
+        {
+            let on = call_on::<f32>(&queue);
             // SAFETY: we own the object, and this is its last use. A failure only leaks it.
-            _ = unsafe {
-                call_shim("free an object of oneMKL", || (self.release)(self.on, pointer))
-            };
+            _ = unsafe { call_shim("free an object of oneMKL", || (self.release)(on, pointer)) };
         }
     }
 }

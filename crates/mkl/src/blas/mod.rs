@@ -12,4 +12,4 @@ pub use matrix::Matrix;
 pub(crate) use matrix::Sides;
 pub use products::{gemm, gemm_on, gemv, gemv_on};
 pub use triangles::{Diagonal, Side, Triangle, herk, syrk, trsm};
-pub use vectors::{axpy, axpy_on, dot, dot_on, dotc, dotc_on, nrm2, nrm2_on};
+pub use vectors::{axpy, axpy_on, dot, dot_on, dotc, dotc_on, nrm2, nrm2_complex, nrm2_on};

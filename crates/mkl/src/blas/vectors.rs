@@ -1,6 +1,7 @@
 //! Routines on vectors alone.
 
-use crate::element::Element;
+use crate::Complex;
+use crate::element::{Element, Float};
 use crate::job::Job;
 use crate::require;
 use crate::sys::{Api, Call, Pointer, Status};
@@ -91,15 +92,23 @@ pub fn dotc_on<T: Element, D: Target>(
     dot_product(target, true, x, y, out)
 }
 
-/// The Euclidean norm of `x`.
+/// The Euclidean norm of a real `x`.
 ///
 /// # Errors
 /// Only [the common ones](crate#errors).
-pub fn nrm2<T: Element>(queue: &Queue, x: &impl Source<T>) -> Result<Pending<T::Real>> {
+pub fn nrm2<T: Float>(queue: &Queue, x: &impl Source<T>) -> Result<Pending<T>> {
     to_host(queue, |out| nrm2_on(queue, x, out))
 }
 
-/// [`nrm2`] on a queue or a recorder, into the one element of `out`.
+/// The Euclidean norm of a complex `x`.
+///
+/// # Errors
+/// As for [`nrm2`].
+pub fn nrm2_complex<T: Float>(queue: &Queue, x: &impl Source<Complex<T>>) -> Result<Pending<T>> {
+    to_host(queue, |out| nrm2_on(queue, x, out))
+}
+
+/// [`nrm2`] or [`nrm2_complex`] on a queue or a recorder, into the one element of `out`.
 ///
 /// # Errors
 /// As for `nrm2`, and `InvalidArgument` if `out` has another length.

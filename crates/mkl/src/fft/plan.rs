@@ -1,11 +1,11 @@
 //! Owns one of oneMKL's descriptors.
 
 use crate::element::Float;
-use crate::job::{Job, table};
+use crate::job::{Job, call_on, table};
 use crate::object::Object;
 use crate::require;
-use crate::sys::{Api, Pointer};
-use oneapi_rs::__private::{Loan, call_shim, out_of_memory};
+use crate::sys::{Api, Call, Pointer};
+use oneapi_rs::__private::{LibraryQueue, Loan, call_shim, out_of_memory};
 use oneapi_rs::Result;
 use oneapi_rs::prelude::*;
 use std::fmt;
@@ -20,6 +20,8 @@ pub(super) struct Plan<T: Float> {
     pub(super) len: usize,
     workspace: usize,
     descriptor: Arc<Object>,
+    /// On the queue to which the descriptor is tied, and which it keeps.
+    on: Call,
     element: PhantomData<T>,
 }
 
@@ -59,13 +61,13 @@ impl<T: Float> Plan<T> {
         check_room(workspace)?;
         let (api, len) = (table::<T, Api>(queue, "an FFT")?, shape.iter().product());
         let (sides, scale) = (shape.map(|side| side as i64), 1.0 / len as f64);
+        let own = LibraryQueue::new(&queue.get_context(), &queue.get_device())?;
+        let on = call_on::<T>(&own);
         // SAFETY: planning touches no buffer, and `sides` has `D` elements.
         let descriptor = unsafe {
-            let descriptor = Object::new::<T>(queue, api.plan_release, Vec::new())?;
-            descriptor.with(|on, out| {
-                call_shim("plan an FFT", || {
-                    (api.plan_create)(on, real, sides.as_ptr(), D, scale, out)
-                })
+            let descriptor = Object::new(queue, api.plan_release, own);
+            call_shim("plan an FFT", || {
+                (api.plan_create)(on, real, sides.as_ptr(), D, scale, &mut descriptor.lock())
             })?;
             Arc::new(descriptor)
         };
@@ -75,6 +77,7 @@ impl<T: Float> Plan<T> {
             len,
             workspace,
             descriptor,
+            on,
             element: PhantomData,
         })
     }
@@ -98,7 +101,7 @@ impl<T: Float> Plan<T> {
         from: Pointer,
         to: Pointer,
     ) -> Result<()> {
-        let (descriptor, workspace) = (self.descriptor.clone(), self.workspace);
+        let (descriptor, on, workspace) = (self.descriptor.clone(), self.on, self.workspace);
         descriptor.check_queue("an FFT", job.queue)?;
         check_room(workspace)?;
         let api = table::<T, Api>(job.queue, job.name)?;
@@ -106,9 +109,8 @@ impl<T: Float> Plan<T> {
         unsafe {
             job.stage(move |_| {
                 check_room(workspace)?;
-                descriptor.with(|on, plan| {
-                    call_shim("run an FFT", || (api.plan_compute)(on, *plan, forward, from, to))
-                })
+                let plan = descriptor.lock();
+                call_shim("run an FFT", || (api.plan_compute)(on, *plan, forward, from, to))
             })
         };
         Ok(())

@@ -5,13 +5,17 @@ use crate::element::Element;
 use crate::job::{Job, table};
 use crate::object::Object;
 use crate::require;
-use crate::sys::{self, Call, Pointer, Sparse, Status};
+use crate::sys::{self, Call, Pointer, Scalar, Sparse, Status};
 use oneapi_rs::__private::{Scratch, ScratchUse, call_shim};
 use oneapi_rs::Result;
 use oneapi_rs::prelude::*;
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
+
+/// With indices of 32 bits, oneMKL also computes offsets in 32, even those of a dense operand's parts. They are safe
+/// below this many elements.
+const NARROW: usize = 1 << 30;
 
 /// A matrix in compressed sparse rows, on a device. Clones share it.
 ///
@@ -68,7 +72,7 @@ impl<T: Element> Csr<T> {
         let entries = values.len();
 
         let sparse = table::<T, Sparse>(queue, "a sparse product")?;
-        let wide = rows.max(columns).max(entries) >= i32::MAX as usize;
+        let wide = rows.max(columns).max(entries) >= NARROW;
         let upload = |list: Vec<i64>| match wide {
             true => queue.upload(&list).map(Scratch::of),
             false => queue
@@ -82,9 +86,7 @@ impl<T: Element> Csr<T> {
         Ok(Self {
             raw: sys::Csr { rows, columns, entries, row_starts, indices, values, wide },
             // SAFETY: `add_to` stores what `csr_create` gives.
-            handle: Arc::new(unsafe {
-                Object::new::<T>(queue, sparse.csr_release, memory.to_vec())
-            }?),
+            handle: Arc::new(unsafe { Object::new(queue, sparse.csr_release, memory.clone()) }),
             memory,
             transposed: false,
             element: PhantomData,
@@ -116,6 +118,12 @@ impl<T: Element> Csr<T> {
         self.raw.entries == 0
     }
 
+    /// Whether oneMKL can find all elements of `dense`, in a product with this matrix.
+    pub(super) fn reaches(&self, dense: sys::Matrix) -> bool {
+        let lines = if dense.by_rows { dense.rows } else { dense.columns };
+        self.raw.wide || dense.leading.saturating_mul(lines) < NARROW as i64
+    }
+
     /// Adds a call that is given oneMKL's handle of the matrix.
     ///
     /// # Safety
@@ -131,18 +139,17 @@ impl<T: Element> Csr<T> {
             (table::<T, Sparse>(job.queue, job.name)?, self.raw, self.handle.clone());
         // SAFETY: the structure is valid, the handle keeps its memory, and the caller vouches for the rest.
         unsafe {
-            job.stage(move |_| {
-                handle.with(|on, handle| {
-                    if *handle == Pointer::NULL {
-                        // A handle that was not filled is leaked, and the next command makes another.
-                        let mut new = Pointer::NULL;
-                        call_shim("describe a sparse matrix", || {
-                            (sparse.csr_create)(on, &raw, &mut new)
-                        })?;
-                        *handle = new;
-                    }
-                    call_shim("run a sparse product", || call(sparse, on, *handle))
-                })
+            job.stage(move |on| {
+                let mut handle = handle.lock();
+                if *handle == Pointer::NULL {
+                    // A handle that was not filled is leaked, and the next command makes another.
+                    let mut new = Pointer::NULL;
+                    call_shim("describe a sparse matrix", || {
+                        (sparse.csr_create)(on, &raw, &mut new)
+                    })?;
+                    *handle = new;
+                }
+                call_shim("run a sparse product", || call(sparse, on, *handle))
             })
         };
         Ok(())
@@ -188,7 +195,8 @@ fn sorted_and_merged<T: Element>(
         row.sort_by_key(|(column, _)| *column);
         for place in row.chunk_by(|left, right| left.0 == right.0) {
             merged.1.push(place[0].0);
-            merged.2.extend(place.iter().map(|(_, value)| *value).reduce(T::plus));
+            let values = place.iter().map(|(_, value)| value.scalar());
+            merged.2.extend(values.reduce(|a, b| Scalar(a.0 + b.0, a.1 + b.1)).map(T::rounded));
         }
         merged.0.push(merged.1.len() as i64);
     }

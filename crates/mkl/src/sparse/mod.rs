@@ -22,7 +22,7 @@ use crate::blas::Matrix;
 use crate::element::{Element, ZERO};
 use crate::job::Job;
 use crate::require;
-use crate::sys::{self, Scalar};
+use crate::sys::{self, Pointer, Scalar};
 use oneapi_rs::Result;
 use oneapi_rs::compute::Target;
 use oneapi_rs::prelude::*;
@@ -78,6 +78,29 @@ pub fn gemm<T: Element, D: Target>(
     unsafe {
         if a.is_zero() || c.is_empty() {
             scale(&mut job, beta, c)
+        } else if !(a.reaches(b) && a.reaches(c)) {
+            // A column is no longer than a side of `a`.
+            let (b, c) = (job.plain(b, false)?, job.by_columns(c, beta != ZERO)?);
+            let column = |matrix: sys::Matrix, index| {
+                Pointer(matrix.data.0.cast::<T>().add((index * matrix.leading) as usize).cast())
+            };
+            a.add_to(&mut job, move |sparse, on, a| {
+                let product = |index| {
+                    (sparse.csr_gemv)(
+                        on,
+                        alpha,
+                        a,
+                        transposed,
+                        column(b, index),
+                        beta,
+                        column(c, index),
+                    )
+                };
+                (0..c.columns)
+                    .map(product)
+                    .find(|status| !status.is_null())
+                    .unwrap_or(std::ptr::null())
+            })
         } else {
             let b = job.plain(b, c.by_rows)?;
             a.add_to(&mut job, move |sparse, on, a| {

@@ -52,6 +52,17 @@ fn a_batch_of_adjoints_is_copied_whole() -> Result {
     Ok(())
 }
 
+#[test]
+#[cfg_attr(not(mkl), ignore = "needs oneMKL")]
+fn the_type_of_a_norm_tells_that_of_its_vector() -> Result {
+    let [queue, _] = queues();
+    let norm: f32 = blas::nrm2(&queue, &queue.alloc_device(4)?.wait()?)?.wait()?;
+    let complex: f64 =
+        blas::nrm2_complex(&queue, &queue.upload(&[Complex::new(3.0, 4.0)])?)?.wait()?;
+    assert_eq!((norm, complex), (0.0, 5.0));
+    Ok(())
+}
+
 fn vectors<T: Number>(queue: &Queue) -> Result {
     for len in [0, 1, 1001] {
         let (x, y, [alpha, _]) = (random::<T>(len, 1, 1), random::<T>(len, 1, 2), factors::<T>());
@@ -65,7 +76,9 @@ fn vectors<T: Number>(queue: &Queue) -> Result {
             &one(blas::dotc(queue, &left, &right)?.wait()?.wide()),
             &(x.adjoint() * &y),
         );
-        let norm: f64 = blas::nrm2(queue, &left)?.wait()?.into();
+        let mut norm = queue.alloc_device::<T::Real>(1)?.wait()?;
+        blas::nrm2_on(queue, &left, &mut norm)?;
+        let norm: f64 = read(queue, &norm)[0].into();
         assert_close::<T>(&one(norm.into()), &one(x.norm().into()));
         blas::axpy(queue, alpha, &left, &mut right)?;
         assert_close::<T>(&column(queue, &right), &(x * alpha.wide() + y));

@@ -97,11 +97,16 @@ fn columns_past_two_to_the_31_keep_their_place() -> Result {
     sparse::gemv(&queue, 1.0, &a, &x, 0.0, &mut y)?;
     assert_eq!(read(&queue, &y), [320.0]);
 
-    // Here the indices fit 32 bits, but their products with the length of a row do not.
-    let a = Csr::new(&queue, 1, far / 4 + 1, &[0, 1], &[far / 4], &[2.0_f32])?;
-    let b = Matrix::row_major(&x, far / 4 + 1, 2).leading_dimension(4);
-    let mut c = queue.upload(&[0.0; 2])?;
-    sparse::gemm(&queue, 1.0, &a, b, 0.0, Matrix::row_major(&mut c, 1, 2))?;
-    assert_eq!(read(&queue, &c), [200.0; 2]);
+    // Here the indices fit 32 bits, but the offsets of the dense matrix do not.
+    let (a, leading) = (Csr::new(&queue, 1, 1, &[0, 1], &[0], &[2.0_f32])?, far / 2);
+    queue.fill(&mut x.view_mut(..1), 1.0)?;
+    queue.fill(&mut x.view_mut(leading..=leading), 10.0)?;
+    let mut c = queue.upload(&[0.0; 3])?;
+    let b = Matrix::column_major(&x, 1, 3).leading_dimension(leading);
+    sparse::gemm(&queue, 1.0, &a, b, 0.0, Matrix::row_major(&mut c, 1, 3))?;
+    assert_eq!(read(&queue, &c), [2.0, 20.0, 200.0]);
+    let out = Matrix::column_major(&mut x, 1, 3).leading_dimension(leading);
+    sparse::gemm(&queue, 1.0, &a, Matrix::column_major(&c, 1, 3), 1.0, out)?;
+    assert_eq!(read(&queue, &x.view(far - 1..)), [500.0, 100.0]);
     Ok(())
 }
