@@ -34,6 +34,12 @@ fn build() -> Result {
     if toolchains.first().and_then(root_for).is_some() {
         println!("cargo::rustc-cfg=mkl");
     } else if !docs_only {
+        if let (Some(root), Some(toolchain)) = (env::var_os("MKLROOT"), toolchains.first()) {
+            let (root, runtime) = (root.display(), toolchain.prefix.display());
+            println!(
+                "cargo::warning=MKLROOT ({root}) holds no oneMKL of the year of the runtime in {runtime}"
+            );
+        }
         // A file that does not exist, so that each build looks again.
         println!("cargo::rerun-if-changed={}/missing", env::var("OUT_DIR")?);
     }

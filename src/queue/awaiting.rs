@@ -7,7 +7,9 @@ use crate::sync::{Crew, JANITOR};
 use crate::sys::Steps;
 use crate::{Result, fork};
 use bytemuck::Pod;
+use std::cell::Cell;
 use std::sync::Arc;
+use std::task::Poll;
 
 static BACKGROUND: Crew = Crew::new("oneapi-rs-work", 16);
 /// Each has several threads of its own while it lasts.
@@ -55,11 +57,13 @@ impl Queue {
     /// writes an older buffer there is no going back, so a build then blocks as usual. Make such a command the last
     /// of its closure.
     ///
+    /// Some calls yield to the executor even if all is ready, so that a loop of them starves no other task.
     /// Dropping the future lets a build run on, and keeps its kernels for the next call.
     ///
     /// # Errors
     /// Those of `submit`, which is given the error of a build that has failed.
     pub async fn when_ready<T>(&self, mut submit: impl FnMut(&Queue) -> Result<T>) -> Result<T> {
+        take_turns().await;
         let mut failed = Vec::new();
         loop {
             fork::refuse_child()?;
@@ -187,6 +191,22 @@ impl Queue {
             stream.copy(to.pointer(), data.as_ptr().cast(), size_of_val(data))
         })
     }
+}
+
+/// Yields to the executor now and then. A loop of calls that are all ready would keep its other tasks waiting.
+async fn take_turns() {
+    const IN_A_ROW: u8 = 16;
+    thread_local!(static CALLS: Cell<u8> = const { Cell::new(0) });
+    CALLS.set((CALLS.get() + 1) % IN_A_ROW);
+    let mut yields = CALLS.get() == 0;
+    std::future::poll_fn(|context| {
+        if !std::mem::take(&mut yields) {
+            return Poll::Ready(());
+        }
+        context.waker().wake_by_ref();
+        Poll::Pending
+    })
+    .await
 }
 
 /// The user's data, while a command reads it.

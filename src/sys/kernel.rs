@@ -4,6 +4,7 @@ use super::exit::{self, Step};
 use super::{Context, Device, Handle, Items, Need, Room, Strings, c_string, ffi, folders, get};
 use crate::Result;
 use std::ffi::CStr;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub(crate) type Bundle = Handle<ffi::sycl_shim_bundle>;
 /// Only for contexts and kernels of OpenCL and Level Zero; the runtime refuses others.
@@ -42,6 +43,15 @@ fn raw_bytes(bytes: &[u8]) -> ffi::sycl_shim_bytes {
     ffi::sycl_shim_bytes { data: bytes.as_ptr(), size: bytes.len() }
 }
 
+/// How many threads are in a compiler.
+static COMPILING: AtomicUsize = AtomicUsize::new(0);
+
+/// Whether releasing a `T` now would wait for another thread's build. The CPU driver has one lock for both.
+pub(super) fn release_would_wait<T>() -> bool {
+    let code = [typeid::of::<Kernel>(), typeid::of::<Bundle>(), typeid::of::<Program>()];
+    code.contains(&typeid::of::<Handle<T>>()) && COMPILING.load(Ordering::Relaxed) > 0
+}
+
 /// Makes a call that runs a compiler, and returns its log as well.
 fn compile<T>(
     step: Step,
@@ -49,7 +59,9 @@ fn compile<T>(
 ) -> Result<(Handle<T>, String)> {
     let mut log = Items::default();
     let handle = Handle::create("build the kernels", |api, out| {
+        COMPILING.fetch_add(1, Ordering::Relaxed);
         let result = function(api, log.sink(), out);
+        COMPILING.fetch_sub(1, Ordering::Relaxed);
         exit::arm_after(step);
         result
     })?;

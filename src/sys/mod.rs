@@ -52,6 +52,7 @@ pub use usm::MemoryAdvice;
 pub(crate) use usm::{Block, Kind};
 
 use crate::error::error;
+use crate::sync::JANITOR;
 use crate::{Error, Result};
 use std::ffi::{CStr, CString, c_char, c_void};
 use std::ptr::NonNull;
@@ -169,9 +170,18 @@ impl<T> Handle<T> {
 
 impl<T> Drop for Handle<T> {
     fn drop(&mut self) {
-        if let (Ok(api), Some(_pass)) = (loader::api(), exit::enter_or_abandon(self.raw().cast())) {
-            // SAFETY: we own the handle, and this is its last use.
-            unsafe { api.sycl_shim_release(self.raw().cast()) }
+        let address = self.raw().expose_provenance();
+        let release = move || {
+            let handle = std::ptr::with_exposed_provenance_mut::<()>(address);
+            if let (Ok(api), Some(_pass)) = (loader::api(), exit::enter_or_abandon(handle)) {
+                // SAFETY: we own the handle, and this is its last use.
+                unsafe { api.sycl_shim_release(handle.cast()) }
+            }
+        };
+        if kernel::release_would_wait::<T>() && !crate::fork::is_child() {
+            JANITOR.run(release)
+        } else {
+            release()
         }
     }
 }

@@ -154,8 +154,8 @@ fn a_full_queue_is_awaited_and_loses_no_command() -> Result<()> {
         add(&queue)?.wait()?;
         let busy = keep_busy(&queue);
         let (behind, mut added) = (queue.after(&[&busy]), 1);
-        while let Some(event) = behind.when_ready(&mut add).now_or_never() {
-            added += event.map(|_| 1)?;
+        while behind.ready().now_or_never().is_some() {
+            added += add(&behind).map(|_| 1)?;
             assert!(added < 100_000, "the queue never filled");
         }
         block_on(async {
@@ -168,6 +168,17 @@ fn a_full_queue_is_awaited_and_loses_no_command() -> Result<()> {
         assert_eq!(contents(&queue, &count), [added + 2000]);
     }
     Ok(())
+}
+
+#[test]
+fn a_loop_of_calls_that_are_ready_lets_other_tasks_run() {
+    let queue = Queue::new();
+    let calls = async {
+        for _ in 0..100 {
+            queue.when_ready(|_| Ok(())).await.unwrap();
+        }
+    };
+    assert!(calls.now_or_never().is_none());
 }
 
 #[test]

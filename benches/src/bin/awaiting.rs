@@ -50,10 +50,10 @@ async fn build(queue: &Queue) -> Result {
     )
     .await?;
     assert_eq!(try_join_all([sum, min, max]).await?, [2000.0, 4.0, 999.0]);
-    try_join_all(bundles)
-        .await?
-        .iter()
-        .try_for_each(|bundle| Ok(bundle.get_kernel("iota").map(drop)?))
+    // Each is dropped while others may still be building.
+    try_join_all(bundles.map(|bundle| async { bundle.await?.get_kernel("iota").map(drop) }))
+        .await?;
+    Ok(())
 }
 
 /// How long the service example takes for a tiny request, just after eight heavy ones have timed out.
@@ -83,7 +83,6 @@ async fn run(queue: &Queue, task: &str) -> Result<f64> {
             stall(async {
                 for _ in 0..launches {
                     queue.when_ready(|queue| heavy(queue, &mut x, 10)).await?;
-                    tokio::task::yield_now().await;
                 }
                 Ok(queue.when_ready(Queue::barrier).await?.await?)
             })

@@ -46,8 +46,9 @@ impl<T: Element> Job<'_, T> {
         lower: Option<bool>,
     ) -> Result<()> {
         let (job, scratch) = (self.name, self.scratch::<T>(matrix.rows + matrix.columns)?);
+        let line = if lower.is_some() { "row or column" } else { "row" };
         let refuse = move |row| {
-            invalid_argument(format!("{job}: row {row} of `a` holds a NaN or an infinity"))
+            invalid_argument(format!("{job}: {line} {row} of `a` holds a NaN or an infinity"))
         };
         let (symmetric, lower) = (lower.is_some(), lower == Some(true));
         // SAFETY: the scratch memory holds a vector for each side.

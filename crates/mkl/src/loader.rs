@@ -61,7 +61,7 @@ fn shim() -> Result<&'static Shim> {
     let soname = runtime_soname()?;
     SHIMS.iter().find(|shim| shim.soname == soname).ok_or_else(|| {
         runtime_unavailable(format!(
-            "this program was built without oneMKL, as none was found for its SYCL runtime ({soname}). Run \
+            "this program was built without oneMKL, as none of the year of its SYCL runtime ({soname}) was found. Run \
              `scripts/with-sycl --mkl true` from the oneapi-rs repository to install it, or set \
              MKLROOT to a oneMKL of the runtime's year (see its docs/mkl.md); then build again."
         ))

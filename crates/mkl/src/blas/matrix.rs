@@ -152,11 +152,13 @@ impl Geometry {
                 count == 1 || step >= packed,
                 "{name} has a batch stride of {step}, but each matrix takes {packed} elements"
             );
+            let batch =
+                if count > 1 { format!("a batch of {count}, each ") } else { String::new() };
             let one = packed - (leading - line) as u128;
             let needed = step.checked_mul(count as u128 - 1).and_then(|all| all.checked_add(one));
             require!(
                 needed.is_some_and(|needed| needed <= len as u128),
-                "{name} is {count} of {rows}×{columns} with a leading dimension of {leading}, \
+                "{name} is {batch}{rows}×{columns} with a leading dimension of {leading}, \
                  which needs {} elements, but its buffer has {len}",
                 needed.map_or("too many".to_owned(), |needed| needed.to_string()),
             );

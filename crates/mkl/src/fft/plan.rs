@@ -22,7 +22,7 @@ pub(super) struct Plan<T: Float> {
     descriptor: Arc<Object>,
     /// On the queue to which the descriptor is tied, and which it keeps.
     on: Call,
-    element: PhantomData<T>,
+    element: PhantomData<fn() -> T>,
 }
 
 /// A generous guess at oneMKL's tables and scratch memory. On the CPU they were measured at 7 times

@@ -34,9 +34,10 @@ use crate::blas::Sides;
 use crate::element::Element;
 use crate::job::{Job, call_on, table};
 use crate::require;
-use crate::sys::{Call, Lapack, Pointer, Status, Workspace};
+use crate::sys::{Call, Lapack, Matrix, Pointer, Status, Workspace};
 use oneapi_rs::__private::{LibraryQueue, Loan, call_shim};
 use oneapi_rs::{Error, Result};
+use std::sync::Once;
 
 /// The error for LAPACK's `info`, unless oneMKL's own will do.
 type Explain = fn(i64) -> Option<Error>;
@@ -55,7 +56,18 @@ impl<'a, T: Element> Job<'a, T> {
             (table::<T, Lapack>(self.queue, self.name)?, format!("run {}", self.name));
         let queue = LibraryQueue::new(&self.queue.get_context(), &self.queue.get_device())?;
         let mut query = Workspace { data: Pointer::NULL, len: 0, info: 0 };
-        // SAFETY: without scratch memory, the call only tells how much it needs.
+        // oneMKL spends a tenth of a second on its first question about a large LU. Ask while it is being loaded.
+        static ASKED: Once = Once::new();
+        ASKED.call_once(|| {
+            let large = Matrix { columns: 4096, ..Matrix::column(Pointer::NULL, 4096) };
+            // SAFETY: without scratch memory, a call only tells how much it needs.
+            _ = unsafe {
+                call_shim(&action, || {
+                    (lapack.getrf)(call_on::<f32>(&queue), &mut query, &large, Pointer::NULL)
+                })
+            };
+        });
+        // SAFETY: as above.
         unsafe { call_shim(&action, || call(lapack, call_on::<T>(&queue), &mut query)) }?;
         let (data, len) = (self.scratch::<T>(query.len.max(1))?, query.len);
         // SAFETY: the caller vouches for the call, and the scratch memory is an operand.
