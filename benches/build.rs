@@ -10,7 +10,7 @@ fn main() -> Result<(), Error> {
         println!("cargo::rustc-link-arg-bin={peer}=-L{prefix}/lib");
         println!("cargo::rustc-link-arg-bin={peer}=-Wl,--disable-new-dtags,-rpath,{prefix}/lib");
     }
-    let kernels = Kernels::new("../examples/iota.cpp");
+    let kernels = Kernels::new("src/iota.cpp");
     match std::env::var("CUDA_ARCH") {
         Ok(architecture) => kernels.nvidia(&architecture).compile("iota"),
         Err(_) => kernels.compile("iota"),

@@ -10,7 +10,7 @@ use std::pin::pin;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-const IOTA: &str = include_str!("../../../examples/iota.cpp");
+const IOTA: &str = include_str!("../iota.cpp");
 const BEAT: Duration = Duration::from_millis(1);
 
 /// Adds 1 to each element, slowly.

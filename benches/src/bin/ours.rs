@@ -6,7 +6,7 @@ use oneapi_rs::prelude::*;
 use std::hint::black_box;
 use std::process::Command;
 
-const IOTA: &str = include_str!("../../../examples/iota.cpp");
+const IOTA: &str = include_str!("../iota.cpp");
 const MIB_64: usize = 64 << 20;
 const GIB: usize = 1 << 30;
 
