@@ -220,6 +220,11 @@ impl Variant {
 }
 
 impl Compiled {
+    /// Whether its last work-groups are cut short, so that no work-item need test whether it has an item.
+    pub(super) fn has_exact_range(&self) -> bool {
+        matches!(self.processor, Processor::Cpu { .. }) && self.device.quirks().masks_tested_items
+    }
+
     /// Whether a launch with these words may take the fast way of `variant`.
     pub(super) fn proves(&self, variant: &Variant, words: &[u64]) -> bool {
         variant.holds(&prove::verdicts(&self.program, Some(words)))
@@ -276,6 +281,7 @@ impl Compiled {
             merges_variables: quirks.barriers_merge_variables,
             has_warps: quirks.takes_ptx,
             looks_back: shapes::looks_back(device),
+            exact_range: self.has_exact_range(),
         };
         let print::Source { text, kernels, parameters, plan, local_memory, private_memory } =
             on_large_stack(|| Ok(print::source(&self.program, &assumes, target)))?;

@@ -176,8 +176,11 @@ pub(super) fn range(
     for axis in (0..=last).rev() {
         let limit = device.limits().work_item_sizes[axis + 2 - last];
         let local = room.min(widest).min(range.global[axis].next_power_of_two()).min(limit);
-        (range.global[axis], range.local[axis]) =
-            (range.global[axis].next_multiple_of(local), local);
+        let global = range.global[axis];
+        (range.global[axis], range.local[axis]) = match body.has_exact_range() {
+            true => (global, local.min(global.max(1))),
+            false => (global.next_multiple_of(local), local),
+        };
         (room, widest) = (room / local, room);
     }
     checked(range, device, body)

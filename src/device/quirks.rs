@@ -99,6 +99,9 @@ pub(crate) struct Quirks {
     /// Asked for a program's binary, the adapter gives its address. The runtime's disk cache stores
     /// that for a SYCLBIN, which then never loads again.
     pub(crate) disk_cache_spoils_syclbins: bool,
+    /// In a kernel that tests whether a work-item is past the end, every store is masked, which takes twice as
+    /// long on AMD's processors. The driver takes a range that is no multiple of the work-group instead.
+    pub(crate) masks_tested_items: bool,
     /// The optimiser adds up a loop's floats in another order than the source has.
     pub(crate) reorders_float_loops: bool,
     /// All work-items get the last one's value of a negated float that is kept across a barrier.
@@ -171,6 +174,7 @@ impl Quirks {
             compiler_mislays_built_ins: cuda && release.starts_with("2026.2."),
             divides_roughly: kind != DeviceType::Cpu && (opencl || level_zero),
             disk_cache_spoils_syclbins: cuda,
+            masks_tested_items: cpu_driver,
             reorders_float_loops: cpu_driver,
             barriers_lose_negations: cpu_driver,
             miscompiles_barriers: pocl,

@@ -37,6 +37,7 @@ fn the_source_is_as_listed_and_includes_no_other_header() {
         merges_variables: false,
         has_warps: false,
         looks_back: true,
+        exact_range: true,
         reorders_float_loops: true,
     };
     let text = print::source(&compile(Kind::F32, true).unwrap(), &[true], target).text;

@@ -92,6 +92,7 @@ impl Writer<'_> {
             ("PACK", plan.pack()),
             ("LOG", words::LOG),
             ("CPU", matches!(target.processor, Processor::Cpu { .. }).into()),
+            ("EXACT", target.exact_range.into()),
             ("VEILED", (target.loses_negations && has_barriers).into()),
             ("ALIGNED", (aligned && (plan.copies_elements() || plan.fold.is_some())).into()),
         ];

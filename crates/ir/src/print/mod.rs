@@ -61,6 +61,8 @@ pub struct Target {
     pub has_warps: bool,
     /// A work-group that has started will go on, so a tile of a scan may wait for those before it.
     pub looks_back: bool,
+    /// A launch with one item for each work-item is not rounded up to whole work-groups.
+    pub exact_range: bool,
 }
 
 /// The kernels that a source may have. All take the same parameters.

@@ -135,11 +135,11 @@ second:
     goto first;
 }
 
-// One item for each work-item.
+// One item for each work-item. If the range is EXACT, there are no others.
 template <int Dimensions, class Body> INLINE void for_each(shape<Dimensions> all, Body body) {
   item at{};
   if constexpr (GRID == 1) {
-    if (global_id(0) >= all.items)
+    if (!EXACT && global_id(0) >= all.items)
       return;
     at = all.at(global_id(0));
   } else {
@@ -148,7 +148,7 @@ template <int Dimensions, class Body> INLINE void for_each(shape<Dimensions> all
         (global_id(0) >= all.extents[GRID - 1]) | (global_id(1) >= all.extents[Dimensions - 2]);
     if constexpr (GRID == 3)
       outside |= global_id(2) >= all.extents[0];
-    if (outside)
+    if (!EXACT && outside)
       return;
 #pragma unroll
     for (int axis = 0; axis < GRID; ++axis) {
