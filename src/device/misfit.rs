@@ -40,11 +40,7 @@ pub(super) fn hidden_from<T>(enumerate: impl FnOnce() -> T) -> T {
     if hidden.is_empty() {
         return enumerate();
     }
-    let before = std::env::var_os(VARIABLE);
-    sys::change_environment(&[(VARIABLE, Some(without(&hidden, &selector).as_ref()))]);
-    let result = enumerate();
-    sys::change_environment(&[(VARIABLE, before.as_deref())]);
-    result
+    sys::with_variable(VARIABLE, without(&hidden, &selector).as_ref(), enumerate)
 }
 
 /// The terms that accept devices, and those that discard them.

@@ -45,6 +45,15 @@ pub(crate) fn change_environment(changes: &[(&str, Option<&OsStr>)]) {
     published.push(list);
 }
 
+/// Runs `work` with one variable set.
+pub(crate) fn with_variable<T>(name: &str, value: &OsStr, work: impl FnOnce() -> T) -> T {
+    let before = std::env::var_os(name);
+    change_environment(&[(name, Some(value))]);
+    let result = work();
+    change_environment(&[(name, before.as_deref())]);
+    result
+}
+
 /// What drivers give to `setenv` as they start: the Level Zero adapters of 2025.3 and 2026.2, and PoCL.
 /// Each is with a value that changes nothing.
 const SET_BY_DRIVERS: [(&str, &str); 2] = [("ZES_ENABLE_SYSMAN", "0"), ("HWLOC_PLUGINS_PATH", "")];

@@ -1,10 +1,9 @@
 //! Tells the OpenCL loader of the drivers that it would miss.
 
-use super::environment::change_environment;
+use super::environment::with_variable;
 use super::{cpu_driver, loader};
 use crate::Result;
 use std::collections::BTreeSet;
-use std::ffi::OsStr;
 use std::fs::{self, DirBuilder};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
@@ -29,14 +28,6 @@ pub(super) fn announced<T>(enumerate: impl FnOnce() -> Result<T>) -> Result<T> {
     let Some(folder) = drivers.and_then(|drivers| folder_of(&drivers)) else { return enumerate() };
     let result = with_variable(FOLDER, folder.as_ref(), enumerate);
     _ = fs::remove_dir_all(folder);
-    result
-}
-
-fn with_variable<T>(name: &str, value: &OsStr, work: impl FnOnce() -> T) -> T {
-    let before = std::env::var_os(name);
-    change_environment(&[(name, Some(value))]);
-    let result = work();
-    change_environment(&[(name, before.as_deref())]);
     result
 }
 

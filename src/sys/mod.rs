@@ -33,7 +33,7 @@ pub(crate) use adapter::{Fit, fit_of_adapter};
 pub(crate) use compiler::show_compiler_its_library;
 pub(crate) use cpu_driver::driver_problem;
 pub(crate) use device::{Context, Device, Platform};
-pub(crate) use environment::change_environment;
+pub(crate) use environment::{change_environment, with_variable};
 pub(crate) use event::{Event, Events, State};
 pub(crate) use exit::after_last_command;
 pub(crate) use folders::require_working_directory;
