@@ -7,7 +7,7 @@ use std::cell::Cell;
 use std::ffi::{c_int, c_void};
 use std::marker::PhantomData;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering};
 use std::time::Duration;
 
 const CLOSED: usize = 1 << (usize::BITS - 1);
@@ -16,6 +16,8 @@ const CLOSED: usize = 1 << (usize::BITS - 1);
 static INSIDE: AtomicUsize = AtomicUsize::new(0);
 /// The process that owns the runtime's threads; a forked child has none to wait for.
 static OWNER: AtomicU32 = AtomicU32::new(0);
+/// Whether a thread-local of the main thread keeps this code from being unloaded.
+static STAYS_LOADED: AtomicBool = AtomicBool::new(false);
 /// Waits for the commands that were submitted. Until there is a queue, there are none.
 static DRAIN: OnceLock<fn()> = OnceLock::new();
 /// Runs after that.
@@ -118,14 +120,16 @@ static BEFORE_MAIN: extern "C" fn() = {
         // A library that holds this crate may be loaded by any thread.
         if thread == std::process::id().into() {
             CLOSER.with(|_| ());
-            // SAFETY: the handler does not unwind, and that thread-local keeps its code loaded.
-            unsafe { on_exit(leave_forked_child, std::ptr::null_mut()) };
+            STAYS_LOADED.store(true, Ordering::Relaxed);
+            guard_children();
         }
     }
     install
 };
 
 unsafe extern "C" {
+    /// The name under which `atexit` files the handlers of the program or library that holds this crate.
+    static __dso_handle: *const u8;
     fn on_exit(handler: extern "C" fn(c_int, *mut c_void), argument: *mut c_void) -> c_int;
     fn __cxa_atexit(
         handler: extern "C" fn(*mut c_void),
@@ -135,15 +139,22 @@ unsafe extern "C" {
     fn __cxa_finalize(library: *const u8);
 }
 
-/// Ends a forked child after the program's exit handlers, and before the libraries' destructors.
-/// That of the CPU driver would wait for the commands that the parent had in flight.
-extern "C" fn leave_forked_child(status: c_int, _: *mut c_void) {
-    if crate::fork::is_child() {
-        // SAFETY: this is what `exit` does last.
-        unsafe {
-            libc::fflush(std::ptr::null_mut());
-            libc::_exit(status);
+/// Has a forked child skip the exit handlers that libraries have registered so far, and their destructors.
+/// Those of the CPU driver and TBB would wait for the parent's commands, or for locks that its threads held.
+fn guard_children() {
+    extern "C" fn leave(status: c_int, _: *mut c_void) {
+        if crate::fork::is_child() {
+            // SAFETY: these are the steps of `exit`, for the program's own handlers.
+            unsafe {
+                __cxa_finalize(__dso_handle);
+                libc::fflush(std::ptr::null_mut());
+                libc::_exit(status);
+            }
         }
+    }
+    if STAYS_LOADED.load(Ordering::Relaxed) {
+        // SAFETY: the handler does not unwind, and its code stays loaded.
+        unsafe { on_exit(leave, std::ptr::null_mut()) };
     }
 }
 
@@ -155,6 +166,7 @@ pub(super) fn arm() {
     OWNER.store(std::process::id(), Ordering::Relaxed);
     // SAFETY: `close` can run at any time and does not unwind.
     unsafe { libc::atexit(close) };
+    guard_children();
 }
 
 /// Puts the gate first again when a thread that has used the runtime ends, in case it does so by `exit`.

@@ -92,6 +92,37 @@ fn a_later_child_gets_errors_whatever_other_threads_were_doing() {
 }
 
 #[test]
+fn a_childs_exit_runs_the_programs_handlers_and_no_librarys() {
+    use std::ffi::{c_int, c_void};
+    unsafe extern "C" {
+        fn __cxa_atexit(handler: extern "C" fn(), data: *mut c_void, library: *const u8) -> c_int;
+    }
+    static LIBRARY: u8 = 0;
+    extern "C" fn of_the_program() {
+        println!("<program>");
+    }
+    extern "C" fn of_a_library() {
+        println!("<library>");
+    }
+    if !is_child() {
+        let output = rerun().output().unwrap();
+        assert_clean(&output);
+        let printed = String::from_utf8_lossy(&output.stdout);
+        let (child, parent) = printed.split_once("<ended>").unwrap();
+        let counts = |text: &str| ["<program>", "<library>"].map(|word| text.matches(word).count());
+        return assert_eq!((counts(child), counts(parent)), ([1, 0], [1, 1]), "{printed}");
+    }
+    // SAFETY: both can run at any time, and no library has that address.
+    unsafe {
+        libc::atexit(of_the_program);
+        __cxa_atexit(of_a_library, std::ptr::null_mut(), &LIBRARY);
+    }
+    assert_eq!(work(&Queue::new()).unwrap(), 2);
+    forked(|| ());
+    println!("<ended>");
+}
+
+#[test]
 fn a_child_can_read_a_host_buffer_that_was_complete_at_the_fork() {
     isolated(
         |child| child,
