@@ -44,6 +44,9 @@ impl Command {
     fn next_to_help(&self) -> Option<Arc<Self>> {
         let mut help = lock(&self.timeline().help);
         help.engaged = help.next.is_some();
+        if !help.engaged {
+            HELPERS.free_this_thread();
+        }
         help.next.take()
     }
 }

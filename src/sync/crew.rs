@@ -19,7 +19,10 @@ pub(crate) struct Crew {
     arrived: Condvar,
 }
 
-thread_local!(static IS_CREW: Cell<bool> = const { Cell::new(false) });
+thread_local! {
+    static IS_CREW: Cell<bool> = const { Cell::new(false) };
+    static COUNTS_AS_BUSY: Cell<bool> = const { Cell::new(false) };
+}
 
 struct State {
     jobs: VecDeque<Job>,
@@ -56,6 +59,11 @@ impl Crew {
         self.arrived.notify_one();
     }
 
+    /// For a job of this crew that is about to return: the next one gets its thread, and not a new one.
+    pub(crate) fn free_this_thread(&self) {
+        lock(&self.state).busy -= usize::from(COUNTS_AS_BUSY.take());
+    }
+
     fn grow(&'static self, state: &mut State, wanted: usize) -> bool {
         if state.threads < wanted.min(self.most) {
             let thread = std::thread::Builder::new().name(self.name.to_owned());
@@ -74,10 +82,11 @@ impl Crew {
                 continue;
             };
             state.busy += 1;
+            COUNTS_AS_BUSY.set(true);
             drop(state);
             contain_panics(job);
             state = lock(&self.state);
-            state.busy -= 1;
+            state.busy -= usize::from(COUNTS_AS_BUSY.take());
         }
     }
 }

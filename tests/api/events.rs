@@ -147,6 +147,24 @@ fn ten_thousand_awaited_events_take_linear_time_and_leak_nothing() {
 }
 
 #[test]
+fn a_queue_takes_one_helper_however_its_awaits_follow_each_other() {
+    isolated(
+        |child| child,
+        || {
+            let queue = Queue::new();
+            let mut buffer = queue.alloc_device::<u8>(1 << 20).unwrap().wait().unwrap();
+            for i in 0..5_000 {
+                block_on(queue.fill(&mut buffer, i as u8).unwrap()).unwrap();
+            }
+            let threads = std::fs::read_dir("/proc/self/task").unwrap();
+            let names = threads.flat_map(|id| std::fs::read_to_string(id?.path().join("comm")));
+            let helpers = names.filter(|name| name.trim() == "oneapi-rs-help").count();
+            assert!(helpers <= 1, "{helpers} helpers");
+        },
+    );
+}
+
+#[test]
 fn callbacks_run_once_after_completion_and_may_use_the_queue() -> Result<()> {
     let queue = Queue::new();
     let mut buffer = queue.alloc_device::<u32>(LARGE)?.wait()?;
