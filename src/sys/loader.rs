@@ -215,8 +215,10 @@ fn shim_file(shim: &[u8]) -> io::Result<String> {
     // SAFETY: the descriptor is new and ours alone.
     let mut file = unsafe { File::from_raw_fd(descriptor) };
     file.write_all(shim)?;
+    // A debugger opens this path too, and would hang on what `/proc/self` means to it.
+    let process = std::fs::canonicalize("/proc/self")?;
     // It stays open: `dlopen` knows a library by its path, which must not come to name another.
-    Ok(format!("/proc/self/fd/{}", file.into_raw_fd()))
+    Ok(format!("{}/fd/{}", process.display(), file.into_raw_fd()))
 }
 
 /// The system's reason why a driver or an adapter of the runtime cannot be loaded, if that is so.

@@ -323,3 +323,27 @@ fn a_download_under_a_cap_trims_the_pool() {
         },
     );
 }
+
+/// A debugger opens each library by its name.
+#[test]
+fn another_process_can_open_the_shim_by_its_name() {
+    unsafe extern "C" fn list(
+        library: *mut libc::dl_phdr_info,
+        _: usize,
+        names: *mut std::ffi::c_void,
+    ) -> i32 {
+        // SAFETY: the loader describes a library, and `names` is the vector below.
+        unsafe {
+            let name = std::ffi::CStr::from_ptr((*library).dlpi_name).to_string_lossy();
+            (*names.cast::<Vec<String>>()).push(name.into_owned());
+        }
+        0
+    }
+    let (_queue, mut names) = (Queue::new(), Vec::<String>::new());
+    // SAFETY: the last argument is what the callback takes.
+    unsafe { libc::dl_iterate_phdr(Some(list), (&raw mut names).cast()) };
+    let shim = names.iter().find(|name| name.starts_with("/proc/")).unwrap();
+    let mut reader = std::process::Command::new("readlink");
+    let target = reader.env_remove("LD_PRELOAD").arg(shim).output().unwrap().stdout;
+    assert!(String::from_utf8_lossy(&target).contains("oneapi-rs-shim"), "{shim} is another file");
+}
