@@ -3,11 +3,11 @@
 //! That library is inside the compiler, under a made-up folder. But the compiler first asks the real
 //! file system whether the folder exists, and as it does not, looks under `/lib`. No option changes
 //! that. So the compiler's own import of `stat` is pointed at a function that says yes to this one
-//! path. Nothing else in the process is affected.
+//! path.
 
+use super::imports::Import;
 use super::loader;
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
-use oneapi_rs_toolchain::library;
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::sync::Once;
 use std::sync::atomic::{AtomicPtr, Ordering};
@@ -39,22 +39,16 @@ pub(crate) fn show_compiler_its_library() {
 
 fn redirect() -> Option<()> {
     let path = loader::runtime_prefix().ok()?.join(COMPILER);
-    let offset = library::import_slot(&path, STAT)?;
     let _pass = super::exit::enter_or_park()?;
-    // SAFETY: this is the library that the runtime is about to load, and it is never unloaded. The
-    // offset is that of a pointer in its read-only memory, which is bound by now and is only swapped for
-    // a function of the same type.
+    // SAFETY: this is the library that the runtime is about to load, and it is never unloaded. Its import
+    // is bound by now, and is only swapped for a function of the same type.
     unsafe {
         let compiler =
-            std::mem::ManuallyDrop::new(Library::open(Some(path), RTLD_NOW | RTLD_LOCAL).ok()?);
+            std::mem::ManuallyDrop::new(Library::open(Some(&path), RTLD_NOW | RTLD_LOCAL).ok()?);
         let start = loader::start_of_library(*compiler.get(b"compileSYCL").ok()?)?;
-        let slot = start.byte_add(offset).cast::<*mut c_void>();
-        let size = libc::sysconf(libc::_SC_PAGESIZE) as usize;
-        let page = slot.map_addr(|address| address & !(size - 1)).cast();
-        (libc::mprotect(page, size, libc::PROT_READ | libc::PROT_WRITE) == 0).then(|| {
-            ORIGINAL.store(*slot, Ordering::Release);
-            AtomicPtr::from_ptr(slot).store(stat as Stat as *mut c_void, Ordering::Release);
-            libc::mprotect(page, size, libc::PROT_READ);
-        })
+        let import = Import::find(&path, start, STAT)?;
+        ORIGINAL.store(import.target(), Ordering::Release);
+        import.redirect(stat as Stat as *mut c_void);
     }
+    Some(())
 }

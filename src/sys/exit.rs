@@ -251,4 +251,5 @@ extern "C" fn close() {
         drain();
         LAST.get().into_iter().for_each(contain_panics);
     }
+    super::teardown::keep_memory();
 }

@@ -107,8 +107,18 @@ fn load() -> Result<Runtime> {
             prefix.display()
         )
     })?;
+    stay_loaded();
     exit::arm();
     Ok(Runtime { api, lend, prefix, soname: shim.soname })
+}
+
+/// Keeps a library that holds this crate from being unloaded: our threads and the drivers go on calling it,
+/// and its exit handlers would run before the process exits.
+fn stay_loaded() {
+    if let Some(name) = name_of_library(stay_loaded as *const c_void) {
+        // SAFETY: this loads nothing.
+        std::mem::forget(unsafe { Library::open(Some(name), RTLD_NOW | libc::RTLD_NOLOAD) }.ok());
+    }
 }
 
 fn not_found(search: &Search) -> Error {

@@ -13,12 +13,14 @@ mod gate;
 mod gpu_compiler;
 mod icd;
 mod image;
+mod imports;
 mod kernel;
 mod limits;
 mod loader;
 mod queue;
 mod signals;
 mod stream;
+mod teardown;
 mod usm;
 
 #[allow(warnings, clippy::all, clippy::restriction, reason = "generated")]

@@ -22,6 +22,7 @@ impl Queue {
             api.sycl_shim_queue_create(context.raw(), device.raw(), options, out)
         })?);
         exit::drain_with(wait_for_all_queues);
+        super::teardown::prepare();
         QUEUES.push(&queue);
         Ok(queue)
     }

@@ -3,6 +3,8 @@
 use crate::support::*;
 use oneapi_rs::prelude::*;
 use std::cell::RefCell;
+use std::ffi::{c_char, c_void};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 const BUMP: &str = "KERNEL(1) void bump(int *out) { out[ITEM(1).get_global_id(0)] += 1; }";
@@ -186,4 +188,40 @@ fn exit_handlers_do_not_pile_up_with_builds_and_contexts() {
             assert!(early > 0 && late - early < 10, "{early} handlers grew to {late}");
         },
     );
+}
+
+/// Another thread may be using it until the process is gone.
+#[test]
+fn memory_that_the_host_can_reach_outlasts_every_exit_handler() {
+    type Write = extern "C" fn(*mut c_void, *const c_char, usize) -> usize;
+    #[repr(C)]
+    struct Callbacks([Option<Write>; 4]);
+    unsafe extern "C" {
+        fn fopencookie(cookie: *mut c_void, mode: *const c_char, _: Callbacks) -> *mut libc::FILE;
+    }
+    static KEPT: OnceLock<Vec<&[u8]>> = OnceLock::new();
+    extern "C" fn check(_: *mut c_void, _: *const c_char, len: usize) -> usize {
+        let intact = KEPT.wait().iter().filter(|bytes| bytes.iter().all(|&byte| byte == 7));
+        println!("{} are intact", intact.count());
+        len
+    }
+    if !is_child() {
+        // `free` then overwrites what it is given.
+        let output = rerun().env("MALLOC_PERTURB_", "1").output().unwrap();
+        assert_clean(&output);
+        let printed = String::from_utf8_lossy(&output.stdout);
+        return assert!(printed.contains("6 are intact"), "{printed}");
+    }
+    let queue = Queue::new();
+    let kept = [100, 1 << 14, 1 << 22].map(|len| {
+        let host = Box::leak(Box::new(queue.alloc_host(len).unwrap().wait().unwrap()));
+        let shared = Box::leak(Box::new(queue.alloc_shared(len).unwrap().wait().unwrap()));
+        host.fill(7);
+        shared.fill(7);
+        [&host[..], &shared[..]]
+    });
+    KEPT.set(kept.concat()).unwrap();
+    let callbacks = Callbacks([None, Some(check), None, None]);
+    // SAFETY: the second callback is the one that writes. Flushing streams is the last step of `exit`.
+    unsafe { libc::fputc(0, fopencookie(std::ptr::null_mut(), c"w".as_ptr(), callbacks)) };
 }
