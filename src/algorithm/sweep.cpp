@@ -4,6 +4,7 @@
 // memory and looks back at the tiles before it for where each digit goes, as in Adinets and
 // Merrill's Onesweep. Tiles are drawn in order, so it waits only for groups that have started.
 #define CPU 0
+#define EXACT 0
 #define GRID 1
 #define PACK 1
 #define LOG 0

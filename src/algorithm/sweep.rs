@@ -22,36 +22,47 @@ const COUNTED: usize = 1 << 16;
 #[derive(Default)]
 struct Built(Mutex<HashMap<String, BuildCell<[Kernel; 2]>>>);
 
-/// Moves the keys from side to side, once for each byte.
-pub(super) fn sort<'a, W: Word, V: Word>(
-    recorder: &Recorder,
+const SOURCE: &str = include_str!("sweep.cpp");
+
+/// The macros that [`SOURCE`] needs, the work-items of a group and the keys of each. An `entry` has so many bytes.
+fn settings<W: Word, V: Word>(
     kind: Kind,
-    [mut from, mut to]: [&mut Side<'a, W, V>; 2],
-) -> Result<()> {
-    let (len, Order { always, negative }) = (from.keys.len(), Order::<W>::of(kind));
-    let moves_values = !from.values.is_empty();
+    moves_values: bool,
+    entry: usize,
+) -> (String, usize, usize) {
+    let Order { always, negative } = Order::<W>::of(kind);
     let widest = size_of::<W>().max(if moves_values { size_of::<V>() } else { 0 });
-    // The work-items of a group, the keys of each, and the groups that share a multiprocessor's registers.
+    // The last is how many groups share a multiprocessor's registers.
     let (group, each, resident) = match (widest, moves_values) {
         (8, _) => (384, 12, 2),
         (_, true) => (512, 20, 2),
         (_, false) => (384, 16, 3),
     };
-    // Two bits of an entry tell its status.
-    let entry = if len < 1 << 30 { 4 } else { 8 };
-    let settings = format!(
+    let macros = format!(
         "#define GROUP {group}\n#define EACH {each}\n#define COUNTED {COUNTED}\n#define KEY u{}\n#define VALUE u{}\n\
          #define MOVES_VALUES {moves_values}\n#define ENTRY u{}\n#define ALWAYS {always:?}ul\n#define NEGATIVE {negative:?}ul\n#define RESIDENT {resident}\n",
         W::BITS,
         V::BITS,
         8 * entry,
     );
+    (macros, group, each)
+}
+
+/// Moves the keys from side to side, once for each byte.
+pub(super) fn sort<'a, W: Word, V: Word>(
+    recorder: &Recorder,
+    kind: Kind,
+    [mut from, mut to]: [&mut Side<'a, W, V>; 2],
+) -> Result<()> {
+    let len = from.keys.len();
+    // Two bits of an entry tell its status.
+    let entry = if len < 1 << 30 { 4 } else { 8 };
+    let (settings, group, each) = settings::<W, V>(kind, !from.values.is_empty(), entry);
     let context = recorder.queue().context().clone();
     let built =
         lock(&context.attachment(Built::default).0).entry(settings.clone()).or_default().clone();
     let [count, sweep] = built.get_or_build(move || {
-        let bundle =
-            build_with_headers(&context, &[&settings, include_str!("sweep.cpp")].concat())?;
+        let bundle = build_with_headers(&context, &[&settings, SOURCE].concat())?;
         Ok([bundle.get_kernel("count")?, bundle.get_kernel("sweep")?])
     })?;
 
@@ -81,6 +92,32 @@ pub(super) fn sort<'a, W: Word, V: Word>(
             recorder.launch(range, sweep, arguments)?;
             std::mem::swap(&mut from, &mut to);
         }
+    }
+    Ok(())
+}
+
+/// Without such a GPU nothing else compiles the source, which shares its headers with the bodies. The run-time
+/// compiler cannot be told to, so this needs a toolchain with `icpx`.
+#[cfg(test)]
+#[test]
+fn the_source_compiles_for_nvidia() -> Result<(), Box<dyn std::error::Error>> {
+    let (icpx, folder) = (crate::sys::runtime_prefix()?.join("bin/icpx"), tempfile::tempdir()?);
+    if !icpx.exists() {
+        return Ok(());
+    }
+    for (name, text) in oneapi_rs_ir::print::HEADERS {
+        std::fs::write(folder.path().join(name), text)?;
+    }
+    for (macros, ..) in
+        [settings::<u8, u8>(Kind::I8, false, 4), settings::<u64, u32>(Kind::F64, true, 8)]
+    {
+        std::fs::write(folder.path().join("sweep.cpp"), macros + SOURCE)?;
+        let output = std::process::Command::new(&icpx)
+            .args(["-fsycl", "-fsycl-device-only", "-fsycl-targets=nvptx64-nvidia-cuda"])
+            .args(["-nocudalib", "-fsyntax-only", "sweep.cpp"])
+            .current_dir(&folder)
+            .output()?;
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use std::cell::Cell;
 use std::ffi::{c_int, c_void};
 use std::marker::PhantomData;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering};
 use std::time::Duration;
 
 const CLOSED: usize = 1 << (usize::BITS - 1);
@@ -16,8 +16,6 @@ const CLOSED: usize = 1 << (usize::BITS - 1);
 static INSIDE: AtomicUsize = AtomicUsize::new(0);
 /// The process that owns the runtime's threads; a forked child has none to wait for.
 static OWNER: AtomicU32 = AtomicU32::new(0);
-/// Whether a thread-local of the main thread keeps this code from being unloaded.
-static STAYS_LOADED: AtomicBool = AtomicBool::new(false);
 /// Waits for the commands that were submitted. Until there is a queue, there are none.
 static DRAIN: OnceLock<fn()> = OnceLock::new();
 /// Runs after that.
@@ -120,7 +118,6 @@ static BEFORE_MAIN: extern "C" fn() = {
         // A library that holds this crate may be loaded by any thread.
         if thread == std::process::id().into() {
             CLOSER.with(|_| ());
-            STAYS_LOADED.store(true, Ordering::Relaxed);
             guard_children();
         }
     }
@@ -152,10 +149,9 @@ fn guard_children() {
             }
         }
     }
-    if STAYS_LOADED.load(Ordering::Relaxed) {
-        // SAFETY: the handler does not unwind, and its code stays loaded.
-        unsafe { on_exit(leave, std::ptr::null_mut()) };
-    }
+    // SAFETY: the handler does not unwind. Its code stays loaded, by the main thread's thread-local or
+    // because the loader has pinned it.
+    unsafe { on_exit(leave, std::ptr::null_mut()) };
 }
 
 /// Puts the gate ahead of every exit handler registered so far, for an exit by another thread.
