@@ -135,9 +135,9 @@ pub enum ScratchUse {
     Set(Scratch),
 }
 
-impl Borrows for &ScratchUse {}
+impl Borrows for ScratchUse {}
 
-impl Sealed for &ScratchUse {
+impl Sealed for ScratchUse {
     fn __list<'a>(&'a self, all: &mut Vec<Borrowed<'a>>) {
         let (allocation, access, overwritten) = match self {
             ScratchUse::Read(scratch) => (&scratch.0, Access::Read, false),

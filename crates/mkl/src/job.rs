@@ -104,7 +104,7 @@ impl<'a, T: Element> Job<'a, T> {
             stages.iter().try_for_each(|stage| stage(call_on::<T>(&queue)))
         };
         // SAFETY: whoever added a stage has vouched for it.
-        unsafe { submit_work(target, name, (loans, Vec::from_iter(&scratch)), work) }
+        unsafe { submit_work(target, name, (loans, scratch), work) }
     }
 }
 
