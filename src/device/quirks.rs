@@ -83,6 +83,8 @@ pub(crate) struct Quirks {
     pub(crate) most_groups: [usize; 3],
     /// The most bytes of local memory that a kernel can declare, whatever the device has.
     pub(crate) most_declared_local_memory: usize,
+    /// Submitting blocks inside the driver once a queue has so many unfinished steps; and a profiling one.
+    pub(crate) most_pending_steps: [usize; 2],
     /// It promises more than SYCL does: a work-group that has started goes on, whatever the others do.
     /// NVIDIA says so of a block, and DPC++ reports "parallel" progress for OpenCL's CPUs.
     pub(crate) started_groups_go_on: bool,
@@ -167,6 +169,7 @@ impl Quirks {
             takes_ptx: cuda,
             most_groups: if cuda { [i32::MAX as usize, 65_535, 65_535] } else { [usize::MAX; 3] },
             most_declared_local_memory: if cuda { 48 << 10 } else { usize::MAX },
+            most_pending_steps: if cuda { [1021, 340] } else { [usize::MAX; 2] },
             started_groups_go_on: cuda || cpu_driver,
             links_built_ins_late: cuda && !release_2026,
             built_ins_have_other_features: cuda && release.starts_with("2026.2."),

@@ -109,7 +109,9 @@ impl Timeline {
 
     /// Ready when the queue has room for a command.
     pub(crate) async fn room(&self) {
-        let is_full = || self.weight.load(Ordering::Relaxed) >= CAPACITY;
+        // A command may have many steps, so an eighth of the driver's own room is kept for the last.
+        let drivers = self.quirks.most_pending_steps[usize::from(self.profiling)];
+        let is_full = || self.weight.load(Ordering::Relaxed) >= CAPACITY.min(drivers - drivers / 8);
         while is_full() {
             self.retire_strays();
             let Some(oldest) = lock(&self.in_flight).front().filter(|_| is_full()).cloned() else {
