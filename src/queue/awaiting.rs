@@ -1,7 +1,8 @@
 //! Forms that can be awaited, of the calls that would block a thread.
 
+use super::transfer::STAGED_WRITE;
 use super::{Queue, Submission, attempt, check_lengths};
-use crate::buffer::{Destination, DeviceBuffer};
+use crate::buffer::{Destination, DeviceBuffer, Source};
 use crate::event::{Errand, Event, Payload};
 use crate::sync::{Crew, JANITOR};
 use crate::sys::Steps;
@@ -162,6 +163,30 @@ impl Queue {
         event.await
     }
 
+    /// [`Queue::download`] that keeps the task's thread free at any size. From a GPU, `download` itself pins
+    /// memory when it is called and fills the vector when it is polled, which takes a millisecond or two for each megabyte.
+    ///
+    /// More than 4 MiB from a GPU pass through a device buffer of their own, which needs that much memory again.
+    ///
+    /// # Errors
+    /// [`OutOfMemory`](crate::Error::OutOfMemory) if the host or the device has no room, and any failure that the
+    /// data depends on.
+    pub async fn download_async<T: Pod + Send>(&self, source: &impl Source<T>) -> Result<Vec<T>> {
+        if self.device().is_cpu() || source.__region().len * size_of::<T>() <= STAGED_WRITE {
+            return self.when_ready(|queue| queue.download(source)).await?.await;
+        }
+        self.download_aside(source).await
+    }
+
+    async fn download_aside<T: Pod + Send>(&self, source: &impl Source<T>) -> Result<Vec<T>> {
+        // The thread goes on if the future is dropped, and the borrow of `source` with it.
+        // SAFETY: the copy covers the buffer.
+        let mut own: DeviceBuffer<T> = unsafe { self.alloc_uninit(source.__region().len) }?;
+        self.when_ready(|queue| queue.copy(source, &mut own)).await?.delivering().await?;
+        let queue = self.clone();
+        Errand::start(&TRANSFERS, move || queue.vector_in_chunks(&own)).value().await
+    }
+
     fn upload_aside<T: Pod>(
         &self,
         data: impl AsRef<[T]> + Send + 'static,
@@ -220,4 +245,20 @@ impl<D: Send> Drop for Lent<D> {
         let data = self.0.take();
         JANITOR.run(|| drop(data));
     }
+}
+
+/// Only a GPU comes here by itself.
+#[cfg(test)]
+#[test]
+fn a_download_aside_gives_the_data_or_its_failure() -> Result<()> {
+    use futures::executor::block_on;
+    let (queue, numbers) = (Queue::try_new()?, Vec::from_iter(0..3_000_001_u32));
+    let mut buffer = queue.upload(&numbers)?;
+    assert!(block_on(queue.download_aside(&buffer.view(1..)))? == numbers[1..]);
+    crate::each!(&queue, (x in &mut buffer.view_mut(..1)) { *x /= *x })?;
+    assert!(block_on(queue.download_aside(&buffer)).is_err());
+    // This tells the task's thread alone.
+    assert!(queue.wait().is_err());
+    assert!(block_on(queue.download_aside(&buffer))? == numbers);
+    Ok(())
 }

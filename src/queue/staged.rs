@@ -6,11 +6,13 @@
 use super::allocate::layout_of;
 use super::{Queue, Submission};
 use crate::Result;
-use crate::buffer::Region;
+use crate::buffer::{Region, Source};
 use crate::sync::lock;
 use crate::sys::Steps;
 use crate::usm::Allocation;
+use bytemuck::Pod;
 use std::mem::MaybeUninit;
+use std::slice::from_raw_parts_mut;
 use std::sync::{Arc, Mutex};
 
 const CHUNK: usize = 4 << 20;
@@ -63,6 +65,18 @@ impl Queue {
             }
             Ok(())
         })
+    }
+
+    /// Blocks until it has the elements of `from`, whatever failure they depend on.
+    pub(super) fn vector_in_chunks<T: Pod>(&self, from: &impl Source<T>) -> Result<Vec<T>> {
+        let from = from.__region();
+        let (len, mut vector) = (from.len, self.context().vector_for::<T>("download", from.len)?);
+        // SAFETY: the vector has room for so many elements, and any bytes that fill it are valid ones.
+        unsafe {
+            self.read_chunks(from, from_raw_parts_mut(vector.as_mut_ptr().cast(), len * size_of::<T>()))?;
+            vector.set_len(len);
+        }
+        Ok(vector)
     }
 
     /// Gives each chunk to `carry`, with its offset and a stage that `carry` must leave idle.

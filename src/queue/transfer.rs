@@ -13,7 +13,7 @@ use std::slice::from_raw_parts_mut;
 use std::sync::{Arc, Mutex};
 
 /// A write up to this size is staged and returns at once. A larger one is not worth copying twice.
-const STAGED_WRITE: usize = 4 << 20;
+pub(super) const STAGED_WRITE: usize = 4 << 20;
 /// A download from a GPU up to this size lands in pinned memory, because a copy into ordinary
 /// memory blocks whoever submits it. Pinning more would take longer than the copy.
 const STAGED_DOWNLOAD: usize = 256 << 20;
@@ -151,7 +151,7 @@ impl Queue {
         event?.delivering().wait()
     }
 
-    /// Copies `source` into a new vector.
+    /// Copies `source` into a new vector. For megabytes from a GPU, async code has [`Queue::download_async`].
     ///
     /// # Errors
     /// [`OutOfMemory`](crate::Error::OutOfMemory) if the host has no room. The `Pending` gives any failure that the

@@ -88,6 +88,17 @@ async fn run(queue: &Queue, task: &str) -> Result<f64> {
             })
             .await?
         }
+        "download" => {
+            x = queue.alloc_filled(1 << 27, launches as f32)?;
+            let mut data = Vec::new();
+            let longest = stall(async {
+                data = queue.download_async(&x).await?;
+                Ok(())
+            })
+            .await?;
+            assert!(data.len() == x.len() && data.iter().all(|&value| value == launches as f32));
+            longest
+        }
         _ => {
             let data = vec![launches as f32; 1 << 27];
             stall(async {

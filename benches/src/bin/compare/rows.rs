@@ -276,6 +276,7 @@ pub fn for_awaiting() -> Vec<Row> {
         row("Async: longest stall in six cold builds", "build").within(0.01),
         row("Async: longest stall in 4,000 launches", "full").within(0.01),
         row("Async: longest stall in an upload of 512 MiB", "upload").within(0.01),
+        row("Async: longest stall in a download of 512 MiB", "download").within(0.01),
         row("Async: a tiny request after eight that timed out", "tiny").within(0.05),
     ]
 }
