@@ -164,7 +164,7 @@ impl Queue {
     }
 
     /// [`Queue::download`] that keeps the task's thread free at any size. From a GPU, `download` itself pins
-    /// memory when it is called and fills the vector when it is polled, which takes a millisecond or two for each megabyte.
+    /// memory when it is called and fills the vector when it is polled: a millisecond or two for each megabyte.
     ///
     /// More than 4 MiB from a GPU pass through a device buffer of their own, which needs that much memory again.
     ///

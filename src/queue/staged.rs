@@ -73,7 +73,10 @@ impl Queue {
         let (len, mut vector) = (from.len, self.context().vector_for::<T>("download", from.len)?);
         // SAFETY: the vector has room for so many elements, and any bytes that fill it are valid ones.
         unsafe {
-            self.read_chunks(from, from_raw_parts_mut(vector.as_mut_ptr().cast(), len * size_of::<T>()))?;
+            self.read_chunks(
+                from,
+                from_raw_parts_mut(vector.as_mut_ptr().cast(), len * size_of::<T>()),
+            )?;
             vector.set_len(len);
         }
         Ok(vector)

@@ -209,3 +209,22 @@ fn large_transfers_are_pending_behind_other_work_and_can_be_dropped() -> Result<
     assert!(block_on(queue.upload_async(Vec::<u8>::new()))?.is_empty());
     Ok(())
 }
+
+#[tokio::test]
+async fn an_awaited_download_can_be_dropped_and_gives_the_data_or_its_failure() -> Result<()> {
+    let (queue, data) = (private_queue(), counting(LARGE));
+    let mut buffer = queue.upload(&data)?;
+    let busy = keep_busy(&queue);
+    assert!(queue.download_async(&buffer).now_or_never().is_none());
+    assert_ne!(busy.status()?, EventStatus::Complete);
+    for len in [0, 3, LARGE - 1] {
+        assert!(queue.download_async(&buffer.view(1..=len)).await? == data[1..=len]);
+    }
+    assert_error!(private_queue().download_async(&buffer).await, WrongContext);
+    let faulty = each!(&queue, (x in &mut buffer.view_mut(..1)) { *x /= *x - 1 })?;
+    assert_error!(queue.download_async(&buffer).await, KernelFault);
+    assert_error!(faulty.await, KernelFault);
+    let task = tokio::spawn(async move { queue.download_async(&buffer).await });
+    assert!(task.await.unwrap()?[1..] == data[1..]);
+    Ok(())
+}
