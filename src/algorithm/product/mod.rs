@@ -14,6 +14,9 @@ use crate::graph::Recorder;
 use crate::queue::{Sink, Submission};
 use crate::{Result, device, each};
 
+/// A GPU's work-group is a square of this many items on a side, and takes as many terms of its sums in each step.
+const SIDE: usize = 16;
+
 /// Sets `c` to the product of `a` and `b`. All are row-major: `a` has `m` rows of `k`, `b` has `k` rows of
 /// `n`, and `c` has `m` rows of `n`.
 ///
@@ -89,11 +92,10 @@ fn multiply<T: Float>(
     c: &mut ViewMut<'_, T>,
 ) -> Result<()> {
     let ([m, k, n], on_cpu) = (factors.sizes, is_cpu(recorder.queue().device()));
-    // A CPU's panel is so narrow that it soon pays, if there are the rows for a block.
-    let few_columns = n <= if on_cpu && m > thin::FEW { 1 } else { thin::FEW };
-    if few_columns && k >= thin::LONG {
+    // A panel or a tile soon pays, if there are the rows to fill it.
+    if n <= (if m > thin::FEW { 1 } else { thin::FEW }) && k >= thin::LONG {
         thin::by_rows(recorder, factors, c)
-    } else if m <= thin::FEW {
+    } else if m <= thin::FEW || (!on_cpu && k * n <= SIDE) {
         thin::by_columns(recorder, factors, c)
     } else if on_cpu {
         panels::multiply(recorder, factors, c)
@@ -138,7 +140,19 @@ fn in_slices<T: Float>(
     // SAFETY: `partial` fills it.
     let mut parts = unsafe { scratch(recorder, len.saturating_mul(slices)) }?;
     partial(slices, &mut parts.view_mut(..))?;
-    each!(recorder, (c in c, column in parts.columns(len)) { *c = column.iter().fold(T::ZERO, |sum, &part| sum + part) })
+    if slices <= SIDE || is_cpu(recorder.queue().device()) {
+        return each!(recorder, (c in c, column in parts.columns(len)) {
+            *c = column.iter().fold(T::ZERO, |sum, &part| sum + part)
+        });
+    }
+    // One item of a GPU would wait for each of many slices in turn.
+    each!(recorder, (index [first, i] in [SIDE, len], group g of [SIDE, SIDE], c in c.atomic()) {
+        let own = (first..slices).step_by(SIDE).fold(T::ZERO, |sum, slice| sum + padded(&parts[..], slices, len, slice, i));
+        let (all, [_, column]) = (g.share(own), g.local_index());
+        if (first == 0) & (i < len) {
+            c[i].store((0..SIDE).fold(T::ZERO, |sum, row| sum + all[row * SIDE + column]));
+        }
+    })
 }
 
 /// The element at `y` and `x`, or zero outside the matrix.

@@ -16,7 +16,7 @@ pub(super) const LONG: usize = 128;
 /// How many items take turns at the terms of one sum.
 const LANES: usize = 16;
 
-/// For few rows. Neighbouring items take neighbouring columns of `b`.
+/// For few rows, or a tiny `b`. Neighbouring items take neighbouring columns of `b`.
 pub(super) fn by_columns<T: Float>(
     recorder: &Recorder,
     Factors { a, b, sizes: [m, k, n] }: Factors<'_, T>,

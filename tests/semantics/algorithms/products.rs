@@ -71,6 +71,8 @@ fn any_size_of_f32() -> Result<()> {
     });
     check_all::<f32>(WAYS.into_iter().chain(around).chain([
         [385, 2, 17],
+        [385, 3, 5],
+        [9, 70_001, 7],
         [0, 0, 0],
         [1, 1, 1],
         [1, 4096, 1],

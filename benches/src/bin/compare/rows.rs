@@ -286,6 +286,7 @@ pub fn for_products(cpu: bool) -> Vec<Row> {
     let large = if cpu { 2048 } else { 4096 };
     let sizes =
         [[large; 3], [2047; 3], [1000; 3], [4096, 256, 1024], [64, 1 << 16, 64], [4096, 4096, 1]];
+    let thin = [[32, 4096, 4096], [4096, 4096, 8], [1 << 20, 3, 3], [16, 1 << 20, 16]];
     let row = |ty: &str, [m, k, n]: [usize; 3]| {
         let job: &str = format!("matmul-{ty}-{m}-{k}-{n}").leak();
         let (title, task) = (format!("Matmul: {ty}, {m}×{k}×{n}"), format!("{job}/ours"));
@@ -300,7 +301,8 @@ pub fn for_products(cpu: bool) -> Vec<Row> {
             false => row.peer_at("cuBLAS", job, (ty == "f32").then_some(0.6)),
         }
     };
-    ["f32", "f64"].into_iter().flat_map(|ty| sizes.map(|sizes| row(ty, sizes))).collect()
+    let single = sizes.into_iter().chain(thin).map(|sizes| row("f32", sizes));
+    single.chain(sizes.map(|sizes| row("f64", sizes))).collect()
 }
 
 /// Bodies, SYCL source and start-up on a GPU.
