@@ -152,11 +152,16 @@ fn a_full_queue_is_awaited_and_loses_no_command() -> Result<()> {
         let mut count = queue.upload(&[0_u32])?;
         let mut add = |queue: &Queue| each!(queue, (count in &mut count) { *count += 1 });
         add(&queue)?.wait()?;
-        let busy = keep_busy(&queue);
-        let (behind, mut added) = (queue.after(&[&busy]), 1);
+        let mut busy = keep_busy(&queue);
+        let (mut behind, mut added) = (queue.after(&[&busy]), 1);
         while behind.ready().now_or_never().is_some() {
+            // NVIDIA's driver can hold up a launch until then, for reasons of its own.
+            if busy.status()? == EventStatus::Complete {
+                busy = keep_busy(&queue);
+                behind = queue.after(&[&busy]);
+            }
             added += add(&behind).map(|_| 1)?;
-            assert!(added < 100_000, "the queue never filled");
+            assert!(added < 20_000, "the queue never filled");
         }
         block_on(async {
             behind.ready().await;
