@@ -172,7 +172,7 @@ impl Queue {
     /// function does, so it blocks if that waits. It also blocks
     /// - until earlier commands on its buffers and on this queue have ended, if it is given a host or
     ///   shared buffer, which the function may read and write itself;
-    /// - until its own work has ended too, if the queue is out of order, or if the file uses `host_task`,
+    /// - until those and its own work have ended, if the queue is out of order, or if the file uses `host_task`,
     ///   `sycl::stream` or oneMKL.
     ///
     /// # Errors
@@ -280,8 +280,8 @@ impl Queue {
 
         let waits = file.host_tasks || stand_in.is_some();
         let mut allocations = arguments.iter().filter_map(|argument| argument.content.allocation());
-        let when_idle =
-            stand_in.is_some() || allocations.any(|memory| memory.kind() != sys::Kind::Device);
+        // A host task that waited for earlier commands would keep its thread from oneMKL's calls among them.
+        let when_idle = || waits || allocations.any(|memory| memory.kind() != sys::Kind::Device);
         // SAFETY: the addresses are what the signature asks for, and the submission names their buffers.
         let (event, outcome) = self.submit_around(submission, when_idle, || unsafe {
             queue.native().call(

@@ -9,7 +9,7 @@ use crate::error::error;
 use crate::event::Event;
 use crate::image::{Image, PixelFormat};
 use crate::queue::{Queue, Submission};
-use crate::sys::ImageBackend;
+use crate::sys::{self, ImageBackend};
 use bytemuck::Pod;
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -78,6 +78,8 @@ impl Queue {
     /// beforehand, with [`usm_pointer`]. If `enqueue` waits for its work, use an in-order queue:
     /// waiting on an out-of-order one can deadlock the CPU driver.
     ///
+    /// While any call of `oneapi-rs-mkl` is unfinished, this first waits for the commands that it follows.
+    ///
     /// # Errors
     /// Only the [common ones](crate::Error#common-errors).
     ///
@@ -94,21 +96,22 @@ impl Queue {
     ) -> Result<(Event, R)> {
         let (mut list, queue) = (Vec::new(), sycl_queue(self)?);
         borrows.__list(&mut list);
-        self.submit_around(Submission::named("native").borrowing(&list), false, || enqueue(queue))
+        let submission = Submission::named("native").borrowing(&list);
+        self.submit_around(submission, sys::has_undone_host_work, || enqueue(queue))
     }
 
-    /// Makes one command of what `enqueue` gives this queue behind our back. With `when_idle`, that is
-    /// called only once all that the command follows has ended.
+    /// Makes one command of what `enqueue` gives this queue behind our back. `when_idle` is asked once the
+    /// command has its place, and tells whether to call `enqueue` only after all that it follows has ended.
     pub(super) fn submit_around<R>(
         &self,
         submission: Submission<'_>,
-        when_idle: bool,
+        when_idle: impl FnOnce() -> bool,
         enqueue: impl FnOnce() -> R,
     ) -> Result<(Event, R)> {
         // What it enqueued before a panic is running, and must be recorded.
         let mut outcome = None;
         let event = self.submit(submission, |stream| {
-            stream.foreign(when_idle, || outcome = Some(catch_unwind(AssertUnwindSafe(enqueue))))
+            stream.foreign(when_idle(), || outcome = Some(catch_unwind(AssertUnwindSafe(enqueue))))
         });
         let value = outcome.map(|outcome| outcome.unwrap_or_else(|panic| resume_unwind(panic)));
         Ok((event?, value.ok_or_else(|| error!(Runtime, "the native code was not run"))?))

@@ -8,12 +8,15 @@ use crate::Result;
 use crate::error::error;
 use crate::sync::{Crew, Job, Mutex, contain_panics, lock};
 use std::ptr::{NonNull, null_mut};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 /// What the host does in a step. It may call the runtime, and must not wait for any command of ours.
 pub(crate) type HostWork = Arc<dyn Fn() -> Result<()> + Send + Sync>;
 
 static WORKERS: Crew = Crew::new("oneapi-rs-host", 8);
+/// How many steps have their work still to do.
+static UNDONE: AtomicUsize = AtomicUsize::new(0);
 
 /// One run of a [`HostWork`].
 pub(crate) struct Gate {
@@ -26,6 +29,12 @@ pub(crate) struct Gate {
 pub(super) fn carry_out(work: &HostWork, outcome: &OnceLock<Result<()>>) {
     contain_panics(|| _ = outcome.set(work()));
     outcome.get_or_init(|| Err(error!(Runtime, "a command panicked on the host")));
+}
+
+/// Whether any step may still need the one thread of SYCL's host tasks. A host task keeps that thread while it
+/// waits for earlier commands, so one behind such a step would wait for ever.
+pub(crate) fn has_undone_host_work() -> bool {
+    UNDONE.load(Ordering::Relaxed) > 0
 }
 
 /// Whether there is a thread for the work.
@@ -52,9 +61,11 @@ pub(super) unsafe fn enqueue(
     })?;
     let own = |event| Handle(NonNull::new(event).expect("the shim has succeeded"));
     let ([start, gate, end], ticket) = ([made.start, made.gate, made.end].map(own), pass.ticket());
+    UNDONE.fetch_add(1, Ordering::Relaxed);
     let job = move || {
         let pass = ticket.redeem();
         carry_out(&work, &outcome);
+        UNDONE.fetch_sub(1, Ordering::Relaxed);
         // SAFETY: the handle is live. Only a second opening can fail.
         _ = call("end a command", |api| unsafe { api.sycl_shim_gate_open(gate.raw()) });
         // Before `work` is dropped, which may need a lock of a thread that exit has stopped.

@@ -40,7 +40,7 @@ pub(crate) use event::{Event, Events, State};
 pub(crate) use exit::after_last_command;
 pub(crate) use folders::require_working_directory;
 pub(crate) use functions::{Entry, load_functions};
-pub(crate) use gate::HostWork;
+pub(crate) use gate::{HostWork, has_undone_host_work};
 pub(crate) use gpu_compiler::end_compilers_recursion;
 pub use image::Addressing;
 pub(crate) use image::{Channel, Format, ImageBackend, ImageOperation, Opaque, Sampling};

@@ -8,6 +8,11 @@ extern "C" void rotate(sycl::queue *queue, const unsigned *from, unsigned *to,
   queue->copy(from, to + len - 1, 1);
 }
 
+// Waits for a host task, as oneMKL does on a CPU.
+extern "C" void visit_host(sycl::queue *queue) noexcept {
+  queue->submit([](sycl::handler &handler) { handler.host_task([] {}); }).wait();
+}
+
 // Leaves an asynchronous error on the queue.
 extern "C" void fail(sycl::queue *queue) noexcept {
   auto task = [] { throw std::runtime_error("a host task that fails on purpose"); };

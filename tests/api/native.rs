@@ -105,6 +105,31 @@ fn an_asynchronous_error_is_returned_and_does_not_abort() {
     );
 }
 
+/// All host tasks share one thread, and one that waits for a library's call would keep it from that call.
+#[test]
+fn a_host_task_behind_a_librarys_call_lets_that_run() {
+    use oneapi_rs::__private::{LibraryQueue, submit_work};
+    isolated(
+        |child| child,
+        || {
+            let queue = Queue::new();
+            let (context, device) = (queue.get_context(), queue.get_device());
+            // SAFETY: that is the function's type. It touches no memory, and waits for its task.
+            unsafe {
+                let visit_host: unsafe extern "C" fn(*mut c_void) =
+                    *LIBRARY.get(b"visit_host").unwrap();
+                let call = move || {
+                    std::thread::sleep(std::time::Duration::from_millis(200));
+                    LibraryQueue::new(&context, &device).map(|own| visit_host(own.pointer()))
+                };
+                submit_work(&queue, "a call", (), call).unwrap();
+                queue.submit_native((), |native| visit_host(native)).unwrap();
+            }
+            queue.wait().unwrap();
+        },
+    );
+}
+
 /// The CPU driver deadlocks if its own worker drops a queue's last reference.
 #[test]
 fn the_cpu_drivers_queue_outlives_ours() -> Result<()> {
