@@ -214,6 +214,11 @@ impl Drop for LibraryQueue {
     }
 }
 
+/// Whether the work of [`submit_work`] may call `sycl::free` on `device`, which else waits for that work itself.
+pub fn work_may_free(device: &Device) -> bool {
+    !device.quirks().waiting_free_crashes
+}
+
 /// Converts the value of `pending` once it is ready.
 pub fn map_pending<T: 'static, U>(pending: Pending<T>, convert: fn(T) -> U) -> Pending<U>
 where

@@ -6,7 +6,9 @@ use crate::element::Element;
 use crate::job::Job;
 use crate::require;
 use crate::sys::Api;
-use oneapi_rs::__private::{Loan, Scratch, ScratchUse, map_pending, out_of_memory, singular};
+use oneapi_rs::__private::{
+    Loan, Scratch, ScratchUse, map_pending, out_of_memory, singular, unsupported, work_may_free,
+};
 use oneapi_rs::Result;
 use oneapi_rs::compute::Target;
 use oneapi_rs::prelude::*;
@@ -24,8 +26,15 @@ impl Pivots {
     /// Pivots for matrices of `order` rows and columns, which swap nothing yet.
     ///
     /// # Errors
-    /// `OutOfMemory` if there is no room.
+    /// `OutOfMemory` if there is no room, and `Unsupported` on PoCL.
     pub fn new(queue: &Queue, order: usize) -> Result<Self> {
+        // Of oneMKL's routines, getrf and getrs free memory of their own. Both need pivots on their device.
+        let device = queue.get_device();
+        if !work_may_free(&device) {
+            return Err(unsupported(format!(
+                "cannot run LU on {device}: oneMKL's would hang in this driver; use `qr`, or Intel's driver for the CPU"
+            )));
+        }
         let mut rows = Vec::new();
         rows.try_reserve_exact(order)
             .map_err(|_| out_of_memory(format!("there is no room for {order} pivots")))?;

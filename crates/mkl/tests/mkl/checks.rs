@@ -149,3 +149,12 @@ fn an_nvidia_gpu_is_refused() -> Result {
     assert!(matches!(refusal, Err(Error::Unsupported { .. })), "{refusal:?}");
     Ok(())
 }
+
+#[test]
+fn lu_is_refused_only_on_pocl() -> Result {
+    let [queue, _] = queues();
+    let platform = queue.get_device().get_platform().get_info::<info::platform::Name>()?;
+    let is_refused = matches!(Pivots::new(&queue, 2), Err(Error::Unsupported { .. }));
+    assert_eq!(is_refused, platform == "Portable Computing Language");
+    Ok(())
+}
