@@ -20,6 +20,8 @@ pub struct Pivots {
     /// Invariant: `order` numbers of 64 bits, from 1 to `order`.
     rows: Scratch,
     order: usize,
+    /// Whether `lu` has been submitted or recorded with them.
+    filled: bool,
 }
 
 impl Pivots {
@@ -39,7 +41,7 @@ impl Pivots {
         rows.try_reserve_exact(order)
             .map_err(|_| out_of_memory(format!("there is no room for {order} pivots")))?;
         rows.extend(1..=order as i64);
-        Ok(Self { rows: Scratch::of(queue.upload(&rows)?), order })
+        Ok(Self { rows: Scratch::of(queue.upload(&rows)?), order, filled: false })
     }
 
     /// For each row in turn, the row that it was swapped with. Rows count from 0.
@@ -91,7 +93,7 @@ pub fn lu<T: Element, D: Target>(
 ) -> Result<D::Output> {
     pivots.check("lu", a.order("lu", "a")?)?;
     let mut job = Job::new(target, "lu");
-    let (a, pivots) = (job.write("a", a, true)?, job.hold(ScratchUse::Set(pivots.rows.clone())));
+    let (a, rows) = (job.write("a", a, true)?, job.hold(ScratchUse::Set(pivots.rows.clone())));
     let explain = |info| {
         let index = place_of(info)?;
         Some(singular(
@@ -103,17 +105,17 @@ pub fn lu<T: Element, D: Target>(
         // SAFETY: both are writable operands of one order.
         unsafe {
             let a = job.by_columns(a, true)?;
-            job.routine(explain, move |lapack, on, work| (lapack.getrf)(on, work, &a, pivots))?;
+            job.routine(explain, move |lapack, on, work| (lapack.getrf)(on, work, &a, rows))?;
         }
     }
-    job.submit(target)
+    job.submit(target).inspect(|_| pivots.filled = true)
 }
 
 /// Solves `a * x = b` for each column of `b`, from what [`lu`] made of `a`, and replaces `b` with `x`: getrs.
 ///
 /// # Errors
-/// `InvalidArgument` unless the orders agree. The command fails with [`Singular`](oneapi_rs::Error::Singular) if
-/// U's diagonal holds a zero.
+/// `InvalidArgument` unless the orders agree, and [`lu`] has been submitted or recorded with these pivots. The
+/// command fails with [`Singular`](oneapi_rs::Error::Singular) if U's diagonal holds a zero.
 pub fn lu_solve<T: Element, D: Target>(
     target: &D,
     factors: Matrix<&impl Source<T>>,
@@ -122,6 +124,7 @@ pub fn lu_solve<T: Element, D: Target>(
 ) -> Result<D::Output> {
     pivots.check("lu_solve", factors.order("lu_solve", "factors")?)?;
     check_rows("lu_solve", pivots.order, b.sides("lu_solve", "b")?)?;
+    require!(pivots.filled, "lu_solve: these pivots are new; factor the matrix with `lu` first");
     let mut job = Job::new(target, "lu_solve");
     let (a, b) = (job.read("factors", factors)?, job.write("b", b, true)?);
     let pivots = job.hold(ScratchUse::Read(pivots.rows.clone()));

@@ -42,19 +42,20 @@ impl<T: Element> Csr<T> {
     /// # Errors
     /// `InvalidArgument`, with the place, unless `row_starts` has `rows + 1` numbers that rise from 0 to the number
     /// of entries, and each column index is below `columns`.
-    pub fn new<I: Copy + TryInto<i64>>(
+    pub fn new(
         queue: &Queue,
         rows: usize,
         columns: usize,
-        row_starts: &[I],
-        column_indices: &[I],
+        row_starts: &[impl Copy + TryInto<i64>],
+        column_indices: &[impl Copy + TryInto<i64>],
         values: &[T],
     ) -> Result<Self> {
         let entries = values.len();
         require!(columns <= isize::MAX as usize, "a sparse matrix cannot have {columns} columns");
         require!(
             row_starts.len().checked_sub(1) == Some(rows),
-            "a sparse matrix of {rows} rows needs one more row start than that, but has {}",
+            "a sparse matrix of {rows} rows needs {} row starts, but has {}",
+            rows as u128 + 1,
             row_starts.len()
         );
         require!(
@@ -63,9 +64,6 @@ impl<T: Element> Csr<T> {
             column_indices.len()
         );
         // These copies are what is checked and what is uploaded, whatever a conversion would give the next time.
-        let numbers = |list: &[I]| {
-            Vec::from_iter(list.iter().map(|number| (*number).try_into().unwrap_or(i64::MAX)))
-        };
         let (starts, indices) = (numbers(row_starts), numbers(column_indices));
         check_structure(&starts, &indices, columns as i64)?;
         let (starts, indices, values) = sorted_and_merged(&starts, &indices, values);
@@ -156,6 +154,10 @@ impl<T: Element> Csr<T> {
     }
 }
 
+fn numbers(list: &[impl Copy + TryInto<i64>]) -> Vec<i64> {
+    list.iter().map(|number| (*number).try_into().unwrap_or(i64::MAX)).collect()
+}
+
 fn check_structure(starts: &[i64], indices: &[i64], columns: i64) -> Result<()> {
     let (first, last, entries) = (starts[0], starts[starts.len() - 1], indices.len() as i64);
     require!(
@@ -166,12 +168,13 @@ fn check_structure(starts: &[i64], indices: &[i64], columns: i64) -> Result<()> 
         let (start, end) = (ends[0], ends[1]);
         require!(
             start <= end && end <= entries,
-            "row {row} of a sparse matrix of {entries} entries starts at {start} and ends at {end}"
+            "row {row} of a sparse matrix of {entries} entries starts at {start} and ends at {end}, but row starts \
+             can neither fall nor pass the number of entries"
         );
         for (entry, column) in (start..).zip(&indices[start as usize..end as usize]) {
             require!(
                 (0..columns).contains(column),
-                "entry {entry} of a sparse matrix, in row {row}, has the column {column}, but there are {columns}"
+                "entry {entry} of a sparse matrix, in row {row}, has the column {column}, which is not in 0..{columns}"
             );
         }
     }

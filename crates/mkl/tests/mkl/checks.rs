@@ -60,6 +60,9 @@ fn shapes_that_a_routine_cannot_take_are_refused() -> Result {
     refused(lapack::lu(&queue, rows(&mut a, 2, 3), &mut pivots), "must be square");
     refused(lapack::lu(&queue, rows(&mut a, 3, 3), &mut pivots), "needs 9 elements");
     refused(lapack::lu_solve(&queue, square, &pivots, rows(&mut b, 2, 1)), "pivots are for 3 rows");
+    let mut unused = Pivots::new(&queue, 2)?;
+    refused(lapack::lu(&queue, rows(&mut short, 2, 2), &mut unused), "needs 4 elements");
+    refused(lapack::lu_solve(&queue, square, &unused, rows(&mut b, 2, 1)), "with `lu` first");
     refused(lapack::cholesky(&queue, lower, rows(&mut a, 1, 1).batch(2)), "a batch of 2");
     refused(lapack::cholesky_solve(&queue, lower, square, rows(&mut b, 3, 1)), "must have 2 rows");
     refused(
@@ -95,7 +98,7 @@ fn sparse_structures_that_lead_out_of_bounds_are_refused() {
     let [queue, _] = queues();
     let new =
         |starts: &[i128], indices: &[i128]| Csr::new(&queue, 2, 3, starts, indices, &[1.0_f32; 2]);
-    refused(new(&[0, 2], &[0, 1]), "one more row start");
+    refused(new(&[0, 2], &[0, 1]), "needs 3 row starts, but has 2");
     refused(new(&[0, 1, 2], &[0]), "1 column indices for 2 values");
     refused(new(&[1, 1, 2], &[0, 1]), "go from 1 to 2");
     refused(new(&[0, 1, 3], &[0, 1]), "go from 0 to 3");
@@ -107,7 +110,7 @@ fn sparse_structures_that_lead_out_of_bounds_are_refused() {
     refused(new(&[0, 1, 2], &[0, 3]), "entry 1 of a sparse matrix, in row 1, has the column 3");
     refused(new(&[0, 1, 2], &[-1, 0]), "the column -1");
     refused(new(&[0, 1, 2], &[0, 1 << 64]), "entry 1");
-    refused(Csr::<f32>::new::<u8>(&queue, usize::MAX, 1, &[], &[], &[]), "one more row start");
+    refused(Csr::<f32>::new(&queue, usize::MAX, 1, &[0; 0], &[0; 0], &[]), "row starts, but has 0");
 }
 
 #[test]

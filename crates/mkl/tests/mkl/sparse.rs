@@ -71,7 +71,7 @@ fn a_graph_keeps_its_matrix() -> Result {
     let [queue, _] = queues();
     let (mut x, mut y) = (queue.upload(&[1.0_f32, 0.0])?, queue.alloc_filled(2, 0.0)?);
     let graph = Graph::record(&queue, |recorder| {
-        let fibonacci = Csr::new(&queue, 2, 2, &[0, 2, 3], &[0, 1, 0], &[1.0; 3])?;
+        let fibonacci = Csr::new(&queue, 2, 2, &[0_usize, 2, 3], &[0_u32, 1, 0], &[1.0; 3])?;
         sparse::gemv(recorder, 1.0, &fibonacci, &x, 0.0, &mut y)?;
         recorder.copy(&y, &mut x)
     })?;
