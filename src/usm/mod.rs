@@ -15,6 +15,10 @@ use crate::sys::Kind;
 pub trait MemoryKind: sealed::Sealed + 'static {}
 
 /// The kinds of memory that the host can read and write directly.
+#[diagnostic::on_unimplemented(
+    message = "the host cannot read or write a buffer of `{Self}` directly",
+    note = "copy it with `Queue::download`, or allocate it with `alloc_shared`"
+)]
 pub trait HostAccessible: MemoryKind {}
 
 pub(crate) mod sealed {

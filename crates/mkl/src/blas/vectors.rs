@@ -94,6 +94,8 @@ pub fn dotc_on<T: Element, D: Target>(
 
 /// The Euclidean norm of a real `x`.
 ///
+/// For complex numbers there is [`nrm2_complex`].
+///
 /// # Errors
 /// Only [the common ones](crate#errors).
 pub fn nrm2<T: Float>(queue: &Queue, x: &impl Source<T>) -> Result<Pending<T>> {
