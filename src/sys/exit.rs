@@ -178,7 +178,7 @@ impl Drop for Lookout {
         // Each handler replaces the one before, so that they do not pile up with threads. It belongs to one
         // of two made-up libraries, and the only way to remove it is to run it.
         static LIBRARIES: [u8; 2] = [0; 2];
-        static NEWEST: Mutex<usize> = Mutex::new(0);
+        static ROUND: Mutex<u8> = Mutex::new(0);
         thread_local!(static REMOVING: Cell<bool> = const { Cell::new(false) });
         extern "C" fn handler(_: *mut c_void) {
             if !REMOVING.get() {
@@ -188,13 +188,19 @@ impl Drop for Lookout {
         if crate::fork::is_child() || INSIDE.load(Ordering::Relaxed) & CLOSED != 0 {
             return;
         }
-        let mut newest = lock(&NEWEST);
-        *newest ^= 1;
+        let mut round = lock(&ROUND);
+        *round = round.wrapping_add(1);
+        let [new, old] = [*round, !*round].map(|round| &LIBRARIES[usize::from(round & 1)]);
         REMOVING.set(true);
         // SAFETY: the handler can run at any time and does not unwind, and no library has these addresses.
         unsafe {
-            __cxa_atexit(handler, std::ptr::null_mut(), &LIBRARIES[*newest]);
-            __cxa_finalize(&LIBRARIES[*newest ^ 1]);
+            // glibc reuses only the places at the end of its list. So now and then the old one goes first, which
+            // for a moment leaves an exit to the handlers of `arm`.
+            if *round == 0 {
+                __cxa_finalize(old);
+            }
+            __cxa_atexit(handler, std::ptr::null_mut(), new);
+            __cxa_finalize(old);
         }
         REMOVING.set(false);
     }

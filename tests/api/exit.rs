@@ -190,6 +190,26 @@ fn exit_handlers_do_not_pile_up_with_builds_and_contexts() {
     );
 }
 
+/// Each thread that ends would also search all of them.
+#[test]
+fn exit_handlers_do_not_pile_up_with_threads() {
+    isolated(
+        |child| child,
+        || {
+            let queue = Queue::new();
+            let heap_after = |threads| {
+                let call = || oneapi_rs::interop::native::sycl_queue(&queue).map(drop).unwrap();
+                (0..threads)
+                    .for_each(|_| std::thread::scope(|scope| scope.spawn(call).join().unwrap()));
+                // SAFETY: it only reads counters.
+                unsafe { libc::mallinfo() }.uordblks
+            };
+            let (early, late) = (heap_after(100), heap_after(10_000));
+            assert!(late - early < 100_000, "the heap grew from {early} bytes to {late}");
+        },
+    );
+}
+
 /// Another thread may be using it until the process is gone.
 #[test]
 fn memory_that_the_host_can_reach_outlasts_every_exit_handler() {
