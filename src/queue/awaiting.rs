@@ -52,7 +52,8 @@ impl Queue {
     ///
     /// `submit` runs in the calling task. Where a kernel is missing, that command returns an error, and
     /// **`submit` is called again** once the build has ended. So it should change nothing that outlives it, such
-    /// as a counter or a generator of random numbers, and should submit on no other thread.
+    /// as a counter or a generator of random numbers, and should submit on no other thread. A context must be made
+    /// beforehand, as a new one never has the kernel. Only this queue's room is awaited.
     ///
     /// Commands that write only buffers which that call has allocated may be repeated with it. After a command that
     /// writes an older buffer there is no going back, so a build then blocks as usual. Make such a command the last
@@ -242,8 +243,10 @@ impl<D: Send + Sync> Payload for Lent<D> {}
 impl<D: Send> Drop for Lent<D> {
     fn drop(&mut self) {
         // This may be the thread that wakes all futures, and unmapping a large vector takes long.
-        let data = self.0.take();
-        JANITOR.run(|| drop(data));
+        if !fork::is_child() {
+            let data = self.0.take();
+            JANITOR.run(|| drop(data));
+        }
     }
 }
 

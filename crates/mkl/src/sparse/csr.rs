@@ -6,7 +6,7 @@ use crate::job::{Job, table};
 use crate::object::Object;
 use crate::require;
 use crate::sys::{self, Call, Pointer, Scalar, Sparse, Status};
-use oneapi_rs::__private::{Scratch, ScratchUse, call_shim};
+use oneapi_rs::__private::{Scratch, ScratchUse, call_shim, out_of_memory};
 use oneapi_rs::Result;
 use oneapi_rs::prelude::*;
 use std::fmt;
@@ -41,7 +41,7 @@ impl<T: Element> Csr<T> {
     ///
     /// # Errors
     /// `InvalidArgument`, with the place, unless `row_starts` has `rows + 1` numbers that rise from 0 to the number
-    /// of entries, and each column index is below `columns`.
+    /// of entries, and each column index is below `columns`. `OutOfMemory` if the host or the device has no room.
     pub fn new(
         queue: &Queue,
         rows: usize,
@@ -64,18 +64,16 @@ impl<T: Element> Csr<T> {
             column_indices.len()
         );
         // These copies are what is checked and what is uploaded, whatever a conversion would give the next time.
-        let (starts, indices) = (numbers(row_starts), numbers(column_indices));
+        let (starts, indices) = (numbers(row_starts)?, numbers(column_indices)?);
         check_structure(&starts, &indices, columns as i64)?;
-        let (starts, indices, values) = sorted_and_merged(&starts, &indices, values);
+        let (starts, indices, values) = sorted_and_merged(&starts, &indices, values)?;
         let entries = values.len();
 
         let sparse = table::<T, Sparse>(queue, "a sparse product")?;
         let wide = rows.max(columns).max(entries) >= NARROW;
         let upload = |list: Vec<i64>| match wide {
             true => queue.upload(&list).map(Scratch::of),
-            false => queue
-                .upload(&Vec::from_iter(list.iter().map(|number| *number as i32)))
-                .map(Scratch::of),
+            false => queue.upload(&converted(&list, |number| number as i32)?).map(Scratch::of),
         };
         let memory = [upload(starts)?, upload(indices)?, Scratch::of(queue.upload(&values)?)];
         let [row_starts, indices, values] =
@@ -154,8 +152,22 @@ impl<T: Element> Csr<T> {
     }
 }
 
-fn numbers(list: &[impl Copy + TryInto<i64>]) -> Vec<i64> {
-    list.iter().map(|number| (*number).try_into().unwrap_or(i64::MAX)).collect()
+fn with_room<T>(len: usize) -> Result<Vec<T>> {
+    let mut list = Vec::new();
+    list.try_reserve_exact(len).map_err(|_| {
+        out_of_memory(format!("there is no room to copy {len} numbers of a sparse matrix"))
+    })?;
+    Ok(list)
+}
+
+fn converted<A: Copy, B>(list: &[A], convert: impl Fn(A) -> B) -> Result<Vec<B>> {
+    let mut copy = with_room(list.len())?;
+    copy.extend(list.iter().copied().map(convert));
+    Ok(copy)
+}
+
+fn numbers(list: &[impl Copy + TryInto<i64>]) -> Result<Vec<i64>> {
+    converted(list, |number| number.try_into().unwrap_or(i64::MAX))
 }
 
 fn check_structure(starts: &[i64], indices: &[i64], columns: i64) -> Result<()> {
@@ -187,15 +199,18 @@ fn sorted_and_merged<T: Element>(
     starts: &[i64],
     indices: &[i64],
     values: &[T],
-) -> (Vec<i64>, Vec<i64>, Vec<T>) {
-    let mut merged = (vec![0], Vec::with_capacity(indices.len()), Vec::with_capacity(values.len()));
-    let mut row = Vec::new();
+) -> Result<(Vec<i64>, Vec<i64>, Vec<T>)> {
+    let mut merged =
+        (with_room(starts.len())?, with_room(indices.len())?, with_room(values.len())?);
+    let longest = starts.windows(2).map(|ends| ends[1] - ends[0]).max();
+    let mut row = with_room(longest.unwrap_or(0) as usize)?;
+    merged.0.push(0);
     for ends in starts.windows(2) {
         row.clear();
         row.extend(
             (ends[0] as usize..ends[1] as usize).map(|entry| (indices[entry], values[entry])),
         );
-        row.sort_by_key(|(column, _)| *column);
+        row.sort_unstable_by_key(|(column, _)| *column);
         for place in row.chunk_by(|left, right| left.0 == right.0) {
             merged.1.push(place[0].0);
             let values = place.iter().map(|(_, value)| value.scalar());
@@ -203,7 +218,7 @@ fn sorted_and_merged<T: Element>(
         }
         merged.0.push(merged.1.len() as i64);
     }
-    merged
+    Ok(merged)
 }
 
 impl<T: Element> fmt::Debug for Csr<T> {

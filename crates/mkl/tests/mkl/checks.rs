@@ -110,6 +110,16 @@ fn sparse_structures_that_lead_out_of_bounds_are_refused() {
     refused(new(&[0, 1, 2], &[0, 3]), "entry 1 of a sparse matrix, in row 1, has the column 3");
     refused(new(&[0, 1, 2], &[-1, 0]), "the column -1");
     refused(new(&[0, 1, 2], &[0, 1 << 64]), "entry 1");
+    // They take no memory, but their copy would take more than there is.
+    #[derive(Clone, Copy)]
+    struct Zero;
+    impl From<Zero> for i64 {
+        fn from(_: Zero) -> i64 {
+            0
+        }
+    }
+    let vast = Csr::<f32>::new(&queue, (1 << 58) - 1, 1, &[Zero; 1 << 58], &[0; 0], &[]);
+    assert!(matches!(vast, Err(Error::OutOfMemory { .. })));
     refused(Csr::<f32>::new(&queue, usize::MAX, 1, &[0; 0], &[0; 0], &[]), "row starts, but has 0");
 }
 
