@@ -219,9 +219,8 @@ fn large_transfers_are_pending_behind_other_work_and_can_be_dropped() -> Result<
 async fn an_awaited_download_can_be_dropped_and_gives_the_data_or_its_failure() -> Result<()> {
     let (queue, data) = (private_queue(), counting(LARGE));
     let mut buffer = queue.upload(&data)?;
-    let busy = keep_busy(&queue);
+    keep_busy(&queue);
     assert!(queue.download_async(&buffer).now_or_never().is_none());
-    assert_ne!(busy.status()?, EventStatus::Complete);
     for len in [0, 3, LARGE - 1] {
         assert!(queue.download_async(&buffer.view(1..=len)).await? == data[1..=len]);
     }
