@@ -152,12 +152,14 @@ fn a_full_queue_is_awaited_and_loses_no_command() -> Result<()> {
         let mut count = queue.upload(&[0_u32])?;
         let mut add = |queue: &Queue| each!(queue, (count in &mut count) { *count += 1 });
         add(&queue)?.wait()?;
-        let mut busy = keep_busy(&queue);
+        // On another queue, since each of its commands that ended would make room on this one.
+        let other = Queue::new();
+        let mut busy = keep_busy(&other);
         let (mut behind, mut added) = (queue.after(&[&busy]), 1);
         while behind.ready().now_or_never().is_some() {
             // NVIDIA's driver can hold up a launch until then, for reasons of its own.
             if busy.status()? == EventStatus::Complete {
-                busy = keep_busy(&queue);
+                busy = keep_busy(&other);
                 behind = queue.after(&[&busy]);
             }
             added += add(&behind).map(|_| 1)?;
