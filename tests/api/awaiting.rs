@@ -189,7 +189,12 @@ fn a_loop_of_calls_that_are_ready_lets_other_tasks_run() {
 }
 
 #[test]
-fn large_transfers_are_pending_behind_other_work_and_can_be_dropped() -> Result<()> {
+fn large_transfers_are_pending_behind_other_work_and_can_be_dropped() {
+    // Alone, since another test that frees memory can hold a GPU's driver up.
+    isolated(|child| child, || large_transfers().unwrap());
+}
+
+fn large_transfers() -> Result<()> {
     let (queue, data) = (Queue::new(), Arc::<[u32]>::from(counting(LARGE)));
     let mut written = queue.alloc_filled(LARGE + 1, 7_u32)?;
     let busy = keep_busy(&queue);
