@@ -53,6 +53,13 @@ macro_rules! require {
 }
 use require;
 
+/// An empty vector with room for `len` elements, or an `OutOfMemory` with this message.
+fn with_room<T>(len: usize, message: impl FnOnce() -> String) -> oneapi_rs::Result<Vec<T>> {
+    let mut list = Vec::new();
+    list.try_reserve_exact(len).map_err(|_| oneapi_rs::__private::out_of_memory(message()))?;
+    Ok(list)
+}
+
 /// Makes the Rust examples of the manual run as tests.
 #[cfg(all(doctest, mkl))]
 #[doc = include_str!("../../../docs/mkl.md")]

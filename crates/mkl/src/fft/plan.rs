@@ -3,8 +3,8 @@
 use crate::element::Float;
 use crate::job::{Job, call_on, table};
 use crate::object::Object;
-use crate::require;
 use crate::sys::{Api, Call, Pointer};
+use crate::{require, with_room};
 use oneapi_rs::__private::{LibraryQueue, Loan, call_shim, out_of_memory};
 use oneapi_rs::Result;
 use oneapi_rs::prelude::*;
@@ -120,11 +120,8 @@ impl<T: Float> Plan<T> {
 /// On the CPU, a transform that cannot allocate does nothing and reports success. So this tries the allocation
 /// first.
 fn check_room(workspace: usize) -> Result<()> {
-    let mut trial = Vec::<u8>::new();
-    trial.try_reserve_exact(workspace).map_err(|_| {
-        out_of_memory(format!(
-            "an FFT may need {workspace} bytes for its tables, and they are not free"
-        ))
+    let trial = with_room::<u8>(workspace, || {
+        format!("an FFT may need {workspace} bytes for its tables, and they are not free")
     })?;
     // Or the compiler would leave the allocation out.
     std::hint::black_box(trial);

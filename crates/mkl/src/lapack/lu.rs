@@ -4,10 +4,10 @@ use super::{check_rows, place_of};
 use crate::blas::Matrix;
 use crate::element::Element;
 use crate::job::Job;
-use crate::require;
 use crate::sys::Api;
+use crate::{require, with_room};
 use oneapi_rs::__private::{
-    Loan, Scratch, ScratchUse, map_pending, out_of_memory, singular, unsupported, work_may_free,
+    Loan, Scratch, ScratchUse, map_pending, singular, unsupported, work_may_free,
 };
 use oneapi_rs::Result;
 use oneapi_rs::compute::Target;
@@ -37,9 +37,7 @@ impl Pivots {
                 "cannot run LU on {device}: oneMKL's would hang in this driver; use `qr`, or Intel's driver for the CPU"
             )));
         }
-        let mut rows = Vec::new();
-        rows.try_reserve_exact(order)
-            .map_err(|_| out_of_memory(format!("there is no room for {order} pivots")))?;
+        let mut rows = with_room(order, || format!("there is no room for {order} pivots"))?;
         rows.extend(1..=order as i64);
         Ok(Self { rows: Scratch::of(queue.upload(&rows)?), order, filled: false })
     }

@@ -4,9 +4,9 @@ use crate::blas::Sides;
 use crate::element::Element;
 use crate::job::{Job, table};
 use crate::object::Object;
-use crate::require;
 use crate::sys::{self, Call, Pointer, Scalar, Sparse, Status};
-use oneapi_rs::__private::{Scratch, ScratchUse, call_shim, out_of_memory};
+use crate::{require, with_room};
+use oneapi_rs::__private::{Scratch, ScratchUse, call_shim};
 use oneapi_rs::Result;
 use oneapi_rs::prelude::*;
 use std::fmt;
@@ -152,16 +152,12 @@ impl<T: Element> Csr<T> {
     }
 }
 
-fn with_room<T>(len: usize) -> Result<Vec<T>> {
-    let mut list = Vec::new();
-    list.try_reserve_exact(len).map_err(|_| {
-        out_of_memory(format!("there is no room to copy {len} numbers of a sparse matrix"))
-    })?;
-    Ok(list)
+fn room_for<T>(len: usize) -> Result<Vec<T>> {
+    with_room(len, || format!("there is no room to copy {len} numbers of a sparse matrix"))
 }
 
 fn converted<A: Copy, B>(list: &[A], convert: impl Fn(A) -> B) -> Result<Vec<B>> {
-    let mut copy = with_room(list.len())?;
+    let mut copy = room_for(list.len())?;
     copy.extend(list.iter().copied().map(convert));
     Ok(copy)
 }
@@ -200,10 +196,9 @@ fn sorted_and_merged<T: Element>(
     indices: &[i64],
     values: &[T],
 ) -> Result<(Vec<i64>, Vec<i64>, Vec<T>)> {
-    let mut merged =
-        (with_room(starts.len())?, with_room(indices.len())?, with_room(values.len())?);
+    let mut merged = (room_for(starts.len())?, room_for(indices.len())?, room_for(values.len())?);
     let longest = starts.windows(2).map(|ends| ends[1] - ends[0]).max();
-    let mut row = with_room(longest.unwrap_or(0) as usize)?;
+    let mut row = room_for(longest.unwrap_or(0) as usize)?;
     merged.0.push(0);
     for ends in starts.windows(2) {
         row.clear();
