@@ -204,6 +204,7 @@ fn large_transfers() -> Result<()> {
         assert!(
             queue.write_async(vec![9; LARGE], &mut written.view_mut(1..)).now_or_never().is_none()
         );
+        assert!(queue.download_async(&written).now_or_never().is_none());
         assert_ne!(busy.status()?, EventStatus::Complete);
         block_on(upload)?
     };
